@@ -1,0 +1,1 @@
+"""Prove and check bounds on tails, inequalities and polynomials."""

@@ -1,0 +1,1 @@
+"""Exact and ball arithmetic. No other part of the checker calls Arb."""

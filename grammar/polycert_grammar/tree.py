@@ -1,0 +1,165 @@
+"""The syntax tree of claims and proofs, once `let` and `def` names are replaced.
+
+An `Op` is told apart by its head:
+
+    constants      pi  e  inf  ?
+    arithmetic     + and * (two or more arguments), neg, /, ^       a - b is +(a, neg(b))
+    functions      the keys of FUNCTIONS
+    polynomials    apply(q, x) for q(x), derivative(q, x) for q'(x)
+    vectors        index(x, i) for x[i], norm(x)
+    formulas       <= < >= > == != (two arguments), and, or, not     a chain is an `and`
+    events         P(formula), where the formula may also use in(x, set) and %(x, m)
+    sets           [] [) (] () and .. with two ends, union, space(n) for R^n, poly(), poly(d)
+    models         kwise(n, k, p), kwise_biased(n, k, p, bias), kwise_bounded(n, k, mean),
+                   weighted_signs(k)
+    distributions  exppower(g), normal, binom(n, p), copies(D, n)    laplace is exppower(1)
+
+A `Bind` is forall, exists, sum, sup, integral or E.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from flint import fmpq, fmpz
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """An exact rational. `spelling` is how it was typed, if it was."""
+
+    value: fmpq
+    spelling: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A variable, bound by an enclosing `Bind`."""
+
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Op:
+    head: str
+    args: "tuple[Node, ...]" = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Bind:
+    head: str
+    variable: str
+    domain: "Node"
+    body: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One use of a rule, written `rule { field = value, ... }`."""
+
+    rule: str
+    fields: "dict[str, Value]"
+
+
+Node: TypeAlias = Number | Name | Op | Bind
+Value: TypeAlias = "Node | Step | list[Value]"
+
+# Arguments taken; None is two or more.
+FUNCTIONS: dict[str, int | None] = {
+    **dict.fromkeys(("abs", "sgn", "sqrt", "exp", "log", "log2", "floor", "ceil"), 1),
+    **dict.fromkeys(("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"), 1),
+    **dict.fromkeys(("erf", "erfc", "gamma", "lgamma", "factorial"), 1),
+    "binomial": 2,
+    "min": None,
+    "max": None,
+}
+RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
+INTERVALS = ("[]", "[)", "(]", "()")
+# Each model's arguments, in the order of `Op.args`.
+MODELS = {
+    "kwise": ("n", "k", "p"),
+    "kwise_biased": ("n", "k", "p", "bias"),
+    "kwise_bounded": ("n", "k", "mean"),
+    "weighted_signs": ("k",),
+}
+
+HOLE = Op("?")
+INFINITY = Op("inf")
+MINUS_INFINITY = Op("neg", (INFINITY,))
+REALS = Op("()", (MINUS_INFINITY, INFINITY))
+
+Operand: TypeAlias = Node | int | fmpz | fmpq
+
+
+def node(operand: Operand) -> Node:
+    return Number(fmpq(operand)) if isinstance(operand, int | fmpz | fmpq) else operand
+
+
+def op(head: str, *operands: Operand) -> Op:
+    """Build an `Op`, wrapping plain numbers."""
+    return Op(head, tuple(map(node, operands)))
+
+
+def minus(left: Operand, right: Operand) -> Op:
+    return op("+", left, op("neg", right))
+
+
+def children(tree: Node) -> tuple[Node, ...]:
+    if isinstance(tree, Op):
+        return tree.args
+    return (tree.domain, tree.body) if isinstance(tree, Bind) else ()
+
+
+def walk(tree: Node) -> Iterator[Node]:
+    """Every node, parents first and left to right."""
+    pending = [tree]
+    while pending:
+        yield (current := pending.pop())
+        pending.extend(reversed(children(current)))
+
+
+def map_children(tree: Node, change: Callable[[Node], Node]) -> Node:
+    if isinstance(tree, Op):
+        return Op(tree.head, tuple([change(argument) for argument in tree.args]))
+    if isinstance(tree, Bind):
+        return Bind(tree.head, tree.variable, change(tree.domain), change(tree.body))
+    return tree
+
+
+def free_names(tree: Node) -> set[str]:
+    if isinstance(tree, Name):
+        return {tree.id}
+    if isinstance(tree, Bind):
+        return free_names(tree.domain) | (free_names(tree.body) - {tree.variable})
+    return {name for child in children(tree) for name in free_names(child)}
+
+
+def fresh_name(wanted: str, taken: set[str]) -> str:
+    while wanted in taken:
+        wanted += "_"
+    return wanted
+
+
+def substitute(tree: Node, variable: str, value: Node) -> Node:
+    """Put `value` for the free uses of `variable`, renaming any binder that would capture it."""
+    exposed = free_names(value)
+
+    def visit(current: Node) -> Node:
+        if isinstance(current, Name):
+            return value if current.id == variable else current
+        if not isinstance(current, Bind):
+            return map_children(current, visit)
+        bound, body = current.variable, current.body
+        if bound == variable:
+            return Bind(current.head, bound, visit(current.domain), body)
+        if bound in exposed:
+            bound = fresh_name(bound, exposed | free_names(body) | {variable})
+            body = substitute(body, current.variable, Name(bound))
+        return Bind(current.head, bound, visit(current.domain), visit(body))
+
+    return visit(tree)
+
+
+def replace(tree: Node, old: Node, new: Node) -> Node:
+    """Put `new` for every subtree equal to `old`. Neither may have free names."""
+    return new if tree == old else map_children(tree, lambda child: replace(child, old, new))
