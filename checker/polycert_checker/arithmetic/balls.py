@@ -1,0 +1,174 @@
+"""Arb's balls behind guards: scoped precision, safe conversions, and a domain test at every step.
+
+A comparison of balls is True only when it is certain, so never negate one.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from flint import arb, ctx, fmpq, fmpz
+
+from polycert_checker import limits
+from polycert_checker.errors import Undecided, Undefined, Unsupported
+
+Ball: TypeAlias = arb
+# Arb takes binary exponents modulo 2^38 when it makes a rational, so stay far below that.
+_MAX_EXPONENT = 2**22
+_HUGE = arb((1, _MAX_EXPONENT))
+_TINY = arb((1, -_MAX_EXPONENT))
+_ELEMENTARY = ("sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan")
+_ELEMENTARY_OTHERS = ("sinh", "cosh", "tanh", "floor", "ceil")
+_SPECIAL = ("erf", "erfc", "gamma", "rgamma", "lgamma")
+
+
+@contextmanager
+def precision(bits: int, terms: int | None = None) -> Iterator[None]:
+    """Work with `bits` bits, and if given, with series of `terms` terms."""
+    outer = ctx.prec, ctx.cap
+    try:
+        ctx.prec = limits.cap("precision", max(bits, 2))
+        if terms is not None:
+            ctx.cap = limits.cap("degree", max(terms, 1))
+        yield
+    finally:
+        ctx.prec, ctx.cap = outer
+
+
+def bits() -> int:
+    return int(ctx.prec)
+
+
+def spend(multiplications: int) -> None:
+    """Pay for so many multiplications at the working precision."""
+    words = ctx.prec // 64
+    limits.spend(1 + multiplications * (10 + words * min(words, 64) // 4) // 100)
+
+
+def ball(value: arb | fmpq | fmpz | int) -> arb:
+    return value if isinstance(value, arb) else arb(value)
+
+
+def between(low: arb | fmpq | int, high: arb | fmpq | int) -> arb:
+    """A ball that holds both ends, and a little more."""
+    return ball(low).union(ball(high))
+
+
+def finite(value: arb, what: str = "a value") -> arb:
+    if not value.is_finite():
+        raise Undecided(f"{what} has no finite enclosure: it is undefined, or nearly, or too large")
+    return value
+
+
+def midpoint(value: arb) -> fmpq:
+    mantissa, exponent = finite(value).mid().man_exp()
+    if abs(exponent) > _MAX_EXPONENT:
+        raise Undecided("a value is too large or too small to write as a fraction")
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def lower(value: arb) -> fmpq:
+    """A rational at or below the ball, rounded at the working precision."""
+    end = finite(value).lower()
+    if abs(end) < _TINY:
+        return fmpq(0) if end >= 0 else -midpoint(_TINY)
+    return midpoint(end)
+
+
+def upper(value: arb) -> fmpq:
+    """A rational at or above the ball, rounded at the working precision."""
+    return -lower(-value)
+
+
+def show(value: arb | fmpq, digits: int = 20) -> str:
+    """About `digits` digits, for a message. It is not a bound."""
+    if isinstance(value, fmpq) and value.height_bits() <= 32:
+        return str(value)
+    with precision(4 * digits + 10):
+        value = ball(value)
+        if value.is_finite() and not abs(value.mid().man_exp()[1]) < 2**200:
+            return "a number with an enormous exponent"
+        return value.str(digits, radius=False)
+
+
+def integer_power(base: arb, exponent: int | fmpz) -> arb:
+    """Arb's own power is nan when the midpoint is 0."""
+    spend(2 * exponent.bit_length())
+    if exponent == 0:
+        return arb(1)
+    if exponent.bit_length() > 64 and abs(base) > 0:
+        size = apply("exp", [abs(base).log() * exponent])
+        return -size if base < 0 and exponent % 2 else size
+    limits.cap("precision", exponent.bit_length())
+    if base > 0 or base < 0 or exponent < 0:
+        return finite(base ** arb(exponent), "a power")
+    return finite(base.abs_upper() ** arb(exponent) * arb(0, 1), "a power")
+
+
+def apply(head: str, arguments: Sequence[arb]) -> arb:
+    """One operation of the language. It returns only if it is defined all over its arguments."""
+    return finite(_apply(head, arguments), "a quotient" if head == "/" else head)
+
+
+def _apply(head: str, arguments: Sequence[arb]) -> arb:
+    spend(10 * len(arguments))
+    if head in ("pi", "e"):
+        return arb.pi() if head == "pi" else arb.const_e()
+    if not arguments:
+        raise Unsupported(f"{head} is not a number")
+    x, y = arguments[0], arguments[-1]
+    match head:
+        case "+":
+            return sum(arguments[1:], x)
+        case "*" | "min" | "max":
+            for other in arguments[1:]:
+                x = x * other if head == "*" else x.min(other) if head == "min" else x.max(other)
+            return x
+        case "neg":
+            return -x
+        case "/":
+            return x / y
+        case "abs":
+            return abs(x)
+        case "sgn":
+            return arb(1) if x >= 0 else arb(-1) if x < 0 else arb(0, 1)
+        case "^":
+            return _power(x, y)
+        case "log2":
+            return apply("log", [x]) / arb.const_log2()
+        case "factorial":
+            return apply("gamma", [x + 1])
+        case "binomial":
+            below = apply("rgamma", [y + 1]) * apply("rgamma", [x - y + 1])
+            return apply("gamma", [x + 1]) * below
+    return _function(head, x)
+
+
+def _power(base: arb, exponent: arb) -> arb:
+    if exponent.is_integer() and abs(exponent) < _HUGE:
+        return integer_power(base, midpoint(exponent).p)
+    if base > 0:
+        return apply("exp", [exponent * apply("log", [base])])
+    if base.is_zero() and exponent > 0:
+        return base
+    if (base.is_zero() and exponent < 0) or (base < 0 and not exponent.contains_integer()):
+        raise Undefined("a^b needs a > 0, or a = 0 and b >= 0, or a < 0 and an integer b")
+    return arb.nan()
+
+
+def _function(head: str, x: arb) -> arb:
+    if head not in (*_ELEMENTARY, *_ELEMENTARY_OTHERS, *_SPECIAL):
+        raise Unsupported(f"{head} is not a function of numbers")
+    spend(100 + ctx.prec if head in _SPECIAL else 50)
+    if (
+        (head in ("log", "lgamma") and x <= 0)
+        or (head == "sqrt" and x < 0)
+        or (head in ("asin", "acos") and abs(x) > 1)
+    ):
+        raise Undefined(f"{head} is undefined at {show(x)}")
+    if head not in ("log", "sqrt", "atan") and x.abs_upper() > _HUGE:
+        raise Undecided(f"the argument of {head} is too large")
+    if head != "lgamma" or x > 0:
+        value: arb = getattr(x, head)()
+        return value
+    return arb.nan()

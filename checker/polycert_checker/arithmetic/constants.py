@@ -1,0 +1,137 @@
+"""Signs and enclosures of expressions without variables: exact where cheap, and else in balls.
+
+Each function raises Undefined if the expression certainly is, and Undecided if it cannot tell.
+`values` gives rationals for free names.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from flint import arb, fmpq, fmpz
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import balls, exact, symbols
+from polycert_checker.arithmetic.exact import NO_VALUES, Values
+from polycert_checker.errors import Undecided, Unsupported
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, minus
+
+
+def sign(node: Node, values: Values = NO_VALUES, max_bits: int | None = None) -> int:
+    """-1, 0 or 1. `max_bits` gives up before the limit on precision does."""
+    doubt = Undecided("no precision is allowed")
+    for attempt, bits in enumerate(_precisions(64, max_bits)):
+        with balls.precision(bits):
+            try:
+                found = value(node, values)
+                if attempt == 1 and isinstance(found, arb) and found.contains(0):
+                    found = _closed_form(node, values, found)
+                if found > 0 or found < 0 or isinstance(found, fmpq):
+                    return 1 if found > 0 else -1 if found < 0 else 0
+                doubt = Undecided(f"a number cannot be told from zero with {bits} bits")
+            except Undecided as error:
+                doubt = error
+    raise doubt
+
+
+def floor(node: Node) -> fmpz:
+    if (known := exact.rational(node)) is not None:
+        return known.floor()
+    size = balls.midpoint(enclose(node, 8)).floor().bit_length()
+    whole = (balls.midpoint(enclose(node, size + 8)) + fmpq(1, 2)).floor()
+    above = sign(minus(node, whole))
+    if sign(minus(node, whole + (1 if above >= 0 else -1))) != (-1 if above >= 0 else 1):
+        raise Undecided("the integer part of a number cannot be found")
+    return whole if above >= 0 else whole - 1
+
+
+def enclose(node: Node, bits: int, values: Values = NO_VALUES) -> arb:
+    """A finite ball around the value, with `bits` good bits unless it is zero or very nearly."""
+    found: arb | Undecided = Undecided("no precision is allowed")
+    for working in _precisions(bits + 16, 16 * bits + 4096):
+        with balls.precision(working):
+            try:
+                found = balls.ball(value(node, values))
+            except Undecided as error:
+                found = error
+            if isinstance(found, arb) and found.rel_accuracy_bits() >= bits:
+                break
+    if isinstance(found, Undecided):
+        raise found
+    return found
+
+
+def _precisions(bits: int, max_bits: int | None) -> Iterator[int]:
+    allowed = limits.current().precision
+    while bits < (last := min(max_bits or allowed, allowed)):
+        yield bits
+        bits *= 4
+    yield last
+
+
+def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
+    """One pass at the working precision. A result shows that `node` is defined."""
+    if isinstance(node, Number):
+        return node.value
+    if isinstance(node, Name):
+        if node.id not in values:
+            raise Unsupported(f"a number is needed here, and {node.id} is a variable")
+        return values[node.id]
+    if isinstance(node, Bind):
+        total: fmpq | arb = fmpq(0)
+        for scope in _scopes(node, values):
+            total = _apply("+", [total, value(node.body, scope)])
+        return total
+    arguments = [value(argument, values) for argument in node.args]
+    try:
+        result = _apply(node.head, arguments)
+        if isinstance(result, fmpq) or node.head not in ("floor", "ceil", "sgn"):
+            return result
+        if result.is_exact():
+            return balls.midpoint(result)
+    except Undecided:
+        pass
+    # An argument may be exactly on a jump, or on the edge of a domain.
+    pairs = zip(node.args, arguments, strict=True)
+    return _apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
+
+
+def _apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
+    known = [argument for argument in arguments if isinstance(argument, fmpq)]
+    if len(known) == len(arguments):
+        result = exact.apply(head, known, 4096 + 16 * balls.bits())
+        if result is not None:
+            return result
+    elif head == "/" and isinstance(arguments[1], fmpq):
+        exact.require_defined(head, known)
+    if head == "^" and isinstance(exponent := arguments[1], fmpq) and exponent.q == 1:
+        return balls.integer_power(balls.ball(arguments[0]), exponent.p)
+    return balls.apply(head, [balls.ball(argument) for argument in arguments])
+
+
+def _scopes(node: Bind, values: Values) -> Iterator[Values]:
+    if node.head != "sum" or not isinstance(node.domain, Op) or node.domain.head != "..":
+        raise Unsupported(f"{node.head} is not a plain number; a sum runs over a finite a..b")
+    ends = [value(end, values) for end in node.domain.args]
+    domain = Op("..", tuple(Number(end) for end in ends if isinstance(end, fmpq)))
+    if len(domain.args) != 2:
+        raise Undecided("the ends of a sum are not known to be integers")
+    for index in exact.summation_range(Bind("sum", node.variable, domain, node.body), {}) or ():
+        yield {**values, node.variable: fmpq(index)}
+
+
+def _closed_form(node: Node, values: Values, found: fmpq | arb) -> fmpq | arb:
+    """The rational that a defined `node` is, if its closed form shows one; else `found`."""
+    with suppress(Undecided):
+        if isinstance(found, arb) and (known := symbol(node, values).rational()) is not None:
+            return known
+    return found
+
+
+def symbol(node: Node, values: Values = NO_VALUES) -> symbols.Symbol:
+    """The closed form of an expression that is known to be defined."""
+    if isinstance(node, Op):
+        return symbols.apply(node.head, [symbol(argument, values) for argument in node.args])
+    if isinstance(node, Bind):
+        terms = [symbol(node.body, scope) for scope in _scopes(node, values)]
+        return symbols.apply("+", [symbols.ZERO, *terms])
+    return symbols.number(node.value if isinstance(node, Number) else values[node.id])

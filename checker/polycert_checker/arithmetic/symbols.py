@@ -1,0 +1,269 @@
+"""Exact closed forms, to see that constants such as sin(pi) or sqrt(12) - 2*sqrt(3) are zero.
+
+A `Symbol` is a sum of rationals times products of atoms to rational powers. Every rewriting is an
+identity wherever the operation is defined, so equal forms have equal values; unequal forms may too.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import balls, exact
+from polycert_checker.errors import Undecided
+
+
+@dataclass(frozen=True)
+class Atom:
+    """An operation left as it is. With the head "+" it is its one argument, unexpanded."""
+
+    head: str
+    arguments: "tuple[Symbol, ...]" = ()
+
+
+# Only a positive atom has a fractional power.
+Product: TypeAlias = frozenset[tuple[Atom, Fraction]]
+_EMPTY: Product = frozenset()
+_MAX_TERMS = 400
+
+
+class Symbol:
+    def __init__(self, terms: Iterable[tuple[Product, fmpq]]) -> None:
+        totals: dict[Product, fmpq] = {}
+        for product, factor in terms:
+            limits.spend(5 + limits.cap("bits", factor.height_bits()) // 200)
+            totals[product] = totals[product] + factor if product in totals else factor
+        self.terms = {product: factor for product, factor in totals.items() if factor != 0}
+        self._hash: int | None = None
+        self._ball = 0, arb(0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbol) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset((p, c.p, c.q) for p, c in self.terms.items()))
+        return self._hash
+
+    def __add__(self, other: "Symbol") -> "Symbol":
+        return Symbol([*self.terms.items(), *other.terms.items()])
+
+    def __neg__(self) -> "Symbol":
+        return Symbol((product, -factor) for product, factor in self.terms.items())
+
+    def __sub__(self, other: "Symbol") -> "Symbol":
+        return self + -other
+
+    def __mul__(self, other: "Symbol") -> "Symbol":
+        if len(self.terms) * len(other.terms) > _MAX_TERMS:
+            return _atom("*", self, other)
+        return Symbol(
+            _term([*mine, *theirs], a * b) if mine and theirs else (mine or theirs, a * b)
+            for mine, a in self.terms.items()
+            for theirs, b in other.terms.items()
+        )
+
+    def rational(self) -> fmpq | None:
+        return self.terms.get(_EMPTY, fmpq(0)) if self.terms.keys() <= {_EMPTY} else None
+
+    def ball(self) -> arb:
+        if self._ball[0] != balls.bits():
+            # Sorted, so that rounding does not depend on the order of a set.
+            parts = [_product_ball(product) * factor for product, factor in self.terms.items()]
+            self._ball = balls.bits(), sum(sorted(parts, key=arb.mid), arb(0))
+        return self._ball[1]
+
+    def sign(self) -> int:
+        if not self.terms:
+            return 0
+        if self.ball() > 0 or self.ball() < 0:
+            return 1 if self.ball() > 0 else -1
+        raise Undecided("a constant cannot be told from zero")
+
+
+def number(value: fmpq | fmpz | int) -> Symbol:
+    return Symbol([(_EMPTY, fmpq(value))])
+
+
+def _atom(head: str, *arguments: Symbol) -> Symbol:
+    return Symbol([(frozenset([(Atom(head, arguments), Fraction(1))]), fmpq(1))])
+
+
+ZERO, ONE, HALF, PI = number(0), number(1), number(fmpq(1, 2)), _atom("pi")
+
+
+def _fraction(value: fmpq) -> Fraction:
+    limits.cap("precision", value.height_bits())
+    return Fraction(int(value.p), int(value.q))
+
+
+def _fmpq(value: Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def _product_ball(product: Product) -> arb:
+    factors = []
+    for atom, exponent in product:
+        base = balls.apply(atom.head, [argument.ball() for argument in atom.arguments])
+        factors.append(balls.apply("^", [base, arb(_fmpq(exponent))]))
+    return balls.apply("*", [arb(1), *sorted(factors, key=arb.mid)])
+
+
+def _term(powers: Iterable[tuple[Atom, Fraction]], factor: fmpq) -> tuple[Product, fmpq]:
+    """Collect like atoms, and move the whole powers of integers into the factor."""
+    totals: dict[Atom, Fraction] = {}
+    for atom, exponent in powers:
+        limits.spend(10)
+        totals[atom] = totals.get(atom, 0) + exponent
+    for atom, exponent in totals.items():
+        if atom.head == "+" and (base := atom.arguments[0].rational()) is not None:
+            whole = exact.apply("^", [base, fmpq(exponent // 1)])
+            if whole is not None:
+                factor, totals[atom] = factor * whole, exponent % 1
+    return frozenset(item for item in totals.items() if item[1]), factor
+
+
+def _positive_factors(x: Symbol) -> list[tuple[Atom, Fraction]]:
+    """Positive atoms and their powers, whose product is x > 0."""
+    (product, factor), *others = x.terms.items()
+    if (
+        others
+        or factor < 0
+        or not all(_product_ball(frozenset([(a, Fraction(1))])) > 0 for a, _ in product)
+    ):
+        return [(Atom("+", (x,)), Fraction(1))]
+    powers = list(product)
+    for integer, side in ((factor.p, 1), (factor.q, -1)):
+        primes = integer.factor() if integer.bit_length() <= 64 else [(integer, 1)]
+        powers += [(Atom("+", (number(p),)), Fraction(side * int(k))) for p, k in primes]
+    return powers
+
+
+def power(base: Symbol, exponent: fmpq) -> Symbol:
+    value = base.rational()
+    if value is not None and (result := exact.apply("^", [value, exponent])) is not None:
+        return number(result)
+    if exponent.q == 1 and len(base.terms) > 1 and 0 <= exponent <= 16:
+        return apply("*", [ONE, *[base] * int(exponent.p)])
+    if exponent.q == 1 and len(base.terms) == 1:
+        ((product, factor),) = base.terms.items()
+        if (whole := exact.apply("^", [factor, exponent])) is not None:
+            return _expanded([(atom, k * _fraction(exponent)) for atom, k in product], whole)
+    if base.sign() > 0:
+        return _expanded(
+            [(a, k * _fraction(exponent)) for a, k in _positive_factors(base)], fmpq(1)
+        )
+    if exponent.q != 1:
+        raise Undecided("a fractional power of a negative number")
+    return power(-base, exponent) * number(-1 if exponent.p % 2 == 1 else 1)
+
+
+def _expanded(powers: list[tuple[Atom, Fraction]], factor: fmpq) -> Symbol:
+    """A product, with its first powers of sums multiplied out, as in sqrt(1 + pi)^2."""
+    sums = [a.arguments[0] for a, k in powers if a.head == "+" and k == 1]
+    rest = [(a, k) for a, k in powers if not (a.head == "+" and k == 1)]
+    return apply("*", [Symbol([_term(rest, factor)]), *sums])
+
+
+def _exp(x: Symbol) -> Symbol:
+    result = ONE
+    for product, factor in x.terms.items():
+        base = _atom("exp", Symbol([(product, fmpq(1))]))
+        for atom, exponent in product:
+            if len(product) == 1 and atom.head == "log" and exponent == 1:
+                base = atom.arguments[0]
+        result *= power(base, factor)
+    return result
+
+
+def _log(x: Symbol) -> Symbol:
+    if x.sign() <= 0:
+        raise Undecided("the logarithm of a number that is not positive")
+    total = ZERO
+    for atom, exponent in _positive_factors(x):
+        inner = (
+            atom.arguments[0] if atom.head in ("+", "exp") else _atom(atom.head, *atom.arguments)
+        )
+        total += (inner if atom.head == "exp" else _atom("log", inner)) * number(_fmpq(exponent))
+    return total
+
+
+# sin(k*pi/12)^2 for the k at which it is rational.
+_SQUARED_SINES = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}
+
+
+def _circular(head: str, x: Symbol) -> Symbol:
+    twelfths = (x * power(PI, fmpq(-1)) * number(12)).rational()
+    if twelfths is not None and twelfths.q == 1:
+        k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)
+        if (square := _SQUARED_SINES.get(min(k % 12, 12 - k % 12))) is not None:
+            return power(number(square), fmpq(1, 2)) * number(1 if k < 12 else -1)
+    return _atom(head, x)
+
+
+def _inverse_circular(head: str, x: Symbol) -> Symbol:
+    for k in (0, 2, -2, 3, -3, 4, -4, 6, -6)[: 9 if head == "asin" else 7]:
+        if apply(head[1:], [angle := PI * number(fmpq(k, 12))]) == x:
+            return angle
+    return _atom(head, x)
+
+
+def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
+    """One operation of the language. The caller has shown that it is defined."""
+    if not arguments:
+        return _exp(ONE) if head == "e" else _atom(head)
+    known = [value for argument in arguments if (value := argument.rational()) is not None]
+    if len(known) == len(arguments) and (result := exact.apply(head, known)) is not None:
+        return number(result)
+    x, y = arguments[0], arguments[-1]
+    match head:
+        case "+":
+            return Symbol(term for argument in arguments for term in argument.terms.items())
+        case "*":
+            for factor in arguments[1:]:
+                x *= factor
+            return x
+        case "neg":
+            return -x
+        case "/":
+            return ONE if x == y else x * power(y, fmpq(-1))
+        case "^" if (exponent := y.rational()) is not None:
+            return power(x, exponent)
+        case "^" if x == ZERO:
+            return ZERO if y.sign() else ONE
+        case "^" if x.sign() > 0:
+            return _exp(y * _log(x))
+        case "sqrt":
+            return power(x, fmpq(1, 2))
+        case "exp":
+            return _exp(x)
+        case "log" | "log2":
+            return _log(x) if head == "log" else apply("/", [_log(x), _log(number(2))])
+        case "sinh" | "cosh":
+            return (_exp(x) + (_exp(-x) if head == "cosh" else -_exp(-x))) * HALF
+        case "tan" | "tanh":
+            return apply("/", [apply(f + head[3:], [x]) for f in ("sin", "cos")])
+        case "sin" | "cos":
+            return _circular(head, x)
+        case "asin" | "atan":
+            return _inverse_circular(head, x)
+        case "acos":
+            return PI * HALF - apply("asin", [x])
+        case "erfc":
+            return ONE - apply("erf", [x])
+        case "gamma" if x == HALF:
+            return power(PI, fmpq(1, 2))
+        case "lgamma":
+            return _log(apply("gamma", [x]))
+        case "abs" | "sgn":
+            return number(-1 if x.sign() < 0 else 1) * (x if head == "abs" else ONE)
+        case "min" | "max":
+            for other in arguments[1:]:
+                x = other if (other - x).sign() == (1 if head == "max" else -1) else x
+            return x
+        case "floor" | "ceil" if (whole := balls.apply(head, [x.ball()])).is_exact():
+            return number(balls.midpoint(whole))
+    return _atom(head, *arguments)
