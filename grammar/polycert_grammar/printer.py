@@ -1,0 +1,139 @@
+"""Syntax trees to text that parses to the same meaning."""
+
+from polycert_grammar.numerals import decimal, show_number
+from polycert_grammar.tree import (
+    INTERVALS,
+    MODELS,
+    REALS,
+    RELATIONS,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    Step,
+    Value,
+)
+
+__all__ = ["decimal", "show", "show_number", "show_proof", "show_step"]
+
+QUANTIFIER, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGNED, POWER, ATOM = range(10)
+WIDTH = 100
+
+
+def show(tree: Node, level: int = QUANTIFIER) -> str:
+    """The text of `tree`, in parentheses if it binds less tightly than `level`."""
+    if isinstance(tree, Name):
+        return tree.id
+    if isinstance(tree, Number):
+        text = tree.spelling or show_number(tree.value)
+        own = PRODUCT if "/" in text else SIGNED if text.startswith("-") else ATOM
+    else:
+        text, own = _binder(tree) if isinstance(tree, Bind) else _operation(tree)
+    return text if own >= level else f"({text})"
+
+
+def _binder(tree: Bind) -> tuple[str, int]:
+    drawn = tree.head == "E" or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
+    binding = f"{tree.variable} {'~' if drawn else 'in'} {show(tree.domain)}"
+    if tree.head in ("forall", "exists"):
+        return f"{tree.head} {binding}: {show(tree.body)}", QUANTIFIER
+    inside = f"{show(tree.body)}, {binding}"
+    return f"E[{inside}]" if tree.head == "E" else f"{tree.head}({inside})", ATOM
+
+
+def _term(term: Node) -> str:
+    if isinstance(term, Op) and term.head == "neg":
+        return f" - {show(term.args[0], PRODUCT)}"
+    text = show(term, PRODUCT)
+    return f" - {text[1:]}" if text[0] == "-" and isinstance(term, Number) else f" + {text}"
+
+
+def _operation(tree: Op) -> tuple[str, int]:
+    match tree.head, tree.args:
+        case "+", (first, *rest):
+            return show(first, PRODUCT) + "".join([_term(term) for term in rest]), SUM
+        case "*", (first, *rest):
+            is_product = isinstance(first, Op) and first.head == "*"
+            factors = [show(first, SIGNED if is_product else PRODUCT)]
+            return "*".join(factors + [show(factor, SIGNED) for factor in rest]), PRODUCT
+        case "/" | "%", (left, right):
+            symbol = "/" if tree.head == "/" else " % "
+            return f"{show(left, PRODUCT)}{symbol}{show(right, SIGNED)}", PRODUCT
+        case "neg", (inner,):
+            return f"-{show(inner, SIGNED)}", SIGNED
+        case "^" | "copies", (base, exponent):
+            return f"{show(base, ATOM)}^{show(exponent, SIGNED)}", POWER
+        case head, (left, right) if head in RELATIONS or head == "in":
+            return f"{show(left, SUM)} {head} {show(right, SUM)}", RELATION
+        case "and" | "or", items:
+            own = AND if tree.head == "and" else OR
+            return f" {tree.head} ".join([show(item, own + 1) for item in items]), own
+        case "not", (inner,):
+            text = show(inner)
+            if isinstance(inner, Op) and inner.head in ("and", "or"):
+                return f"not ({text})", NOT
+            quantified = text.replace("not ", "").startswith(("forall ", "exists "))
+            return f"not {text}", QUANTIFIER if quantified else NOT
+    return _bracketed(tree.head, [show(argument) for argument in tree.args], tree), ATOM
+
+
+def _bracketed(head: str, texts: list[str], tree: Op) -> str:
+    if head in INTERVALS:
+        return "R" if tree == REALS else f"{head[0]}{texts[0]}, {texts[1]}{head[1]}"
+    if head in MODELS:
+        named = ", ".join(map("{} = {}".format, MODELS[head], texts))
+        return f"{head.removesuffix('_biased')}({named})"
+    match head:
+        case "..":
+            return "..".join(texts)
+        case "union":
+            return " union ".join(texts)
+        case "space":
+            return f"R^{show(tree.args[0], SIGNED)}"
+        case "P":
+            return f"P[{texts[0]}]"
+        case "index":
+            return f"{texts[0]}[{texts[1]}]"
+        case "apply":
+            return f"{texts[0]}({texts[1]})"
+        case "derivative":
+            return f"{texts[0]}'({texts[1]})"
+    return f"{head}({', '.join(texts)})" if texts else head
+
+
+def show_proof(step: Step, refutes: bool = False) -> str:
+    return f"proof {'not ' * refutes}{show_step(step)}"
+
+
+def show_step(step: Step) -> str:
+    return _value(step, "")
+
+
+def _value(value: Value, indent: str) -> str:
+    """One line where it fits; else a line for each part, with plain numbers filling their lines."""
+    inner = indent + "  "
+    if isinstance(value, Step):
+        items = [f"{key} = {_value(item, inner)}" for key, item in value.fields.items()]
+        opening, closing, padding = f"{value.rule} {{", "}", " " * bool(items)
+    elif isinstance(value, list):
+        items = [_value(item, inner) for item in value]
+        opening, closing, padding = "[", "]", ""
+    else:
+        return show(value)
+    line = opening + padding + ", ".join(items) + padding + closing
+    if len(indent) + len(line) <= WIDTH - 16 and "\n" not in line:
+        return line
+    if isinstance(value, list) and not any(isinstance(item, Step | list) for item in value):
+        items = _filled(items, WIDTH - len(inner))
+    return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
+
+
+def _filled(items: list[str], width: int) -> list[str]:
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + len(item) + 3 <= width:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(item)
+    return lines
