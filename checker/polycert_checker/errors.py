@@ -1,5 +1,9 @@
 """The ways in which a check can stop short of a verified claim."""
 
+from polycert_grammar.limits import LimitReached
+
+__all__ = ["LimitReached", "Rejected", "Undecided", "Undefined", "Unsupported"]
+
 
 class Rejected(Exception):
     """A condition of a rule fails. The message names it, with the claimed and derived values."""
@@ -15,7 +19,3 @@ class Undefined(Rejected):
 
 class Undecided(Rejected):
     """Enclosures are too wide to settle a comparison or a domain."""
-
-
-class LimitReached(Exception):
-    """A stated limit was reached, which says nothing about the claim."""

@@ -1,0 +1,100 @@
+"""Typed reading of a step's fields."""
+
+from collections.abc import Mapping
+
+from flint import fmpq, fmpz
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import exact
+from polycert_checker.errors import Rejected
+from polycert_grammar.errors import shorten
+from polycert_grammar.tree import Name, Node, Number, Step, Value, free_names
+
+
+def as_expression(value: Value, what: str, *variables: str) -> Node:
+    if isinstance(value, Step | list):
+        raise Rejected(f"{what} must be an expression")
+    if stray := free_names(value) - set(variables):
+        raise Rejected(f"{what} uses {shorten(min(stray))}, which is not defined there")
+    return value
+
+
+def as_rational(value: Value, what: str) -> fmpq:
+    if isinstance(value, Number):
+        return value.value
+    number = exact.rational(as_expression(value, what))
+    if number is None:
+        raise Rejected(f"{what} must be rational")
+    return number
+
+
+def as_integer(value: Value, what: str) -> fmpz:
+    number = as_rational(value, what)
+    if number.q != 1:
+        raise Rejected(f"{what} must be an integer")
+    return number.p
+
+
+def as_list(value: Value, what: str) -> list[Value]:
+    if not isinstance(value, list):
+        raise Rejected(f"{what} must be a list")
+    limits.spend(len(value))
+    return value
+
+
+def as_step(value: Value, what: str) -> Step:
+    if not isinstance(value, Step):
+        raise Rejected(f"{what} must be a step, such as rule {{ ... }}")
+    return value
+
+
+class Fields:
+    """A field that is missing, of the wrong type, or never read rejects the step."""
+
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self._values = values
+        self._unread = set(values)
+
+    def has(self, key: str) -> bool:
+        return key in self._values
+
+    def value(self, key: str) -> Value:
+        if key not in self._values:
+            raise Rejected(f"the field {key} is missing")
+        self._unread.discard(key)
+        return self._values[key]
+
+    def finish(self) -> None:
+        if self._unread:
+            raise Rejected(f"the field {shorten(min(self._unread))} does not belong here")
+
+    def expression(self, key: str, *variables: str) -> Node:
+        return as_expression(self.value(key), key, *variables)
+
+    def rational(self, key: str) -> fmpq:
+        return as_rational(self.value(key), key)
+
+    def integer(self, key: str) -> int:
+        return int(as_integer(self.value(key), key))
+
+    def step(self, key: str) -> Step:
+        return as_step(self.value(key), key)
+
+    def items(self, key: str) -> list[Value]:
+        return as_list(self.value(key), key)
+
+    def rationals(self, key: str) -> list[fmpq]:
+        return [as_rational(item, f"each of {key}") for item in self.items(key)]
+
+    def integers(self, key: str) -> list[int]:
+        return [int(as_integer(item, f"each of {key}")) for item in self.items(key)]
+
+    def steps(self, key: str) -> list[Step]:
+        return [as_step(item, f"each of {key}") for item in self.items(key)]
+
+    def citation(self) -> str:
+        """The name in the field `claim`, the one place where a claim's name can stand."""
+        name = self.value("claim")
+        if not isinstance(name, Name):
+            raise Rejected("claim must be the name of a claim")
+        return name.id

@@ -1,0 +1,58 @@
+"""Negation, and when two claims mean the same."""
+
+from contextlib import suppress
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import exact
+from polycert_checker.errors import Rejected
+from polycert_grammar.tree import FUNCTIONS, Bind, Name, Node, Number, Op
+
+OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "and": "or", "forall": "exists"}
+OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
+MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
+# The signs of left - right for which each relation holds.
+SIGNS = {"<=": {-1, 0}, "<": {-1}, ">=": {0, 1}, ">": {1}, "==": {0}, "!=": {-1, 1}}
+ARITHMETIC = {"+", "*", "neg", "/", "^", *FUNCTIONS}
+
+
+def normal_form(claim: Node, negated: bool = False) -> Node:
+    """The claim, or its negation, with every `not` pushed into the relations."""
+    match claim:
+        case Op("not", (inner,)):
+            return normal_form(inner, not negated)
+        case Op("and" | "or" as head, parts):
+            parts = tuple([normal_form(part, negated) for part in parts])
+            return Op(OPPOSITES[head] if negated else head, parts)
+        case Bind("forall" | "exists" as head, variable, domain, body):
+            head = OPPOSITES[head] if negated else head
+            return Bind(head, variable, domain, normal_form(body, negated))
+        case Op(head, sides) if head in SIGNS:
+            return Op(OPPOSITES[head], sides) if negated else claim
+    raise Rejected("this is not a claim")
+
+
+def negate(claim: Node) -> Node:
+    return normal_form(claim, negated=True)
+
+
+def same_meaning(first: Node, second: Node) -> bool:
+    """Equal, but for the names of variables, the spelling of rationals, and a >= b for b <= a."""
+    return first == second or canonical(normal_form(first)) == canonical(normal_form(second))
+
+
+def canonical(tree: Node, bound: tuple[str, ...] = ()) -> Node:
+    limits.spend(2)
+    match tree:
+        case Name(name) if name in bound:
+            return Name(f"#{bound.index(name)}")  # innermost first, as the innermost binder wins
+        case Bind(head, variable, domain, body):
+            return Bind(head, "", canonical(domain, bound), canonical(body, (variable, *bound)))
+        case Op(">=" | ">" as head, (left, right)):
+            return canonical(Op(MIRRORED[head], (right, left)), bound)
+        case Op(head, arguments):
+            tree = Op(head, tuple([canonical(argument, bound) for argument in arguments]))
+            if head in ARITHMETIC and all(isinstance(each, Number) for each in tree.args):
+                with suppress(Rejected):
+                    value = exact.rational(tree)
+                    return tree if value is None else Number(value)
+    return tree
