@@ -1,0 +1,3 @@
+"""Comparisons of numbers, and inequalities in one real or integer variable."""
+
+RULES = {"compare": "numbers"}
