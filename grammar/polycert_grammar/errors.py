@@ -29,5 +29,5 @@ class Malformed(Exception):
         after = text[self.offset : self.offset + EXCERPT_WIDTH // 2].partition("\n")[0]
         shown = before if len(before) <= EXCERPT_WIDTH else "..." + before[-EXCERPT_WIDTH // 2 :]
         shown, after = (printable(part.replace("\t", " ")) for part in (shown, after))
-        excerpt = f"{printable(self.reason)}\n  {shown}{after}\n  {' ' * len(shown)}^"
+        excerpt = f"{printable(self.reason)}\n  | {shown}{after}\n  | {' ' * len(shown)}^"
         return text.count("\n", 0, start) + 1, len(before) + 1, excerpt

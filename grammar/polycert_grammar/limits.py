@@ -11,7 +11,7 @@ MEANINGS = {
     "nesting": "levels of nesting",
     "literal": "characters in a number",
     "exponent": "for the exponent of a number such as 1e-9",
-    "expansion": "nodes in a statement once let and def are expanded",
+    "expansion": "nodes in a statement once let and def are expanded (4 times that in a file)",
     "degree": "for the degree of a polynomial or series",
     "precision": "bits of working precision",
     "bits": "bits in an exact number or polynomial",

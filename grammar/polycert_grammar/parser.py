@@ -97,28 +97,35 @@ def parse_file(text: str, limits: Limits = DEFAULT_LIMITS) -> Document:
     return Document(text, header, list(claims.values()))
 
 
-def parse_proof(text: str, claim: Claim, limits: Limits = DEFAULT_LIMITS) -> Proof:
-    """Read one `proof ...` as it would be read after `claim`."""
-    statements = list(_statements(text, limits))
-    if [statement.data for statement, _ in statements] != ["proof"]:
-        raise Malformed("expected one proof")
+def parse_proof(text: str, definitions: Definitions, limits: Limits = DEFAULT_LIMITS) -> Proof:
+    """Read one `proof ...` as it would be read after those definitions."""
+    statement, span = _only_statement(text, "proof", limits)
     with limits.stack():
-        return _proof(*statements[0], Resolver(limits, claim.definitions))
+        return _proof(statement, span, Resolver(limits, definitions))
 
 
-def parse_claim(text: str) -> Node:
+def parse_claim(
+    text: str, definitions: Definitions | None = None, limits: Limits = DEFAULT_LIMITS
+) -> Node:
     """Read a formula that stands alone."""
-    return parse_file(f"claim it: {text}").claims[0].formula
+    statement, _ = _only_statement(f"claim it: {text}", "claim", limits)
+    with limits.stack():
+        return Resolver(limits, definitions or Definitions({}, 0)).claim(parts(statement)[2])[0]
 
 
 def parse_expression(text: str, *variables: str) -> Node:
     """Read an expression in the given variables."""
-    statements = list(_statements(f"let it = {text}", DEFAULT_LIMITS))
-    if len(statements) != 1:
-        raise Malformed("expected one expression")
+    statement, _ = _only_statement(f"let it = {text}", "let", DEFAULT_LIMITS)
     with DEFAULT_LIMITS.stack():
         resolver = Resolver(DEFAULT_LIMITS, Definitions({}, 0))
-        return resolver.open_expression(parts(statements[0][0])[2], list(map(Name, variables)))
+        return resolver.open_expression(parts(statement)[2], list(map(Name, variables)))
+
+
+def _only_statement(text: str, kind: str, limits: Limits) -> tuple[Syntax, Span]:
+    statements = list(_statements(plain_text(text), limits))
+    if [statement.data for statement, _ in statements] != [kind]:
+        raise Malformed("expected this alone, with no other statement")
+    return statements[0]
 
 
 def _proof(statement: Syntax, span: Span, resolver: Resolver) -> Proof:

@@ -33,6 +33,7 @@ from polycert_grammar.tree import (
 Syntax: TypeAlias = Tree[Token]
 Part: TypeAlias = Syntax | Token
 
+CHARACTERS_PER_NODE = 32  # how a long name or number counts towards the limit on expansion
 LAWS = {"exppower": ("g",), "binom": ("n", "p")}
 BUILT_INS = frozenset(
     (*FUNCTIONS, *MODELS, *LAWS, "pi", "e", "inf", "R", "E", "P", "poly", "norm")
@@ -105,6 +106,7 @@ class Resolver:
     def __init__(self, limits: Limits, definitions: Definitions) -> None:
         self.limits = limits
         self.definitions = definitions
+        self.total = 0
         self._begin("definition")
 
     def _begin(self, place: str) -> None:
@@ -157,8 +159,9 @@ class Resolver:
 
     def grow(self, size: int, height: int = 0) -> None:
         self.size += size
+        self.total += size
         self.deepest = max(self.deepest, self.depth + height)
-        if self.size > self.limits.expansion:
+        if self.size > self.limits.expansion or self.total > 4 * self.limits.expansion:
             raise self.limits.reached("expansion")
         if self.deepest > self.limits.nesting:
             raise self.limits.reached("nesting")
@@ -241,7 +244,8 @@ class Resolver:
 
     def literal(self, spelling: str) -> Number:
         value = read_number(spelling, self.limits)
-        self.grow(value.height_bits() // 1024)  # a short 1e99999 is a long number
+        # A short 1e99999 is a long number.
+        self.grow(value.height_bits() // 1024 + len(spelling) // CHARACTERS_PER_NODE)
         return Number(value, spelling)
 
     def signed(self, sign: Part, syntax: Part, scope: Scope) -> Node:
@@ -348,7 +352,9 @@ class Resolver:
         name = self.new_name(variable, scope)
         actual = fresh_name(name, self.in_use)
         sorts = {"poly": "polynomial", "space": "vector", "copies": "vector"}
-        inner = {**scope, name: Known(Name(actual), sorts.get(cast(Op, domain).head, "number"))}
+        sort, size = sorts.get(cast(Op, domain).head, "number"), len(name) // CHARACTERS_PER_NODE
+        self.grow(size)
+        inner = {**scope, name: Known(Name(actual), sort, 1 + size)}
         self.in_use.add(actual)
         value = (self.formula if quantifies else self.number)(body, inner)
         self.in_use.remove(actual)

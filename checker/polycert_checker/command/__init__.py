@@ -1,0 +1,1 @@
+"""The command line around the checker: arguments, paths, worker processes and output."""

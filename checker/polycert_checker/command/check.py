@@ -1,0 +1,78 @@
+"""Check certificates. The exit code is 0 only if there is a claim, and every claim is verified.
+
+examples:
+  polycert check bounds.cert
+  polycert check certs/ --expect pins/ --jobs 4 --junit report.xml
+"""
+
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from polycert_checker.command import frame, output, paths, workers
+from polycert_checker.files import Check
+from polycert_checker.limits import Limits
+from polycert_checker.sources import read
+from polycert_checker.verdicts import Verdict
+
+
+def _shard(text: str) -> slice:
+    found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
+    if found is None or not 1 <= int(found[1]) <= int(found[2]):
+        raise ArgumentTypeError("expected I/N with I from 1 to N, such as 2/4")
+    return slice(int(found[1]) - 1, None, int(found[2]))
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a certificate, a folder of them, or -")
+    add("--expect", metavar="GOALS", help="your own goal file, or a folder of them, to be verified")
+    add("--only", action="append", default=[], metavar="NAME", help="this claim only; may repeat")
+    add("--shard", type=_shard, metavar="I/N", help="every Nth file, starting from the Ith")
+    frame.add_reporting(parser)
+    frame.add_limits(parser)
+
+
+def check_pairs(
+    pairs: Sequence[paths.Pair],
+    limits: Limits,
+    only: Collection[str] = (),
+    jobs: int = 1,
+    watch: Callable[[Verdict], None] = lambda running: None,
+) -> Iterator[list[Verdict]]:
+    """The verdicts on each pair, from worker processes."""
+
+    def task(pair: paths.Pair) -> workers.Task:
+        certificate, expect = (None if path is None else read(path, limits) for path in pair)
+        file = pair.certificate or pair.expect or ""
+        return workers.Task(file, Check(certificate, expect, only, limits).job)
+
+    for verdicts in workers.run(map(task, pairs), limits, jobs, watch):
+        # A claim that was checked only because it is cited is shown only if it failed.
+        yield [
+            each for each in verdicts if not only or each.name in only or each.status != "verified"
+        ]
+
+
+def run(options: Namespace) -> int:
+    pairs = paths.pairs(options.paths, options.expect)[options.shard or slice(None)]
+    if not pairs:
+        raise paths.UsageError("this shard has no files; use fewer shards")
+    progress = output.Progress(len(pairs))
+    files = check_pairs(
+        pairs,
+        frame.limits_of(options),
+        options.only,
+        options.jobs,
+        lambda running: progress.show(f"{running.file} {running.name}"),
+    )
+    verdicts = frame.show_files(files, progress, options, sys.stdout)
+    seen = {verdict.name for verdict in verdicts}
+    # Another shard may hold a name, and so may a file that could not be read.
+    if not verdicts or not (options.shard or "" in seen):
+        reasons = [f"there is no claim named {name}" for name in options.only if name not in seen]
+        absent = [Verdict("--only", "", "malformed", detail=reason) for reason in reasons]
+        output.print_problems(absent)
+        verdicts += absent
+    return frame.conclude(verdicts, options, sys.stdout)

@@ -1,0 +1,58 @@
+"""Verdicts for CI systems: a JUnit file, and GitHub's annotations."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from polycert_checker.command.output import STATEMENT_WIDTH, explanation, one_line
+from polycert_checker.verdicts import Verdict
+from polycert_grammar.errors import shorten
+
+IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
+IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
+
+
+def account(verdict: Verdict) -> str:
+    return f"{shorten(verdict.statement, STATEMENT_WIDTH)}\n{explanation(verdict)}".strip()
+
+
+def _kind(verdict: Verdict) -> str | None:
+    if verdict.status == "verified":
+        return None
+    return "error" if verdict.fault or verdict.status in ("limit", "malformed") else "failure"
+
+
+def _counts(verdicts: Sequence[Verdict]) -> dict[str, str]:
+    kinds = [_kind(verdict) for verdict in verdicts]
+    failures, errors = kinds.count("failure"), kinds.count("error")
+    return {"tests": str(len(kinds)), "failures": str(failures), "errors": str(errors)}
+
+
+def write_junit(verdicts: Sequence[Verdict], path: Path) -> None:
+    root = Element("testsuites", _counts(verdicts), name="polycert")
+    for file, group in groupby(verdicts, lambda verdict: one_line(verdict.file)):
+        cases = list(group)
+        suite = SubElement(root, "testsuite", _counts(cases), name=file)
+        for verdict in cases:
+            where = {"classname": file, "file": file, "line": str(verdict.line)}
+            case = SubElement(suite, "testcase", where, name=verdict.name or "(file)")
+            if kind := _kind(verdict):
+                message = f"{verdict.status}: " + explanation(verdict).partition("\n")[0]
+                SubElement(case, kind, type=verdict.status, message=message).text = account(verdict)
+    indent(root)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+
+
+def annotations(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    for verdict in verdicts:
+        if verdict.status != "verified":
+            properties = {
+                "file": one_line(verdict.file).removeprefix("./"),
+                "line": str(verdict.line or 1),
+                "col": str(verdict.column or 1),
+                "title": f"{shorten(verdict.name) or 'file'} {verdict.status}",
+            }
+            listed = ",".join(f"{key}={v.translate(IN_PROPERTY)}" for key, v in properties.items())
+            yield f"::error {listed}::{account(verdict).translate(IN_MESSAGE)}"
