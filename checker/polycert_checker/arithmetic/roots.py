@@ -89,15 +89,27 @@ def isolate(simple: fmpz_poly, low: fmpq | None, high: fmpq | None) -> list[Brac
 
 
 def refine(simple: fmpz_poly, bracket: Bracket, width: fmpq) -> Bracket:
-    """Shrink a bracket from `isolate` to at most `width`."""
+    """Shrink a bracket from `isolate` to at most `width`, by Abbott's quadratic refinement.
+
+    The secant points at one of 2^power equal parts. The power doubles while it points right.
+    """
     low, high = bracket
-    low_sign = sign_at(simple, low)
+    low_sign, power = sign_at(simple, low), 1
     while high - low > width:
-        middle = _split(low, high)
-        sign = sign_at(simple, middle)
-        if sign == 0:
-            return middle, middle
-        low, high = (middle, high) if sign == low_sign else (low, middle)
+        part = (high - low) / 2**power
+        trials = [_split(low, high)]
+        if power > 1:
+            _pay(simple, 2, low, high)
+            at_low = simple(low)
+            start = low + part * (at_low * 2**power / (at_low - simple(high))).floor()
+            trials = [start, start + part]
+        for point in trials:
+            if low < point < high:
+                if (sign := sign_at(simple, point)) == 0:
+                    return point, point
+                low, high = (point, high) if sign == low_sign else (low, point)
+        needed = ((high - low) / width).ceil().bit_length()
+        power = min(2 * power, needed) if high - low <= part else max(power // 2, 1)
     return low, high
 
 

@@ -1,0 +1,69 @@
+"""Short numbers for the points at which a polynomial or a claim turns."""
+
+from flint import fmpq, fmpq_poly, fmpz_poly
+
+from polycert_checker.arithmetic import roots
+from polycert_checker.arithmetic.roots import Bracket
+from polycert_grammar.tree import Node, node, op
+
+
+def simplest(low: fmpq, high: fmpq) -> fmpq:
+    """The fraction with the least numerator and denominator in [low, high]."""
+    if low <= 0:
+        return fmpq(0) if high >= 0 else -simplest(-high, -low)
+    wholes = []
+    while low.ceil() > high:
+        wholes.append(whole := low.floor())
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    value = fmpq(low.ceil())
+    for whole in reversed(wholes):
+        value = whole + 1 / value
+    return value
+
+
+def rounded(value: fmpq, bits: int) -> fmpq:
+    """A nearest number of about `bits` significant bits."""
+    unit = fmpq(2) ** (value.p.bit_length() - value.q.bit_length() - bits)
+    return (value / unit + fmpq(1, 2)).floor() * unit
+
+
+def narrowed(simple: fmpz_poly, bracket: Bracket, bits: int) -> Bracket:
+    """A bracket from `roots.isolate`, shrunk until its ends agree to `bits` bits."""
+    low, high = bracket
+    if low <= 0 <= high and simple[0] == 0:
+        return fmpq(0), fmpq(0)
+    while high - low > (width := max(-low, high) / 2**bits):
+        low, high = roots.refine(simple, (low, high), width / 2)
+    return low, high
+
+
+def radical(simple: fmpz_poly, bracket: Bracket) -> Node | None:
+    """The root in the bracket as an expression, if it solves a quadratic in a power of x."""
+    low, high = bracket
+    for factor, _ in simple.factor()[1]:
+        if factor(low) * factor(high) >= 0:
+            continue
+        inner, power = factor.deflation()
+        if inner.degree() == 1 and power == 1:
+            return node(fmpq(-inner[0], inner[1]))
+        low, high = narrowed(factor, bracket, 2)
+        if inner.degree() > 2:
+            return None
+        value: Node = node(fmpq(-inner[0], inner[1])) if inner.degree() == 1 else node(0)
+        side = 1 if low > 0 else -1
+        if inner.degree() == 2:
+            # The greater root is the one at which the quadratic rises.
+            rises = (factor(high) > 0) == (side > 0 or power % 2 == 1)
+            value = _quadratic_root(fmpq_poly(inner) / inner[2], greater=rises == (inner[2] > 0))
+        if power > 1:
+            size = op("abs", value) if side < 0 and power % 2 else value
+            size = op("sqrt", size) if power == 2 else op("^", size, fmpq(1, power))
+            value = size if side > 0 else op("neg", size)
+        return value
+    return None
+
+
+def _quadratic_root(monic: fmpq_poly, greater: bool) -> Node:
+    middle = -monic[1] / 2
+    offset = op("sqrt", middle**2 - monic[0])
+    return op("+", middle, offset if greater else op("neg", offset))

@@ -1,0 +1,57 @@
+"""The range of one quantity, by whichever method suits it."""
+
+from contextlib import suppress
+from functools import lru_cache
+
+from flint import fmpq
+
+from polycert.provers.quantities import closed, sums, suprema
+from polycert.provers.quantities.ranges import Estimate
+from polycert.search import Unproved
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.quantities.statement import as_integral, on_line
+from polycert_checker.quantities.sums import is_binomial
+from polycert_grammar.tree import Bind
+
+# Accuracies in bits. Asking only for these lets a hole and its two proofs share one estimate.
+LEVELS = (52, 128, 384)
+
+
+@lru_cache(maxsize=64)
+def estimate(quantity: Bind, bits: int) -> Estimate:
+    """A range whose ends agree to `bits` bits, or else the best that was found."""
+    quantity = on_line(quantity)
+    if quantity.head == "sup":
+        return suprema.estimate(quantity, bits)
+    if is_binomial(quantity):
+        return sums.estimate(quantity, bits)
+    integral = as_integral(quantity)
+    with suppress(Unsupported):
+        return closed.estimate(integral, bits)
+    from polycert.provers.quantities import quadrature
+
+    return quadrature.estimate(integral, bits)
+
+
+@lru_cache(maxsize=64)
+def exact_estimate(quantity: Bind) -> Estimate | None:
+    """The exact value of a quantity, if the checker can be shown one."""
+    line = on_line(quantity)
+    with suppress(Rejected, Unproved):
+        if line.head == "sup":
+            return suprema.exact_estimate(line, estimate(quantity, LEVELS[0]), LEVELS[0])
+        if is_binomial(line):
+            return sums.exact_estimate(line)
+        return closed.exact_estimate(as_integral(line))
+    return None
+
+
+def level_for(digits: int) -> int:
+    needed = digits * 10 // 3 + 10
+    return next((level for level in LEVELS if level >= needed), needed)
+
+
+def value(quantity: Bind, digits: int = 12) -> tuple[fmpq | None, fmpq | None]:
+    """Rationals below and above a quantity, agreeing to `digits` digits; None is infinite."""
+    bits = level_for(digits)
+    return estimate(quantity, bits).numbers(bits + 16)

@@ -1,0 +1,43 @@
+"""What the prover knows of one quantity."""
+
+from typing import NamedTuple
+
+from flint import fmpq
+
+from polycert_checker.arithmetic import balls, constants, exact
+from polycert_checker.quantities.statement import INFINITIES
+from polycert_grammar.tree import Node, Step
+
+
+class Estimate(NamedTuple):
+    """The checker finds the range from `low` to `high` by the method `step`."""
+
+    low: Node
+    high: Node
+    step: Step
+
+    def numbers(self, bits: int) -> tuple[fmpq | None, fmpq | None]:
+        """Rationals at or just outside the ends; None for an infinity."""
+        return outward(self.low, bits, up=False), outward(self.high, bits, up=True)
+
+    def good_bits(self, most: int) -> int:
+        """The number of leading bits, up to about `most`, in which the ends agree."""
+        low, high = self.numbers(most + 8)
+        if low == high or low is None or high is None:
+            return most if self.low == self.high or low is not None is not high else 0
+        return min(most, (max(-low, high) / (high - low)).floor().bit_length() - 1)
+
+
+def outward(value: Node, bits: int, up: bool) -> fmpq | None:
+    if value in INFINITIES:
+        return None
+    if (known := exact.rational(value)) is not None:
+        return known
+    with balls.precision(bits):
+        return (balls.upper if up else balls.lower)(constants.enclose(value, bits))
+
+
+def near(value: Node, bits: int) -> fmpq:
+    """A finite constant, to about `bits` bits."""
+    known = exact.rational(value)
+    return balls.midpoint(constants.enclose(value, bits)) if known is None else known
