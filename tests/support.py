@@ -1,11 +1,21 @@
-"""Short ways for a test to prove, check and forge one claim."""
+"""Short ways for a test to prove and check one claim, and to run a command."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
 
 from polycert import search
+from polycert.certify import certify
 from polycert_checker import limits
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
 from polycert_grammar.parser import HEADER, parse_claim, parse_file
 from polycert_grammar.printer import show_proof
+
+ROOT = Path(__file__).parents[1]
 
 
 def check(claim, proof):
@@ -32,9 +42,31 @@ def holds(claim):
 
 def filled(claim, digits=12):
     """The value that `prove` puts in the claim's hole, and the names of the verified claims."""
-    from polycert.certify import certify
-
     certificate = certify(f"claim it: {claim}", digits=digits)
     statuses = [verdict.status for verdict in certificate.verdicts]
     assert set(statuses) == {"verified"}, certificate.verdicts
     return certificate.verdicts[0].value, [verdict.name for verdict in certificate.verdicts]
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def report(self):
+        return json.loads(self.out)
+
+    @property
+    def statuses(self):
+        return {claim["name"]: claim["status"] for claim in self.report["claims"]}
+
+
+def run(*line, stdin="", env=None):
+    """Run an installed command, such as run("polycert", "check", path), in the current folder."""
+    command = [Path(sys.executable).with_name(line[0]), *map(str, line[1:])]
+    variables = {**os.environ, "GITHUB_ACTIONS": "", **(env or {})}
+    done = subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", env=variables, timeout=600
+    )
+    return Ran(done.returncode, done.stdout, done.stderr)

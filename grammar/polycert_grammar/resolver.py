@@ -401,7 +401,7 @@ class Resolver:
         values = [
             (read if key == "n" else self.number)(given[key], scope)
             if key in given
-            else Number(fmpq(1, 2))
+            else op("/", 1, 2)
             for key in MODELS[name]
         ]
         return Op(name, tuple(values))

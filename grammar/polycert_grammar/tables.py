@@ -6,20 +6,21 @@ and a test holds it equal to the grammar.
 """
 
 import json
+import os
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import lark
 from lark.grammar import Rule
 from lark.lexer import TerminalDef
 
-GRAMMAR = Path(__file__).with_name("claims.lark")
-TABLES = Path(__file__).with_name("tables.json")
+GRAMMAR = os.path.join(os.path.dirname(__file__), "claims.lark")
+TABLES = os.path.join(os.path.dirname(__file__), "tables.json")
 
 
 def build(strict: bool = False) -> lark.Lark:
-    return lark.Lark(GRAMMAR.read_text(), parser="lalr", lexer="basic", strict=strict)
+    with open(GRAMMAR) as file:
+        return lark.Lark(file.read(), parser="lalr", lexer="basic", strict=strict)
 
 
 def _with_integer_keys(mapping: dict[str, Any]) -> dict[str | int, Any]:
@@ -28,7 +29,8 @@ def _with_integer_keys(mapping: dict[str, Any]) -> dict[str | int, Any]:
 
 @cache
 def load() -> lark.Lark:
-    saved = json.loads(TABLES.read_bytes(), object_hook=_with_integer_keys)
+    with open(TABLES, "rb") as file:
+        saved = json.load(file, object_hook=_with_integer_keys)
     # The layout of the tables belongs to one version of lark.
     return lark.Lark.load(saved) if saved["lark"] == lark.__version__ else build()
 
@@ -36,4 +38,5 @@ def load() -> lark.Lark:
 if __name__ == "__main__":
     data, memo = build().memo_serialize([TerminalDef, Rule])
     tables = {"lark": lark.__version__, "data": data, "memo": memo}
-    TABLES.write_text(json.dumps(tables, separators=(",", ":")) + "\n")
+    with open(TABLES, "w") as output:
+        print(json.dumps(tables, separators=(",", ":")), file=output)

@@ -29,7 +29,7 @@ def _counts(verdicts: Sequence[Verdict]) -> dict[str, str]:
     return {"tests": str(len(kinds)), "failures": str(failures), "errors": str(errors)}
 
 
-def write_junit(verdicts: Sequence[Verdict], path: Path) -> None:
+def write_junit(verdicts: Sequence[Verdict], path: str) -> None:
     root = Element("testsuites", _counts(verdicts), name="polycert")
     for file, group in groupby(verdicts, lambda verdict: one_line(verdict.file)):
         cases = list(group)
@@ -41,7 +41,7 @@ def write_junit(verdicts: Sequence[Verdict], path: Path) -> None:
                 message = f"{verdict.status}: " + explanation(verdict).partition("\n")[0]
                 SubElement(case, kind, type=verdict.status, message=message).text = account(verdict)
     indent(root)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 
 

@@ -6,7 +6,6 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterable, Sequence
 from io import TextIOWrapper
-from pathlib import Path
 from typing import NoReturn, TextIO
 
 from polycert_checker.command import output
@@ -49,7 +48,7 @@ def limits_of(options: Namespace) -> Limits:
 def add_reporting(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and no more")
     parser.add_argument("--brief", action="store_true", help="a line a file, and what failed")
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
+    parser.add_argument("--junit", metavar="FILE", help="also write a JUnit report")
     parser.add_argument(
         "--github",
         action="store_true",

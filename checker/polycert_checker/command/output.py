@@ -44,9 +44,9 @@ def print_file(verdicts: Sequence[Verdict], stream: TextIO, brief: bool) -> None
         for claim in shown:
             statement = shorten(claim.statement, STATEMENT_WIDTH)
             lines.append(f"  {claim.status:8}  {shorten(claim.name):{width}}  {statement}")
-            if claim.status != "verified" or claim.value is not None:
-                start = f"line {claim.line}: " if claim.line and claim.value is None else ""
-                lines += [f"{'':12}{line}" for line in (start + explanation(claim)).splitlines()]
+            start = f"line {claim.line}: " if claim.line and claim.status != "verified" else ""
+            said = (start + explanation(claim)).removesuffix(": ")
+            lines += [f"{'':12}{line}" for line in said.splitlines()]
         print("\n".join(lines), file=stream, flush=True)
 
 

@@ -1,0 +1,52 @@
+PYTHON ?= python3
+JOBS ?= 2
+BIN := .venv/bin
+
+.PHONY: help verify check test lint library bench audit clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+
+verify: .venv/base ## Prove the library afresh, then check those certificates and the committed ones
+	@rm -rf build/library
+	@echo "Proving certs/library"
+	@$(BIN)/polycert prove certs/library -o build/library --brief --jobs $(JOBS)
+	@echo "Checking the fresh certificates"
+	@$(BIN)/polycert-check build/library --brief --jobs $(JOBS) > build/fresh.txt \
+		&& tail -n 1 build/fresh.txt || { cat build/fresh.txt; exit 1; }
+	@echo "Checking the committed certificates"
+	@$(BIN)/polycert-check certs/library --brief --jobs $(JOBS) > build/committed.txt \
+		&& tail -n 1 build/committed.txt || { cat build/committed.txt; exit 1; }
+
+check: .venv/base ## Check the committed certificates alone
+	@$(BIN)/polycert-check certs/library --brief --jobs $(JOBS)
+
+test: lint ## Run the linters and the tests
+	$(BIN)/pytest -n $(JOBS) $(ARGS)
+
+lint: .venv/dev ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+library: .venv/base ## Bring the committed certificates up to date with their goals
+	$(BIN)/polycert prove certs/library --brief --jobs $(JOBS)
+
+bench: .venv/dev ## Time polycert beside its peers, and on fresh random problems
+	$(BIN)/python -m bench $(ARGS)
+
+audit: .venv/audit ## Tamper with, mutate, fuzz and cross-check the checker
+	$(BIN)/python -m audit $(ARGS)
+
+clean: ## Remove the environment and all that was built
+	rm -rf .venv build
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base .venv/dev .venv/audit: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--editable '.$(if $(filter-out base,$(@F)),[$(@F)])'
+	@$(BIN)/python -m compileall -q grammar checker certs/polycert
+	@touch $@

@@ -1,0 +1,54 @@
+name: polycert check
+description: Check polycert certificates, and annotate each claim that is not verified
+inputs:
+  path:
+    description: Certificates, or folders of them, one to a line
+    default: .
+  expect:
+    description: Your own goal file, or a folder of them, whose claims must all be verified
+    default: ""
+  shard:
+    description: I/N, to check every Nth file starting from the Ith
+    default: ""
+  jobs:
+    description: Files to check at once
+    default: "2"
+  junit:
+    description: A file to write a JUnit report to
+    default: ""
+  options:
+    description: More flags for polycert-check, such as --max-seconds 600
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    # -I keeps Python from importing files of the repository that is being checked.
+    - shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/polycert"
+        "$RUNNER_TEMP/polycert/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+    # Inputs arrive as variables, so that no file name is read as shell code.
+    - shell: bash
+      env:
+        PATHS: ${{ inputs.path }}
+        EXPECT: ${{ inputs.expect }}
+        SHARD: ${{ inputs.shard }}
+        JOBS: ${{ inputs.jobs }}
+        JUNIT: ${{ inputs.junit }}
+        OPTIONS: ${{ inputs.options }}
+      run: |
+        set -f
+        paths=()
+        while IFS= read -r line; do
+          if [ -n "$line" ]; then paths+=("$line"); fi
+        done <<< "$PATHS"
+        "$RUNNER_TEMP/polycert/bin/polycert-check" --github --jobs "$JOBS" $OPTIONS \
+          ${EXPECT:+--expect "$EXPECT"} ${SHARD:+--shard "$SHARD"} ${JUNIT:+--junit "$JUNIT"} \
+          -- "${paths[@]}"

@@ -1,0 +1,27 @@
+from polycert_grammar import tables
+
+
+def table_of(parser):
+    return parser.parser.parser.parser.parse_table
+
+
+def test_the_saved_tables_are_those_of_the_grammar_which_has_no_conflict():
+    saved, built = table_of(tables.load()), table_of(tables.build(strict=True))
+    # States are numbered differently on each build, so walk both automata in step.
+    twins = {saved.start_states["start"]: built.start_states["start"]}
+    pending = list(twins)
+    while pending:
+        state = pending.pop()
+        ours, theirs = saved.states[state], built.states[twins[state]]
+        assert ours.keys() == theirs.keys()
+        for symbol, (action, target) in ours.items():
+            other_action, other_target = theirs[symbol]
+            assert action is other_action
+            if not isinstance(target, int):
+                assert target.serialize() == other_target.serialize()
+            elif target in twins:
+                assert twins[target] == other_target
+            else:
+                twins[target] = other_target
+                pending.append(target)
+    assert len(twins) == len(built.states)
