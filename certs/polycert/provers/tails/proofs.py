@@ -1,0 +1,162 @@
+"""Proofs and refutations of claims about kwise(n, k, p), from the exact optima."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, pairwise
+from typing import TypeGuard
+
+from flint import fmpq
+
+from polycert.provers.tails.optimum import Optimum, optimum
+from polycert.search import Finding, Unproved, step
+from polycert_checker.arithmetic import balls, constants, exact
+from polycert_checker.formulas import negate
+from polycert_checker.tails.binomial import total
+from polycert_checker.tails.events import contains
+from polycert_checker.tails.statement import Bits, Comparison, read_comparison, read_statement
+from polycert_grammar.tree import Bind, Node, Op, Step, op
+
+# A large k is first tried at these orders, whose sandwiches are cheap and often enough.
+LOWER_ORDERS = (16, 64, 256)
+# Up to this n the binomial's exact probabilities cost less than those sandwiches.
+SMALL_BINOMIAL = 20_000
+
+
+def is_about_bits(claim: Node) -> TypeGuard[Bind]:
+    return isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head == "kwise"
+
+
+def approximate(number: Node, bits: int) -> fmpq:
+    value = exact.rational(number)
+    return balls.midpoint(constants.enclose(number, bits)) if value is None else value
+
+
+def split(body: Node) -> Op | None:
+    """A body that is not one inequality, as the `and` or `or` that `distribute` makes of it."""
+    match body:
+        case Op("==", sides):
+            return op("and", Op("<=", sides), Op(">=", sides))
+        case Op("!=", sides):
+            return op("or", Op("<", sides), Op(">", sides))
+        case Op("and" | "or"):
+            return body
+    return None
+
+
+def inequalities(body: Node, variable: str) -> list[Comparison]:
+    if (joined := split(body)) is None:
+        return [read_comparison(body, variable)]
+    return [each for part in joined.args for each in inequalities(part, variable)]
+
+
+def worst(bits: Bits, comparison: Comparison) -> Optimum:
+    """The law that comes nearest to breaking an inequality."""
+    return optimum(bits, comparison.runs(bits.n), comparison.is_upper_bound())
+
+
+def _truth(body: Node, variable: str, probability: Callable[[Comparison], fmpq]) -> bool:
+    if (joined := split(body)) is None:
+        comparison = read_comparison(body, variable)
+        return comparison.holds_at(probability(comparison))
+    truths = [_truth(part, variable, probability) for part in joined.args]
+    return all(truths) if joined.head == "and" else any(truths)
+
+
+def sandwiches(bits: Bits, variable: str, body: Node) -> Step | None:
+    """A proof that the body holds under every law, if the best sandwiches give one."""
+    if (joined := split(body)) is None:
+        comparison = read_comparison(body, variable)
+        best = worst(bits, comparison)
+        return step("sandwich", nodes=best.nodes) if comparison.holds_at(best.value) else None
+    steps = []
+    for number, part in enumerate(joined.args, 1):
+        if (found := sandwiches(bits, variable, part)) is not None:
+            if joined.head == "or":
+                return step("distribute", by=step("either", part=number, by=found))
+            steps.append(found)
+        elif joined.head == "and":
+            return None
+    return step("distribute", by=step("both", parts=steps)) if steps else None
+
+
+def _probability(extreme: Optimum, comparison: Comparison) -> fmpq:
+    if (runs := comparison.runs(extreme.bits.n)) == extreme.runs:
+        return extreme.value
+    return total([weight for point, weight in extreme.law.items() if contains(runs, point)])
+
+
+def _shares(first: Optimum, second: Optimum, comparisons: list[Comparison]) -> Iterator[fmpq]:
+    """Shares of `second` in a mixture: where a comparison turns, and a short one between."""
+    turns = {fmpq(0), fmpq(1)}
+    for comparison in comparisons:
+        start, end = _probability(first, comparison), _probability(second, comparison)
+        if start != end and constants.sign(comparison.slope) != 0:
+            turns.add((approximate(comparison.turning_point(), 512) - start) / (end - start))
+    inside = sorted(turn for turn in turns if 0 <= turn <= 1)
+    for low, high in pairwise(inside):
+        parts = 2 ** (1 / (high - low)).ceil().bit_length()
+        yield fmpq((low * parts).floor() + 1, parts)
+    yield from inside[1:-1]
+
+
+def _mixture(first: Optimum, second: Optimum, variable: str, body: Node) -> Step | None:
+    for share in _shares(first, second, inequalities(body, variable)):
+
+        def probability(comparison: Comparison, share: fmpq = share) -> fmpq:
+            start, end = _probability(first, comparison), _probability(second, comparison)
+            return start + share * (end - start)
+
+        if _truth(body, variable, probability):
+            points = sorted({*first.law, *second.law})
+            weights = [
+                (1 - share) * first.law.get(point, 0) + share * second.law.get(point, 0)
+                for point in points
+            ]
+            return step("moments", points=points, weights=weights)
+    return None
+
+
+def _example(bits: Bits, variable: str, body: Node) -> Step | None:
+    """A proof that the body holds under some law: an extreme one, or a mixture of two."""
+    extremes = []
+    for opposite in inequalities(negate(body), variable):
+        extremes.append(extreme := worst(bits, opposite))
+        if _truth(body, variable, lambda each: _probability(extremes[-1], each)):
+            return step("moments", points=extreme.points or ())
+    if isinstance(body, Op) and body.head == "==":
+        sides = [_example(bits, variable, Op(relation, body.args)) for relation in ("<=", ">=")]
+        parts = [side for side in sides if side is not None]
+        return step("distribute", by=step("both", parts=parts)) if len(parts) == 2 else None
+    mixtures = (_mixture(*pair, variable, body) for pair in combinations(extremes, 2))
+    return next((found for found in mixtures if found is not None), None)
+
+
+def _for_all(bits: Bits, variable: str, body: Node) -> Finding:
+    n, k, p = bits
+    if 0 < p < 1 and (n > SMALL_BINOMIAL if k >= n else k >= 2 * LOWER_ORDERS[-1]):
+        for order in LOWER_ORDERS:
+            if found := sandwiches(Bits(n, order, p), variable, body):
+                return Finding(True, found)
+            if order < LOWER_ORDERS[-1] or k >= n > 50 * SMALL_BINOMIAL:
+                if found := sandwiches(Bits(n, order, p), variable, negate(body)):
+                    return Finding(False, step("nonempty", by=found))
+    if bits.determined:
+        holds = _truth(body, variable, lambda each: optimum(bits, each.runs(n)).value)
+        return Finding(holds, step("binomial_law"))
+    if found := sandwiches(bits, variable, body):
+        return Finding(True, found)
+    if found := _example(bits, variable, negate(body)):
+        return Finding(False, found)
+    raise Unproved(
+        "no one comparison settles this, and no mixture of two worst cases; "
+        "state each comparison of a probability as a claim of its own"
+    )
+
+
+def settle(claim: Node) -> Finding | None:
+    if not is_about_bits(claim):
+        return None
+    bits, variable, body = read_statement(claim, "forall", "exists")
+    if claim.head == "forall":
+        return _for_all(bits, variable, body)
+    opposite = _for_all(bits, variable, negate(body))
+    return Finding(not opposite.holds, opposite.step)
