@@ -5,6 +5,11 @@ def table_of(parser):
     return parser.parser.parser.parser.parse_table
 
 
+def shape(rule):
+    dropped = [symbol.is_term and symbol.filter_out for symbol in rule.expansion]
+    return rule, rule.alias, rule.options.expand1, dropped
+
+
 def test_the_saved_tables_are_those_of_the_grammar_which_has_no_conflict():
     saved, built = table_of(tables.load()), table_of(tables.build(strict=True))
     # States are numbered differently on each build, so walk both automata in step.
@@ -18,7 +23,7 @@ def test_the_saved_tables_are_those_of_the_grammar_which_has_no_conflict():
             other_action, other_target = theirs[symbol]
             assert action is other_action
             if not isinstance(target, int):
-                assert target.serialize() == other_target.serialize()
+                assert shape(target) == shape(other_target)
             elif target in twins:
                 assert twins[target] == other_target
             else:
