@@ -1,0 +1,82 @@
+"""What the searches return: floors with their witnesses, and ceilings with their polynomials."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from flint import arb, fmpq, fmpq_poly
+
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.arithmetic.weights import Weight
+from polycert_checker.quantities.weight import read_weight
+from polycert_checker.sign.statement import Distance, exponential, pieces
+from polycert_grammar.numerals import leading_digits
+from polycert_grammar.tree import Node, Step
+
+
+class Floor(NamedTuple):
+    """No polynomial has an error below `value`. `proof` may be slow, so it is run when needed."""
+
+    value: Node
+    proof: Callable[[], Step]
+    strict: bool = False  # every error is even above `value`
+
+
+class Ceiling(NamedTuple):
+    """The polynomial's error is about `value`, to a relative `doubt`. This is not yet a proof."""
+
+    value: fmpq
+    doubt: fmpq
+    polynomial: Callable[[], fmpq_poly]
+
+
+def rounded(value: arb | float, digits: int, up: bool = False) -> fmpq:
+    """A decimal with so many digits, next to the middle of `value`."""
+    middle = balls.midpoint(arb(value))
+    if middle == 0:
+        return middle
+    mantissa, exponent = leading_digits(middle, digits, up)
+    return mantissa * fmpq(10) ** exponent
+
+
+def ball(constant: Node) -> arb:
+    return constants.enclose(constant, balls.bits())
+
+
+def depth(weight: Weight, offset: fmpq) -> float:
+    """u = rate·|offset|^power, where the weight has fallen to exp(-u) of its peak."""
+    if offset == 0:
+        return 0.0
+    return min(float(ball(weight.rate) * arb(abs(offset)) ** arb(weight.power)), 1e300)
+
+
+def jumps(distance: Distance, centre: fmpq) -> dict[fmpq, fmpq_poly]:
+    """By how much the target's piece changes at each cut, all in y = x - centre."""
+    shift = fmpq_poly([centre, 1])
+    return {
+        right.low - centre: fmpq_poly((right.poly - left.poly)(shift))
+        for left, right in pairwise(pieces(distance))
+        if right.low is not None and right.poly != left.poly
+    }
+
+
+def parity(distance: Distance) -> int:
+    """-1 or 1 if, but for a polynomial, the target is odd or even about the weight's centre."""
+    changes = jumps(distance, exponential(distance).centre)
+    mirrored = {-cut: change(fmpq_poly([0, -1])) for cut, change in changes.items()}
+    for sign in -1, 1:
+        if changes and changes == {cut: -sign * change for cut, change in mirrored.items()}:
+            return sign
+    return 0
+
+
+def lost_bits(distance: Distance) -> int:
+    """About how many bits cancel in ∫f·g, when every cut of f is far out in a tail."""
+    weight = exponential(distance)
+    return int(1.5 * min((depth(weight, cut) for cut in jumps(distance, weight.centre)), default=0))
+
+
+def is_exponential(distance: Distance) -> bool:
+    """Whether the weight is c·exp(-a·|x - s|^γ)."""
+    weight = read_weight(distance.weight, distance.variable)
+    return weight is not None and weight.power > 0

@@ -1,0 +1,178 @@
+"""The best floor within an effort: from a witness, after any transfers that it needs."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from flint import arb, fmpq
+
+from polycert import search
+from polycert.provers.sign import waves
+from polycert.provers.sign.bounds import Floor, ball, is_exponential, jumps, rounded
+from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum
+from polycert.provers.sign.samples import sample
+from polycert.search import Unproved, step
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.quantities.piecewise import stretches
+from polycert_checker.sign import transfers
+from polycert_checker.sign.floors import closed_form
+from polycert_checker.sign.statement import Distance, exponential
+from polycert_grammar.tree import Name, Node, Step, minus, node, op
+
+EFFORTS = range(len(waves.EFFORTS) + 1)
+_HEAVY_POWERS = [fmpq(k, 20) for k in (2, 4, 6, 8, 10, 12, 14, 15, 16, 17, 18, 19)]
+_LIGHT_POWERS = [fmpq(1), fmpq(3, 2), fmpq(2), fmpq(4)]
+_ROOM = 0.02  # between a weight and the one below it, so that the side claim is quick to prove
+
+
+def _highest(floors: Iterable[Floor]) -> Floor | None:
+    """The first of the highest, as the simplest proofs come first."""
+    best = None
+    for floor in floors:
+        if best is None or ball(floor.value) > ball(best.value) * (1 + fmpq(1, 2**30)):
+            best = floor
+    return best
+
+
+@lru_cache(maxsize=256)
+def best_floor(distance: Distance, effort: int) -> Floor | None:
+    """`distance` has the bound 0, as the proof of a floor is the same for every bound below it."""
+    if distance.dimension > 1:
+        return _highest([*_by_diameters(distance, effort), *_dominated(distance, effort)])
+    if not is_exponential(distance):
+        return _highest(_dominated(distance, effort))
+    if stretches(distance.target, distance.variable) is None:
+        return _highest(_nearby(distance, effort))
+    return _highest(_witnessed(distance, effort))
+
+
+def _witnessed(distance: Distance, effort: int) -> Iterator[Floor]:
+    weight = exponential(distance)
+    has_cuts = bool(jumps(distance, weight.centre))
+    yield Floor(node(0), lambda: step("nonnegative_error"), strict=has_cuts)
+    with suppress(Rejected):
+        yield Floor(closed_form(distance), lambda: step("oscillation"))
+    if distance.degree is not None and distance.measure == "integral":
+        with suppress(Unproved):
+            yield optimum(distance, distance.degree).floor
+            if is_sharp(distance, distance.degree):
+                return
+    if weight.power < 1 and has_cuts:
+        yield waves.single_wave(distance)
+        for tried in waves.EFFORTS[:effort]:
+            with suppress(Rejected, np.linalg.LinAlgError):
+                yield waves.wave_sum(distance, tried)
+
+
+def _reduced(distance: Distance, effort: int) -> Iterator[Floor]:
+    """The floor of a distance whose bound is 1/k, where k is the factor that a transfer gains."""
+    if floor := best_floor(distance._replace(bound=node(0)), effort):
+        yield floor._replace(value=op("/", floor.value, distance.bound))
+
+
+def _by_diameters(distance: Distance, effort: int) -> list[Floor]:
+    try:
+        line = transfers.floor_on_diameter(distance._replace(bound=node(1)))
+    except Unsupported:
+        return []
+    return [_wrapped(floor, "diameters") for floor in _reduced(line, effort)]
+
+
+def _wrapped(floor: Floor, rule: str, **fields: Node) -> Floor:
+    return floor._replace(proof=lambda: step(rule, **fields, by=floor.proof()))
+
+
+def _dominated(distance: Distance, effort: int) -> list[Floor]:
+    unit = distance._replace(bound=node(1))
+    if is_exponential(distance):
+        try:
+            line = transfers.lighter(unit, distance.weight)
+        except Rejected:
+            return []
+        return [_wrapped(floor, "dominate") for floor in _reduced(line, effort)]
+    if (weight := _lighter_weight(distance)) is None:
+        return []
+    [floor] = _reduced(transfers.lighter(unit, weight), effort)
+
+    def proof() -> Step:
+        below = search.prove(transfers.domination(distance, weight))
+        return step("dominate", weight=weight, below=below, by=floor.proof())
+
+    return [floor._replace(proof=proof)]
+
+
+@lru_cache(maxsize=16)
+def _lighter_weight(distance: Distance) -> Node | None:
+    """The c·exp(-a·|x - s|^γ) below the weight that has the highest simple floor."""
+    unit, best, highest = distance._replace(bound=node(1)), None, arb(-1)
+    is_bounded = distance.degree is not None and distance.degree <= MAX_DEGREE
+    powers = _HEAVY_POWERS + _LIGHT_POWERS * (is_bounded and distance.measure == "integral")
+    for weight in (each for power in powers for each in _weights_below(distance, power)):
+        with suppress(Rejected, Unproved):
+            for floor in _reduced(transfers.lighter(unit, weight), 0):
+                if (value := ball(floor.value)) > highest:
+                    best, highest = weight, value
+    return best
+
+
+def _weights_below(distance: Distance, power: fmpq) -> Iterator[Node]:
+    """Those that nearly touch the weight and have the most mass, or the largest first moment."""
+    centre, offsets, log_weights, _ = sample(distance)
+    rates = np.geomspace(1e-4, 1e4, 121)
+    room = log_weights + np.outer(rates, np.abs(offsets) ** float(power))
+    dips = np.clip(np.diff(room, 2), 0, 8) / 8  # how much lower it may be between the samples
+    scales = (room[:, 1:-1] - dips).min(axis=1) - _ROOM
+    grows = np.minimum(room[:, 0] - room[:, 1], room[:, -1] - room[:, -2]) > 0
+    orders = {
+        0.3 if distance.measure == "sup" else 1.0,
+        distance.dimension + 1.0,
+        distance.dimension,
+    }
+    merits = [np.where(grows, scales - k / float(power) * np.log(rates), -math.inf) for k in orders]
+    x = Name(distance.variable)
+    size = op("abs", minus(x, centre) if centre != 0 else x)
+    for best in sorted({int(merit.argmax()) for merit in merits}):
+        if grows[best] and scales[best] > -1e4:
+            scale = rounded(arb(scales[best]).exp(), 3)
+            decay = op("*", rounded(rates[best], 3, up=True), op("^", size, power))
+            yield op("*", scale, op("exp", op("neg", decay)))
+
+
+def _broken_line(distance: Distance, count: int) -> tuple[Node, fmpq]:
+    """A broken line near the target, with about `count` pairs of knots, and how near it is."""
+    samples = sample(distance)
+    offsets, targets = samples.offsets, samples.targets
+    is_sup = distance.measure == "sup"
+    measure = np.exp(samples.log_measure(is_sup))
+    chosen = {0.0}
+    for _ in range(count + 1):
+        is_knot = np.isin(np.abs(offsets), list(chosen))
+        knots, heights = offsets[is_knot], targets[is_knot]
+        errors = np.abs(np.interp(offsets, knots, heights) - targets) * measure
+        chosen.add(abs(float(offsets[errors.argmax()])))
+    bends = np.diff(np.concatenate([[0], np.diff(heights) / np.diff(knots), [0]])) / 2
+    terms = [
+        op("*", rounded(bend, 7), op("abs", minus(Name(distance.variable), samples.centre + knot)))
+        for bend, knot in zip(
+            bends.round(12), (rounded(k * (1 + 1e-9), 3, k < 0) for k in knots), strict=True
+        )
+        if bend
+    ]
+    gap = 1.25 * errors.max() if is_sup else 1.1 * errors.sum()
+    return op("+", rounded((heights[0] + heights[-1]).round(9) / 2, 7), 0, *terms), rounded(
+        gap, 2, up=True
+    )
+
+
+def _nearby(distance: Distance, effort: int) -> list[Floor]:
+    target, gap = _broken_line(distance, 3 * (effort + 1))
+    closeness, moved = transfers.nearby_claims(distance, target, gap)
+    [floor] = _reduced(moved._replace(bound=node(1)), min(effort, 2))
+
+    def proof() -> Step:
+        close = search.prove(closeness)
+        return step("nearby", target=target, gap=gap, close=close, by=floor.proof())
+
+    return [Floor(minus(floor.value, gap), proof)]

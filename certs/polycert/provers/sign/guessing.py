@@ -1,0 +1,106 @@
+"""Where a `?` for the error, or for the degree, turns."""
+
+from bisect import bisect_left
+from contextlib import suppress
+
+from flint import fmpq
+
+from polycert import search
+from polycert.provers.sign import floors
+from polycert.provers.sign.bounds import ball, rounded
+from polycert.provers.sign.ceilings import ceilings, is_extremal
+from polycert.provers.sign.deciding import ACCURACIES, has_optimum, is_dense, problem_of
+from polycert.provers.sign.degree import optimum, reach
+from polycert.search import Guess, NoValue, Unproved
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.errors import Unsupported
+from polycert_checker.sign import statement
+from polycert_checker.sign.statement import Distance
+from polycert_grammar.tree import HOLE, Bind, Node, Op, minus, node, op, replace
+
+_BRACKET_DIGITS = 5
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    if isinstance(claim, Bind) and claim.domain == op("poly", HOLE):
+        return _guess_degree(claim)
+    with suppress(Unsupported):
+        distance = statement.read(claim)
+        if distance.law is not None:
+            distance = statement.read(distance.claim())
+        return _guess_error(distance, digits)
+    return None
+
+
+def _factor(bound: Node) -> Node | None:
+    """The k with bound = ?/k."""
+    match bound:
+        case Op("/", (top, bottom)) if (inner := _factor(top)) is not None:
+            return op("*", inner, bottom)
+    return node(1) if bound == HOLE else None
+
+
+def _guess_error(distance: Distance, digits: int) -> Guess | None:
+    problem, factor = problem_of(distance), _factor(distance.bound)
+    if factor is None or constants.sign(factor) <= 0:
+        return None
+    shown = digits + 8 if has_optimum(problem) else _BRACKET_DIGITS
+    with balls.precision(4 * digits + 64):
+        low, high = (
+            None if end is None else rounded(ball(op("*", factor, end)), shown, up)
+            for end, up in zip(_errors(problem, digits), (False, True), strict=True)
+        )
+    return Guess(low, high, rising=distance.relation in ("<=", "<"))
+
+
+def _errors(problem: Distance, digits: int) -> tuple[Node | None, Node | None]:
+    """A floor, and an error that some polynomial is within."""
+    if problem.degree is not None and has_optimum(problem):
+        enough = (bits for bits in ACCURACIES if bits > 3.33 * digits + 6)
+        best = optimum(problem, problem.degree, next(enough, ACCURACIES[-1]))
+        slack = 2 * best.value * best.ceiling.doubt
+        return op("min", best.floor.value, best.value - slack), node(best.value + slack)
+    if is_dense(problem):
+        return node(0), node(0)
+    floor = floors.best_floor(problem, floors.EFFORTS[-1])
+    found = [ceiling for effort in floors.EFFORTS[:-1] for ceiling in ceilings(problem, effort)]
+    high = min((ceiling.value * (1 + ceiling.doubt) for ceiling in found), default=None)
+    return None if floor is None else floor.value, None if high is None else node(high)
+
+
+def _guess_degree(claim: Bind) -> Guess | None:
+    """The claim turns at the least degree whose best error is within the bound."""
+    unbounded = Bind(claim.head, claim.variable, op("poly"), claim.body)
+    try:
+        distance = statement.read(unbounded)
+    except Unsupported:
+        return None
+    if distance.law is not None:
+        distance = statement.read(distance.claim())
+    problem, rising = problem_of(distance), claim.head == "exists"
+
+    def suffices(degree: int) -> bool:
+        return constants.sign(minus(optimum(problem, degree).value, distance.bound)) <= 0
+
+    if is_extremal(problem):
+        most = reach(problem)
+        enough = next((d for d in (9, 31, 101, most) if d <= most and suffices(d)), None)
+        if enough is not None:
+            least = bisect_left(range(enough), True, key=suffices)
+            return _from_degree(claim, least)
+    finding = search.settle(unbounded)
+    if finding.holds != rising:
+        if rising:
+            raise NoValue(unbounded, finding)
+        raise Unproved("the floor holds at every degree, so none is the last; write `poly` alone")
+    if is_extremal(problem):
+        raise Unproved(f"some degree has an error this small, but it is above {reach(problem)}")
+    return None
+
+
+def _from_degree(claim: Bind, least: int) -> Guess:
+    if least == 0 and claim.head == "forall":
+        constant = replace(claim, HOLE, node(0))
+        if not (finding := search.settle(constant)).holds:
+            raise NoValue(constant, finding)
+    return Guess(fmpq(max(least - 1, 0)), fmpq(least), rising=claim.head == "exists")

@@ -1,0 +1,163 @@
+"""Floors from a witness g that is orthogonal to every q in question, so that ∫(f - q)·g = ∫f·g.
+
+Then ∫|q - f|·w >= |∫f·g| / sup(|g|/w), and sup |q - f|·w >= |∫f·g| / ∫(|g|/w). In each rule, f is
+piecewise polynomial and w is c·exp(-u), with u = a·|x - s|^γ.
+"""
+
+from itertools import pairwise
+
+from flint import fmpq
+
+from polycert_checker.arithmetic import balls, constants, witnesses
+from polycert_checker.arithmetic.weights import Weight
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.kernel import Context, Fields
+from polycert_checker.quantities.statement import product
+from polycert_checker.sign.statement import Distance, exponential, mass, pieces, read, read_floor
+from polycert_grammar.tree import Node, minus, node, op, substitute
+
+
+def _conclude(distance: Distance, floor: Node, strict: bool = False) -> None:
+    """The claim, from error >= floor, or error > floor if `strict`."""
+    room = constants.sign(minus(floor, distance.bound))
+    if room < 0 or (room == 0 and distance.relation == ">" and not strict):
+        derived, claimed = (
+            balls.show(constants.enclose(c, 64), 15) for c in (floor, distance.bound)
+        )
+        raise Rejected(f"the claimed floor is {claimed}, but the witness gives {derived}")
+
+
+def _increasing(values: list[fmpq], what: str) -> list[fmpq]:
+    if not all(low < high for low, high in pairwise(values)):
+        raise Rejected(f"{what} must increase")
+    return values
+
+
+def _heavy_weight(distance: Distance) -> Weight:
+    weight = exponential(distance)
+    if not 0 < weight.power < 1:
+        raise Rejected(f"a floor for every degree needs an exponent below 1, not {weight.power}")
+    return weight
+
+
+def steps_floor(distance: Distance, fields: Fields) -> fmpq:
+    weight = exponential(distance)
+    ends, fixed = _increasing(fields.rationals("ends"), "the ends"), set(fields.integers("fixed"))
+    if distance.degree is None or distance.measure != "integral":
+        raise Unsupported("steps bound an E or an integral over poly(d), for one degree d")
+    if not fixed or not all(0 <= index <= len(ends) for index in fixed):
+        raise Rejected(f"fixed must name some of the intervals 0..{len(ends)}")
+    if (free := len(ends) + 1 - len(fixed)) <= distance.degree:
+        raise Rejected(f"{free} free levels cannot cancel the moments of degree {distance.degree}")
+    with balls.precision(fields.integer("bits")):
+        levels = witnesses.step_levels(weight, ends, fixed)
+        correlation = witnesses.step_correlation(weight, ends, levels, pieces(distance))
+        return balls.lower(abs(correlation) / witnesses.largest(levels))
+
+
+def orthogonal_steps(claim: Node, fields: Fields, context: Context) -> None:
+    """g is a level times w on each interval between the increasing `ends`.
+
+    Interval i of those `fixed` has level (-1)^i. The other levels, at least d + 1, are solved for,
+    so that as many moments of g are exactly 0.
+    """
+    distance = read_floor(claim)
+    _conclude(distance, node(steps_floor(distance, fields)))
+
+
+def wave_sides(power: fmpq, fields: Fields) -> tuple[list[witnesses.Term], list[witnesses.Term]]:
+    """The terms of g to the right and to the left of the centre."""
+    columns = [fields.rationals(key) for key in ("real", "imaginary", "right", "left")]
+    if len(set(map(len, columns))) != 1:
+        raise Rejected("real, imaginary, right and left must be equally long")
+    if min(columns[2] + columns[3], default=-1) < 0:
+        raise Rejected("there must be a wave, and every decay must be at least 0")
+    waves = list(zip(*columns, strict=True))
+    if (mirror := fields.integer("mirror")) not in (-1, 0, 1):
+        raise Rejected("mirror must be -1, 0 or 1")
+    waves += [(mirror * a, -mirror * b, left, right) for a, b, right, left in waves if mirror]
+    return (
+        [witnesses.wave_term(power, a, b, right, left) for a, b, right, left in waves],
+        [witnesses.wave_term(power, a, -b, left, right) for a, b, right, left in waves],
+    )
+
+
+def waves_floor(distance: Distance, fields: Fields) -> fmpq:
+    weight = _heavy_weight(distance)
+    cuts = _increasing([fmpq(0), *fields.rationals("cuts")], "the cuts, from 0,")[1:]
+    with balls.precision(fields.integer("bits")):
+        right, left = wave_sides(weight.power, fields)
+        correlation = witnesses.wave_correlation(weight, right, left, pieces(distance))
+    with balls.precision(64):
+        distinct = [right] if fields.integer("mirror") else [right, left]
+        if distance.measure == "integral":
+            size = witnesses.largest([witnesses.wave_height(terms, cuts) for terms in distinct])
+        elif all(term.decay > 0 for term in right + left):
+            areas = [witnesses.wave_area(weight, terms, cuts) for terms in distinct]
+            size = areas[0] + areas[-1]
+        else:
+            raise Rejected("under a sup, every decay must be positive")
+        return balls.lower(abs(correlation) * constants.enclose(weight.scale, 64) / size)
+
+
+def orthogonal_waves(claim: Node, fields: Fields, context: Context) -> None:
+    """g(s + y) is h(y) + mirror·h(-y), with h the real part of a sum of A·exp(-C·(-iy)^γ).
+
+    A is `real` + i·`imaginary`. C makes the wave decay as exp(-(1 + right)·u) for y > 0 and as
+    exp(-(1 + left)·u) for y < 0. If 0 < γ < 1, it then decays in every direction of the upper
+    half-plane, where it is analytic, so all its moments are 0. The size of g/w is sampled between
+    the `cuts` in u, and bounded term by term beyond them.
+    """
+    distance = read_floor(claim)
+    _conclude(distance, node(waves_floor(distance, fields)))
+
+
+def closed_form(distance: Distance) -> Node:
+    weight = exponential(distance) if distance.degree == 0 else _heavy_weight(distance)
+    target = pieces(distance)
+    jump = target[-1].poly - target[0].poly
+    if len(target) != 2 or target[0].high != weight.centre or jump.degree() != 0:
+        raise Unsupported("f must be a polynomial plus one jump at the centre of the weight")
+    if distance.measure != "integral":
+        raise Unsupported("the closed form bounds an E or an integral")
+    angle = 0 if distance.degree == 0 else op("*", op("pi"), weight.power / 2)
+    share = op("^", op("cos", angle), 1 / weight.power)
+    return product(node(abs(jump[0]) / 2), weight.scale, mass(weight), share)
+
+
+def oscillation(claim: Node, fields: Fields, context: Context) -> None:
+    """The single wave g = sgn(x - s)·sin(u·tan(πγ/2))·w, for 0 < γ < 1, in closed form.
+
+    If f jumps by J at s, the floor is |J|/2 · cos(πγ/2)^(1/γ) · ∫w. At degree 0, and for any γ,
+    g = sgn(x - s)·w gives |J|/2 · ∫w.
+    """
+    distance = read_floor(claim)
+    _conclude(distance, closed_form(distance))
+
+
+def nonnegative_error(claim: Node, fields: Fields, context: Context) -> None:
+    """The error is at least 0, and above 0 if f has two different pieces, as no q has."""
+    distance = read_floor(claim)
+    exponential(distance)
+    differs = any(first.poly != second.poly for first, second in pairwise(pieces(distance)))
+    _conclude(distance, node(0), strict=differs)
+
+
+def dense(claim: Node, fields: Fields, context: Context) -> str:
+    """For γ >= 1 no floor exists: some q has an error below any positive bound.
+
+    Polynomials are dense in L1(w) (M. Riesz), and under a sup among continuous f (S. Bernstein).
+    """
+    distance = read(claim)
+    if distance.relation not in ("<=", "<") or distance.degree is not None:
+        raise Unsupported("the claim must be `exists q in poly: ... <= c`, at any degree")
+    if distance.dimension > 1 or distance.law is not None or exponential(distance).power < 1:
+        raise Rejected("polynomials are dense on the line, under an exponent of at least 1")
+    if constants.sign(distance.bound) <= 0:
+        raise Rejected("the bound must be positive")
+    for piece in pieces(distance):
+        for end in {piece.low, piece.high} - {None} if distance.measure == "sup" else ():
+            value = substitute(distance.target, distance.variable, node(end or 0))
+            if constants.sign(minus(value, piece.poly(end or 0))) != 0:
+                raise Rejected(f"under a sup f must be continuous, but it jumps at {end}")
+    return "polynomials are dense under this weight"
