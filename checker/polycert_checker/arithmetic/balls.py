@@ -22,6 +22,10 @@ _ELEMENTARY_OTHERS = ("sinh", "cosh", "tanh", "floor", "ceil")
 _SPECIAL = ("erf", "erfc", "gamma", "rgamma", "lgamma")
 
 
+class TooLarge(Undecided):
+    """No precision would help."""
+
+
 @contextmanager
 def precision(bits: int, terms: int | None = None) -> Iterator[None]:
     """Work with `bits` bits, and if given, with series of `terms` terms."""
@@ -167,7 +171,8 @@ def _function(head: str, x: arb) -> arb:
     ):
         raise Undefined(f"{head} is undefined at {show(x)}")
     if head not in ("log", "sqrt", "atan") and x.abs_upper() > _HUGE:
-        raise Undecided(f"the argument of {head} is too large")
+        kind = TooLarge if abs(x) > _HUGE else Undecided
+        raise kind(f"the argument of {head} is too large")
     if head != "lgamma" or x > 0:
         value: arb = getattr(x, head)()
         return value

@@ -28,6 +28,8 @@ def sign(node: Node, values: Values = NO_VALUES, max_bits: int | None = None) ->
                 if found > 0 or found < 0 or isinstance(found, fmpq):
                     return 1 if found > 0 else -1 if found < 0 else 0
                 doubt = Undecided(f"a number cannot be told from zero with {bits} bits")
+            except balls.TooLarge:
+                raise limits.reached("bits") from None
             except Undecided as error:
                 doubt = error
     raise doubt
@@ -79,11 +81,11 @@ def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
     if isinstance(node, Bind):
         total: fmpq | arb = fmpq(0)
         for scope in _scopes(node, values):
-            total = _apply("+", [total, value(node.body, scope)])
+            total = apply("+", [total, value(node.body, scope)])
         return total
     arguments = [value(argument, values) for argument in node.args]
     try:
-        result = _apply(node.head, arguments)
+        result = apply(node.head, arguments)
         if isinstance(result, fmpq) or node.head not in ("floor", "ceil", "sgn"):
             return result
         if result.is_exact():
@@ -92,10 +94,11 @@ def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
         pass
     # An argument may be exactly on a jump, or on the edge of a domain.
     pairs = zip(node.args, arguments, strict=True)
-    return _apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
+    return apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
 
 
-def _apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
+def apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
+    """One operation, exact where that is cheap. A result shows that it is defined."""
     known = [argument for argument in arguments if isinstance(argument, fmpq)]
     if len(known) == len(arguments):
         result = exact.apply(head, known, 4096 + 16 * balls.bits())
@@ -122,8 +125,12 @@ def _scopes(node: Bind, values: Values) -> Iterator[Values]:
 def _closed_form(node: Node, values: Values, found: fmpq | arb) -> fmpq | arb:
     """The rational that a defined `node` is, if its closed form shows one; else `found`."""
     with suppress(Undecided):
-        if isinstance(found, arb) and (known := symbol(node, values).rational()) is not None:
-            return known
+        if isinstance(found, arb):
+            form = symbol(node, values)
+            if (known := form.rational()) is not None:
+                return known
+            if found.contains(0) and form.is_zero():
+                return fmpq(0)
     return found
 
 

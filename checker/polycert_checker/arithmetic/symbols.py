@@ -59,7 +59,7 @@ class Symbol:
 
     def __mul__(self, other: "Symbol") -> "Symbol":
         if len(self.terms) * len(other.terms) > _MAX_TERMS:
-            return _atom("*", self, other)
+            return opaque("*", self, other)
         return Symbol(
             _term([*mine, *theirs], a * b) if mine and theirs else (mine or theirs, a * b)
             for mine, a in self.terms.items()
@@ -68,6 +68,19 @@ class Symbol:
 
     def rational(self) -> fmpq | None:
         return self.terms.get(_EMPTY, fmpq(0)) if self.terms.keys() <= {_EMPTY} else None
+
+    def is_zero(self) -> bool:
+        """Whether the form is zero once its divisors, which are not zero, are multiplied away."""
+        form = self
+        for _ in range(8):
+            powers = [(a, k) for product in form.terms for a, k in product if a.head == "+"]
+            atom, least = min(powers, key=lambda power: power[1], default=(None, 0))
+            if atom is None or all(0 < k < 1 for _, k in powers):
+                break
+            lift = [(atom, max(-least, Fraction(0)))]
+            terms = [_term([*product, *lift], factor) for product, factor in form.terms.items()]
+            form = apply("+", [_expanded(list(product), factor) for product, factor in terms])
+        return not form.terms
 
     def ball(self) -> arb:
         if self._ball[0] != balls.bits():
@@ -88,19 +101,19 @@ def number(value: fmpq | fmpz | int) -> Symbol:
     return Symbol([(_EMPTY, fmpq(value))])
 
 
-def _atom(head: str, *arguments: Symbol) -> Symbol:
+def opaque(head: str, *arguments: Symbol) -> Symbol:
     return Symbol([(frozenset([(Atom(head, arguments), Fraction(1))]), fmpq(1))])
 
 
-ZERO, ONE, HALF, PI = number(0), number(1), number(fmpq(1, 2)), _atom("pi")
+ZERO, ONE, HALF, PI = number(0), number(1), number(fmpq(1, 2)), opaque("pi")
 
 
-def _fraction(value: fmpq) -> Fraction:
+def to_fraction(value: fmpq) -> Fraction:
     limits.cap("precision", value.height_bits())
     return Fraction(int(value.p), int(value.q))
 
 
-def _fmpq(value: Fraction) -> fmpq:
+def from_fraction(value: int | Fraction) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
@@ -108,7 +121,7 @@ def _product_ball(product: Product) -> arb:
     factors = []
     for atom, exponent in product:
         base = balls.apply(atom.head, [argument.ball() for argument in atom.arguments])
-        factors.append(balls.apply("^", [base, arb(_fmpq(exponent))]))
+        factors.append(balls.apply("^", [base, arb(from_fraction(exponent))]))
     return balls.apply("*", [arb(1), *sorted(factors, key=arb.mid)])
 
 
@@ -151,10 +164,10 @@ def power(base: Symbol, exponent: fmpq) -> Symbol:
     if exponent.q == 1 and len(base.terms) == 1:
         ((product, factor),) = base.terms.items()
         if (whole := exact.apply("^", [factor, exponent])) is not None:
-            return _expanded([(atom, k * _fraction(exponent)) for atom, k in product], whole)
+            return _expanded([(atom, k * to_fraction(exponent)) for atom, k in product], whole)
     if base.sign() > 0:
         return _expanded(
-            [(a, k * _fraction(exponent)) for a, k in _positive_factors(base)], fmpq(1)
+            [(a, k * to_fraction(exponent)) for a, k in _positive_factors(base)], fmpq(1)
         )
     if exponent.q != 1:
         raise Undecided("a fractional power of a negative number")
@@ -162,16 +175,19 @@ def power(base: Symbol, exponent: fmpq) -> Symbol:
 
 
 def _expanded(powers: list[tuple[Atom, Fraction]], factor: fmpq) -> Symbol:
-    """A product, with its first powers of sums multiplied out, as in sqrt(1 + pi)^2."""
-    sums = [a.arguments[0] for a, k in powers if a.head == "+" and k == 1]
-    rest = [(a, k) for a, k in powers if not (a.head == "+" and k == 1)]
+    """A product, with small whole powers of sums multiplied out, as in sqrt(1 + pi)^3."""
+    sums, rest = [], []
+    for atom, exponent in powers:
+        whole = exponent // 1 if atom.head == "+" and 1 <= exponent <= 16 else 0
+        sums += [*atom.arguments] * whole
+        rest.append((atom, exponent - whole))
     return apply("*", [Symbol([_term(rest, factor)]), *sums])
 
 
 def _exp(x: Symbol) -> Symbol:
     result = ONE
     for product, factor in x.terms.items():
-        base = _atom("exp", Symbol([(product, fmpq(1))]))
+        base = opaque("exp", Symbol([(product, fmpq(1))]))
         for atom, exponent in product:
             if len(product) == 1 and atom.head == "log" and exponent == 1:
                 base = atom.arguments[0]
@@ -185,9 +201,11 @@ def _log(x: Symbol) -> Symbol:
     total = ZERO
     for atom, exponent in _positive_factors(x):
         inner = (
-            atom.arguments[0] if atom.head in ("+", "exp") else _atom(atom.head, *atom.arguments)
+            atom.arguments[0] if atom.head in ("+", "exp") else opaque(atom.head, *atom.arguments)
         )
-        total += (inner if atom.head == "exp" else _atom("log", inner)) * number(_fmpq(exponent))
+        total += (inner if atom.head == "exp" else opaque("log", inner)) * number(
+            from_fraction(exponent)
+        )
     return total
 
 
@@ -201,20 +219,20 @@ def _circular(head: str, x: Symbol) -> Symbol:
         k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)
         if (square := _SQUARED_SINES.get(min(k % 12, 12 - k % 12))) is not None:
             return power(number(square), fmpq(1, 2)) * number(1 if k < 12 else -1)
-    return _atom(head, x)
+    return opaque(head, x)
 
 
 def _inverse_circular(head: str, x: Symbol) -> Symbol:
     for k in (0, 2, -2, 3, -3, 4, -4, 6, -6)[: 9 if head == "asin" else 7]:
         if apply(head[1:], [angle := PI * number(fmpq(k, 12))]) == x:
             return angle
-    return _atom(head, x)
+    return opaque(head, x)
 
 
 def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
     """One operation of the language. The caller has shown that it is defined."""
     if not arguments:
-        return _exp(ONE) if head == "e" else _atom(head)
+        return _exp(ONE) if head == "e" else opaque(head)
     known = [value for argument in arguments if (value := argument.rational()) is not None]
     if len(known) == len(arguments) and (result := exact.apply(head, known)) is not None:
         return number(result)
@@ -266,4 +284,4 @@ def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
             return x
         case "floor" | "ceil" if (whole := balls.apply(head, [x.ball()])).is_exact():
             return number(balls.midpoint(whole))
-    return _atom(head, *arguments)
+    return opaque(head, *arguments)

@@ -1,3 +1,3 @@
 """Comparisons of numbers, and inequalities in one real or integer variable."""
 
-RULES = {"compare": "numbers"}
+RULES = {"compare": "numbers", "cells": "cells"}

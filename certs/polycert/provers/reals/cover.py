@@ -1,0 +1,298 @@
+"""The search for cells that cover a set, widest first so that counterexamples turn up early."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import fmpq
+
+from polycert.provers.reals.cuts import Miss, Searching, log2
+from polycert.provers.reals.marks import BITS, Counterexample, Mark, Surveyor
+from polycert.provers.reals.sampling import exponent, relations
+from polycert.search import Field, Unproved, step
+from polycert_checker import sets
+from polycert_checker.arithmetic import balls
+from polycert_checker.arithmetic.terms import Term
+from polycert_checker.errors import Rejected, Undefined, Unsupported
+from polycert_checker.reals.cells import Cell, Statement
+from polycert_checker.reals.judge import Judge
+from polycert_grammar.numerals import decimal
+from polycert_grammar.tree import Node, Number, Step
+
+_MAX_TRIES = 40_000
+_TRIES_IN_DOUBT = 400
+_MAX_POINTS = 2_000_000
+_GAMMAS = ("gamma", "factorial", "binomial")
+
+
+class Stretch(NamedTuple):
+    low: Mark
+    high: Mark
+    depth: int
+    order: int
+    bits: int = BITS
+
+    def is_bounded(self) -> bool:
+        return self.low.node is not None and self.high.node is not None
+
+    def width(self) -> fmpq:
+        return self.high.place - self.low.place
+
+    def fineness(self) -> int:
+        """The bits that it takes to tell the ends apart."""
+        size = max(abs(self.low.place), abs(self.high.place))
+        return max(exponent(size) - exponent(self.width()), 0) if self.is_bounded() else 0
+
+    def cell(self, method: str) -> Cell:
+        bits = max(self.bits, self.low.bits, self.high.bits, 64 + 2 * self.fineness())
+        return Cell(method, self.low.node, self.high.node, bits)
+
+
+def cover(statement: Statement) -> Step:
+    """A proof by cells. Raises Counterexample or Unproved."""
+    doubts: list[str] = []
+    steps: list[Step] = []
+    for piece in statement.pieces:
+        try:
+            statement.goal()
+        except (Unsupported, Undefined):
+            if not piece.integers:
+                raise
+            found = [enumerated(statement, piece.low, piece.high, doubts)]
+        else:
+            found = Search(statement, piece, doubts).cells()
+        steps += [_written(cell, cell is found[-1]) for cell in found]
+    if doubts:
+        raise Unproved(doubts[0])
+    return step("cells", cover=steps)
+
+
+def _written(cell: Cell, is_last: bool) -> Step:
+    fields: dict[str, Field] = {} if is_last or cell.high is None else {"to": cell.high}
+    for key in ("end", "logs", "order", "bits", "cuts"):
+        if (value := getattr(cell, key)) and value != Cell._field_defaults[key]:
+            fields[key] = value if key == "cuts" else int(value)
+    return step(cell.method, **fields)
+
+
+def enumerated(
+    statement: Statement, low: Node | None, high: Node | None, doubts: list[str]
+) -> Cell:
+    """Try every integer of a range, or the first few if there are too many."""
+    ends = [int(end.value) if isinstance(end, Number) else None for end in (low, high)]
+    first, last = ends
+    if first is None or last is None or last - first > _MAX_POINTS:
+        first = first if first is not None else (last or 0) - 1000
+        last = first + 1000
+        doubts.append("there are too many integers to try them all; state a shorter range")
+    for point in (Number(fmpq(j)) for j in range(first, last + 1)):
+        try:
+            if not statement.holds_at(point, 4096):
+                raise Counterexample(point)
+        except Rejected as reason:
+            kind = "undefined" if isinstance(reason, Undefined) else "undecided"
+            doubts.append(f"the claim is {kind} at {statement.variable} = {point.value} ({reason})")
+            if len(doubts) > 20:
+                break
+    return Cell("points", low, high)
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    yield term
+    for part in term.args if term.head in ("*", "/") and term.poly is None else ():
+        yield from _factors(part)
+
+
+class Search:
+    def __init__(self, statement: Statement, piece: sets.Piece, doubts: list[str]) -> None:
+        self._statement, self._piece, self._doubts = statement, piece, doubts
+        self._surveyor = Surveyor(statement, piece, doubts)
+        self._degree = max(
+            (part.poly.degree() for part in self._surveyor.parts if part.poly), default=0
+        )
+        sides = [side for relation in relations(statement.goal()) for side in relation.sides]
+        heads = {part.head for side in sides for part in _factors(side) if part.poly is None}
+        self._logs = [False, True] if heads & {"exp", "^", *_GAMMAS} else [False]
+        if heads & {*_GAMMAS}:
+            self._logs.reverse()
+        self._plans: dict[tuple[Node | None, int], Cell | None] = {}
+
+    def cells(self) -> list[Cell]:
+        low, high = map(self._surveyor.mark, (self._piece.low, self._piece.high))
+        order = max(self._degree + 6, 12) if self._degree <= 40 else 24
+        pending, found = deque([Stretch(low, high, 0, order)]), []
+        tries = 0
+        while pending:
+            stretch = pending.popleft()
+            tries += _MAX_TRIES // _TRIES_IN_DOUBT if self._doubts else 1
+            if tries > _MAX_TRIES:
+                self._give_up(stretch, "too many cells are needed")
+                break
+            outcome = self._settle(stretch)
+            if isinstance(outcome, Cell):
+                found.append((stretch.low.node is not None, stretch.low.place, outcome))
+            elif outcome is not None:
+                pending += self._halves(outcome)
+        cells: list[Cell] = []
+        for *_, cell in sorted(found, key=lambda each: each[:2]):
+            if cells and cell.method == cells[-1].method == "points":
+                cell = cell._replace(low=cells.pop().low)
+            cells.append(cell)
+        return cells
+
+    def _give_up(self, stretch: Stretch, reason: str) -> None:
+        mark = stretch.high if stretch.low.node is None else stretch.low
+        self._doubts.append(
+            f"{reason} near {self._statement.variable} = {decimal(mark.place)}, where the two sides "
+            "may touch or be undefined; allow a small margin, or leave that point out"
+        )
+
+    def _halves(self, stretch: Stretch) -> list[Stretch]:
+        low, high, depth = stretch[:3]
+        if stretch.fineness() > 200 or depth > 400:
+            self._give_up(stretch, "nothing is settled")
+        if stretch.fineness() > 200 or depth > (400 if not self._doubts else 40):
+            return []
+        if low.undefined and high.undefined and depth > 4:
+            self._give_up(stretch, "nothing is settled")
+            return []
+        middle = after = self._surveyor.split(low, high, depth)
+        if self._piece.integers:
+            middle = self._surveyor.mark(Number(fmpq(middle.place.floor())))
+            after = self._surveyor.mark(Number(middle.place + 1))
+        deeper = stretch._replace(depth=depth + 1)
+        return [deeper._replace(high=middle), deeper._replace(low=after)]
+
+    def _settle(self, stretch: Stretch) -> Cell | Stretch | None:
+        """A cell for the stretch, or the stretch to split, or None to leave it in doubt."""
+        low, high = stretch[:2]
+        if stretch.is_bounded():
+            if self._piece.integers and stretch.width() < min(8 << stretch.depth // 2, 32):
+                return enumerated(self._statement, low.node, high.node, self._doubts)
+            if stretch.width() == 0:
+                return Cell("points", low.node, high.node)
+        ends = [end for end, mark in ((-1, low), (1, high)) if mark.special]
+        is_small = self._degree <= 4 and len(self._surveyor.parts) < 30
+        if (is_small or not stretch.is_bounded()) and (cell := self._plain(stretch.cell("range"))):
+            return cell
+        if stretch.is_bounded():
+            usable = [end for end in (*ends, 0) if self._suits_taylor(stretch, end, len(ends))]
+            for end in usable:
+                outcome = self._taylor(stretch, end)
+                if isinstance(outcome, Cell):
+                    return outcome
+                stretch = outcome
+        for end in ends:
+            plan = self._plan(stretch, end)
+            if plan is None and (not stretch.is_bounded() or stretch.width() < fmpq(1, 2**12)):
+                far = low if end > 0 else high
+                if stretch.is_bounded() or (far.node is not None and far.place * end > 2**6):
+                    return None
+            elif plan is not None and plan.method == "limit":
+                cell = stretch.cell("limit")._replace(end=end, order=plan.order, logs=plan.logs)
+                if self._holds(cell):
+                    return cell
+        if not is_small and stretch.depth > 2 and stretch.is_bounded():
+            small, large = sorted((abs(low.place), abs(high.place)))
+            if large > 4 * small or stretch.depth % 8 == 0:
+                return self._plain(stretch.cell("range")) or stretch
+        return stretch
+
+    def _suits_taylor(self, stretch: Stretch, end: int, special_ends: int) -> bool:
+        if end == 0:
+            return special_ends != 1 and not (stretch.low.undefined or stretch.high.undefined)
+        anchor, far = stretch[:2][::-end]
+        plan = self._plans.get((anchor.node, end))
+        return not far.undefined and (plan is None or plan.method == "taylor")
+
+    def _holds(self, cell: Cell) -> bool:
+        statement = self._statement
+        with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
+            judge = Judge(statement.terms, statement.method(cell), cell.inside())
+            return judge.holds(statement.goal(cell.logs))
+        return False
+
+    def _plain(self, cell: Cell) -> Cell | None:
+        return cell if self._holds(cell) else None
+
+    def _plan(self, stretch: Stretch, end: int) -> Cell | None:
+        """A kind of cell that works very close to a special end. Else the end is put in doubt."""
+        anchor = stretch.low if end < 0 else stretch.high
+        if (anchor.node, end) not in self._plans:
+            self._approach(anchor, end, [2**k for k in range(2, 9)])
+            plan = next(filter(self._holds, self._probes(anchor, end)), None)
+            self._plans[anchor.node, end] = plan
+            if plan is None:
+                self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200)])
+                name = "-inf" if end < 0 else "inf"
+                place = name if anchor.node is None else decimal(anchor.place)
+                self._doubts.append(
+                    f"the claim is not settled as {self._statement.variable} nears {place}; "
+                    "allow a small margin, or keep the set away from there"
+                )
+        return self._plans[anchor.node, end]
+
+    def _beside(self, anchor: Mark, end: int, closeness: int) -> fmpq:
+        if anchor.node is None:
+            return end * fmpq(2) ** closeness
+        return anchor.place - end * fmpq(2) ** -closeness
+
+    def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
+        for closeness in steps:
+            if closeness < 300 or anchor.node is None or isinstance(anchor.node, Number):
+                self._surveyor.try_point(self._beside(anchor, end, closeness))
+
+    def _probes(self, anchor: Mark, end: int) -> Iterator[Cell]:
+        def probe(method: str, closeness: int, order: int, logs: bool = False) -> Cell:
+            other = Number(self._beside(anchor, end, closeness))
+            low, high = (anchor.node, other)[::-end]
+            return Cell(method, low, high, BITS + closeness * (anchor.place != 0), order, end, logs)
+
+        if anchor.node is not None:
+            yield probe("taylor", 60, 14)
+        exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
+        for order in (4, 9, 20):
+            for closeness in (2000 if exactly_known else 300, 16):
+                for logs in self._logs:
+                    yield probe("limit", closeness, order, logs)
+
+    def _taylor(self, stretch: Stretch, end: int) -> Cell | Stretch:
+        """Raise the order or the precision while that looks cheaper than a split."""
+        for logs in [*self._logs]:
+            for _ in range(4):
+                cell = stretch.cell("taylor")._replace(order=stretch.order, end=end, logs=logs)
+                outcome = self._expand(cell)
+                if isinstance(outcome, Cell):
+                    self._logs.sort(key=lambda each: each != logs)
+                    return outcome
+                if outcome is None or (better := self._improved(stretch, cell, outcome)) is None:
+                    break
+                stretch = better
+            if outcome is not None and outcome.remainder() < log2(outcome.expansion.at[0]) + 4:
+                break
+        return stretch
+
+    def _expand(self, cell: Cell) -> Cell | Miss | None:
+        statement = self._statement
+        with balls.precision(cell.bits, cell.order + 2):
+            method = Searching(statement.terms, *cell.ends(), cell.end)
+            with suppress(Rejected):
+                if Judge(statement.terms, method, cell.inside()).holds(statement.goal(cell.logs)):
+                    return cell._replace(cuts=sorted(method.cuts))
+            if (miss := method.miss) is not None and miss.value < 0:
+                point = balls.ball(method.centre + method.radius * miss.place)
+                self._surveyor.try_point(balls.midpoint(point))
+            return miss
+
+    def _improved(self, stretch: Stretch, cell: Cell, miss: Miss) -> Stretch | None:
+        if miss.expansion.frozen:
+            return None
+        wanted = log2(miss.value) - (3 if miss.value > 0 else 8)
+        if miss.noise() > max(wanted - 2, miss.remainder() - 2):
+            return stretch._replace(bits=2 * cell.bits) if cell.bits < 2048 else None
+        if miss.remainder() > wanted and (decay := miss.decay()) > 0.4:
+            order = cell.order + 1 + int((miss.remainder() - wanted) / decay)
+            if order <= max(40, min(2 * self._degree + 24, 160)):
+                return stretch._replace(order=order)
+        return None

@@ -1,0 +1,141 @@
+"""Quick values of terms at points, and the points that are worth a look."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from flint import arb, arb_poly, fmpq
+
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.arithmetic.terms import Term
+from polycert_checker.errors import Rejected
+from polycert_checker.formulas import SIGNS
+from polycert_checker.reals.judge import Goal
+from polycert_grammar.tree import Node, Number, op
+
+
+def exponent(value: fmpq) -> int:
+    """About log2 of the size of a rational."""
+    return int(value.p.bit_length() - value.q.bit_length())
+
+
+def relations(goal: Goal) -> Iterator[Goal]:
+    if goal.sides:
+        yield goal
+    for part in goal.parts:
+        yield from relations(part)
+
+
+@lru_cache(maxsize=512)
+def _rounded(term: Term, bits: int) -> arb_poly:
+    return arb_poly(term.poly or [])
+
+
+class Sample:
+    """The values of terms at one point, at the working precision."""
+
+    def __init__(self, point: fmpq | arb) -> None:
+        self._point = balls.ball(point)
+        self._known: dict[Term, arb] = {}
+
+    def value(self, term: Term) -> arb:
+        if term not in self._known:
+            self._known[term] = self._value(term)
+        return self._known[term]
+
+    def _value(self, term: Term) -> arb:
+        if term.head == "constant":
+            return balls.ball(term.value())
+        if term.poly is not None:
+            return _rounded(term, balls.bits())(self._point)
+        return balls.apply(term.head, [self.value(part) for part in term.args])
+
+    def gap(self, relation: Goal) -> arb:
+        return self.value(relation.sides[0]) - self.value(relation.sides[1])
+
+    def truth(self, goal: Goal) -> bool | None:
+        """None unless strict comparisons settle the goal."""
+        if goal.parts:
+            truths, deciding = [self.truth(part) for part in goal.parts], goal.head == "or"
+            return deciding if deciding in truths else None if None in truths else not deciding
+        gap = self.gap(goal)
+        return None if gap.contains(0) else (1 if gap > 0 else -1) in SIGNS[goal.head]
+
+    def is_at_kink(self) -> bool:
+        """Whether a term that has been evaluated may fail to be smooth here."""
+        for term, value in self._known.items():
+            if term.poly is not None or not term.args:
+                continue
+            x = self._known[term.args[0]]
+            power = term.args[-1].rational() if term.head == "^" else None
+            is_root = term.head == "^" and (power is None or power.q != 1)
+            if (
+                ((is_root or term.head in ("abs", "sgn", "sqrt")) and x.contains(0))
+                or (term.head in ("floor", "ceil") and x.contains_integer())
+                or (term.head in ("asin", "acos") and abs(x).contains(1))
+                or (
+                    term.head in ("min", "max")
+                    and sum(value.overlaps(self._known[part]) for part in term.args) > 1
+                )
+            ):
+                return True
+        return False
+
+
+def simplest(low: fmpq, high: fmpq) -> fmpq:
+    """The rational with the least denominator in [low, high], by continued fractions."""
+    if low <= 0 <= high:
+        return fmpq(0)
+    if high < 0:
+        return -simplest(-high, -low)
+    wholes = []
+    while low.ceil() > high:
+        wholes.append(whole := low.floor())
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    found = fmpq(low.ceil())
+    for whole in reversed(wholes):
+        found = whole + 1 / found
+    return found
+
+
+def roundest(low: fmpq, high: fmpq) -> fmpq:
+    """The multiple of the largest power of two that has one in [low, high], for low < high."""
+    if low <= 0 <= high:
+        return fmpq(0)
+    unit = fmpq(2) ** (exponent(high - low) - 1)
+    while (low / (2 * unit)).ceil() * 2 * unit <= high:
+        unit *= 2
+    return (low / unit).ceil() * unit
+
+
+def scaled(factor: fmpq, constant: Node) -> Node:
+    size = constant if abs(factor.p) == 1 else op("*", abs(factor.p), constant)
+    size = size if factor.q == 1 else op("/", size, factor.q)
+    return op("neg", size) if factor < 0 else size
+
+
+def closed_forms(low: fmpq, high: fmpq, units: list[Node], heads: set[str]) -> Iterator[Node]:
+    """Points of the interval that are simpler than its width would lead one to expect."""
+
+    def plain(first: fmpq | arb, second: fmpq | arb) -> fmpq | None:
+        start, end = sorted(balls.midpoint(balls.ball(each)) for each in (first, second))
+        found = simplest(start, end)
+        return found if found != 0 and found.q**2 * (end - start) < fmpq(1, 2) else None
+
+    side = 1 if low > 0 else -1
+    if (found := plain(low, high)) is not None:
+        yield Number(found)
+    for unit in units:
+        try:
+            size = constants.value(unit)
+            found = plain(low / size, high / size)
+        except (Rejected, ZeroDivisionError):
+            continue
+        if found is not None:
+            yield scaled(found, unit)
+    if low * high > 0 and (found := plain(low**2, high**2)) is not None:
+        yield scaled(fmpq(side), op("sqrt", found))
+    if "log" in heads and low > 0 and (found := plain(arb(low).log(), arb(high).log())) is not None:
+        yield op("exp", found)
+    small = max(-low, high) < 50
+    if "exp" in heads and small and (found := plain(arb(low).exp(), arb(high).exp())) is not None:
+        yield op("log", found)

@@ -1,0 +1,138 @@
+"""Whether a formula holds all over one cell, by the signs that the cell's method can show."""
+
+from contextlib import suppress
+from typing import NamedTuple, Protocol
+
+from flint import fmpq
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import balls, constants, intervals, symbols
+from polycert_checker.arithmetic.terms import PIECEWISE, Term, Terms
+from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert_checker.formulas import SIGNS
+from polycert_grammar.tree import Node, Op
+
+_MAX_BRANCHINGS = 2
+
+
+class Method(Protocol):
+    def signs(self, term: Term, thorough: bool = False) -> set[int]:
+        """The signs that `term` may take on the cell. A result shows that it is defined there."""
+
+    def is_analytic(self, term: Term) -> bool:
+        """Whether a defined term without piecewise parts is known to be analytic on the cell."""
+
+
+class Goal(NamedTuple):
+    """`and` or `or` of `parts`, or the relation <=, <, == or != between `sides`."""
+
+    head: str
+    parts: "tuple[Goal, ...]" = ()
+    sides: tuple[Term, ...] = ()
+
+
+def read_goal(formula: Node, variable: str, terms: Terms, logs: bool = False) -> Goal:
+    if isinstance(formula, Op) and formula.head in ("and", "or"):
+        parts = [read_goal(part, variable, terms, logs) for part in formula.args]
+        return Goal(formula.head, tuple(parts))
+    if not (isinstance(formula, Op) and formula.head in SIGNS):
+        raise Unsupported("only one variable is supported")
+    sides = [terms.read(side, {variable: terms.variable}) for side in formula.args]
+    sides = [terms.logarithm(side) for side in sides] if logs else sides
+    mirrored = formula.head.startswith(">")
+    return Goal(formula.head.replace(">", "<"), sides=tuple(sides[::-1] if mirrored else sides))
+
+
+class Judge:
+    """`inside` is a rational point of the cell. A method that returns shows all to be defined."""
+
+    def __init__(self, terms: Terms, method: Method, inside: fmpq) -> None:
+        self._terms, self._method, self._inside = terms, method, inside
+        self._resolved: dict[Term, Term] = {}
+
+    def holds(self, goal: Goal) -> bool:
+        if goal.head in ("and", "or"):
+            truths = [self.holds(part) for part in goal.parts]
+            return all(truths) if goal.head == "and" else any(truths)
+        left, right = map(self.resolved, goal.sides)
+        allowed, gap = SIGNS[goal.head], self._terms.minus(left, right)
+        if self._method.signs(gap) <= allowed or (left is right and 0 in allowed):
+            return True
+        if goal.head in ("<=", "<"):
+            pairs = [(left, x) for x in self._options(right) if right.head != "min"]
+            pairs += [(x, right) for x in self._options(left) if left.head == "min"]
+            if any(self.holds(Goal(goal.head, sides=pair)) for pair in pairs):
+                return True
+        return self._has_signs(gap, allowed)
+
+    def _options(self, term: Term) -> tuple[Term, ...]:
+        """At each point an abs, min or max is the greatest or least of these."""
+        if term.head == "abs":
+            return term.args[0], self._terms.make("neg", term.args[0])
+        return term.args if term.head in ("min", "max") else ()
+
+    def _has_signs(self, gap: Term, allowed: set[int]) -> bool:
+        limits.spend(20)
+        kinks = [part for part in gap.parts() if part.head in PIECEWISE]
+        if 0 < len(kinks) <= _MAX_BRANCHINGS and (options := self._options(kinks[0])):
+            with suppress(Undecided, Undefined):
+                if all(self._has_signs(self._put(gap, {kinks[0]: x}), allowed) for x in options):
+                    return True
+        if self._method.signs(gap, thorough=True) <= allowed:
+            return True
+        return 0 in allowed and not kinks and self._method.is_analytic(gap) and self._is_zero(gap)
+
+    def _put(self, term: Term, changes: dict[Term, Term]) -> Term:
+        if term not in changes and term.args and term.poly is None:
+            changes[term] = self._terms.make(term.head, *[self._put(x, changes) for x in term.args])
+        return changes.get(term, term)
+
+    def _is_zero(self, gap: Term) -> bool:
+        """An analytic function vanishes on the whole cell if it does near one point."""
+        opaque = symbols.opaque("*", symbols.number(self._inside))
+        forms = {self._terms.variable: opaque}
+
+        def form(term: Term) -> symbols.Symbol:
+            if term.constant is not None:
+                return constants.symbol(term.constant)
+            if term not in forms:
+                forms[term] = symbols.apply(term.head, [form(part) for part in term.args])
+            return forms[term]
+
+        with suppress(Undecided):
+            return 0 in self._at_point(gap).signs() and form(gap).is_zero()
+        return False
+
+    def _at_point(self, term: Term) -> intervals.Interval:
+        return intervals.Ranges(self._inside, self._inside).range(term)
+
+    def resolved(self, term: Term) -> Term:
+        """An equal term, less the piecewise parts that keep to one branch on the cell."""
+        if term.args and term.poly is None and term not in self._resolved:
+            found = self._terms.make(term.head, *map(self.resolved, term.args))
+            self._resolved[term] = self._branch(found) if found.head in PIECEWISE else found
+        return self._resolved.get(term, term)
+
+    def _branch(self, term: Term) -> Term:
+        terms, signs, x = self._terms, self._method.signs, term.args[0]
+        if term.head in ("abs", "sgn"):
+            for side, needed in ((1, {0, 1}), (-1, {-1, 0} if term.head == "abs" else {-1})):
+                if signs(x) <= needed:
+                    return (
+                        self._options(term)[side < 0] if term.head == "abs" else terms.number(side)
+                    )
+        elif term.head in ("min", "max"):
+            kept, losing = list(term.args), {-1, 0} if term.head == "max" else {0, 1}
+            for x in term.args:
+                others = [*kept]
+                others.remove(x)
+                if any(signs(terms.minus(x, other)) <= losing for other in others):
+                    kept = others
+            return kept[0] if len(kept) == 1 else terms.make(term.head, *kept)
+        else:
+            side = 1 if term.head == "floor" else -1
+            whole = fmpq(balls.midpoint(self._at_point(term).ball()).round())
+            here, beyond = (signs(terms.minus(x, terms.number(k))) for k in (whole, whole + side))
+            if here <= {0, side} and beyond == {-side}:
+                return terms.number(whole)
+        return term
