@@ -1,0 +1,87 @@
+"""Claims that compare two norms of every polynomial of a degree."""
+
+from contextlib import suppress
+
+from flint import fmpq_poly
+
+from polycert import search
+from polycert.provers.norms import deciding
+from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.formulas import negate
+from polycert_checker.norms.statement import read_comparison, read_sides
+from polycert_checker.quantities.statement import ONE
+from polycert_grammar.tree import Bind, Node, Op, Step, free_names
+
+_WEAKER = {"<": "<=", ">": ">="}
+
+
+def _universal(claim: Node) -> Bind | None:
+    """The claim or its negation, whichever is about all q, if q stands on both of its sides."""
+    universal = claim if isinstance(claim, Bind) and claim.head == "forall" else negate(claim)
+    match universal:
+        case Bind("forall", q, Op("poly"), Op(_, sides) | Bind("forall", _, _, Op(_, sides))):
+            return universal if all(q in free_names(side) for side in sides) else None
+    return None
+
+
+def _weakened(claim: Node) -> Node:
+    if isinstance(claim, Bind):
+        return Bind(claim.head, claim.variable, claim.domain, _weakened(claim.body))
+    return Op(_WEAKER.get(claim.head, claim.head), claim.args) if isinstance(claim, Op) else claim
+
+
+def _refutation(universal: Bind, poly: fmpq_poly) -> Step:
+    from polycert.provers.quantities.polynomials import exhibit
+
+    return exhibit(negate(universal), poly)
+
+
+def _settle(universal: Bind) -> Finding:
+    if _weakened(universal) != universal:
+        read_sides(_weakened(universal))
+        return Finding(False, _refutation(universal, fmpq_poly()))
+    try:
+        comparison = read_comparison(universal)
+    except Unsupported:
+        # A false claim needs no supported form, if a simple polynomial shows it.
+        for poly in (fmpq_poly([1]), fmpq_poly([0, 1]), fmpq_poly([-1])):
+            with suppress(Unproved, Rejected):
+                degree = universal.domain.args if isinstance(universal.domain, Op) else ()
+                if (
+                    poly.degree() < 1
+                    or not degree
+                    or search.settle(Op(">=", (degree[0], ONE))).holds
+                ):
+                    return Finding(False, _refutation(universal, poly))
+        raise
+    if search.earlier():
+        from polycert.provers.norms.citing import chain
+
+        if (cited := chain(comparison)) is not None:
+            return Finding(True, cited)
+    outcome = deciding.decide(comparison)
+    if isinstance(outcome, Step):
+        return Finding(True, outcome)
+    return Finding(False, _refutation(universal, outcome))
+
+
+def settle(claim: Node) -> Finding | None:
+    if (universal := _universal(claim)) is None:
+        return None
+    holds, step = _settle(universal)
+    return Finding(holds == (universal is claim), step)
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    from polycert.provers.norms import holes
+
+    if (universal := _universal(claim)) is None:
+        return None
+    if universal is claim:
+        return holes.guess(claim, digits)
+    try:
+        found = holes.guess(universal, digits)
+    except NoValue:
+        raise Unproved("the claim holds at every value, as no constant bounds every q") from None
+    return None if found is None else found._replace(rising=not found.rising)

@@ -1,0 +1,258 @@
+"""Stretches of the left-hand set, each with a bound from samples and a polynomial that nears it.
+
+A cell's children depend on it alone, so every search walks the same tree and shares its work.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from flint import arb, arb_poly, fmpq, fmpq_poly
+
+from polycert.provers.norms import curves
+from polycert.provers.norms.exchange import Extremal
+from polycert.provers.norms.problem import Problem
+from polycert.provers.norms.terrain import Span, Terrain, chebyshev_mesh, within
+from polycert_checker.arithmetic import balls
+from polycert_checker.norms import classical
+from polycert_checker.norms.sampling import frame_of
+
+ROUGH = fmpq(1, 1000)
+MOST_GAPS = 400  # from each end of a range of integers
+
+
+class Witness(NamedTuple):
+    """A polynomial of right-hand norm 1, and what the left-hand norm sees of it at x."""
+
+    value: arb
+    x: fmpq
+    extremal: Extremal
+
+
+class Cell:
+    """`rows` are the samples that give `upper`; none, if the weights are compared directly."""
+
+    def __init__(self, problem: Problem, terrain: Terrain, span: Span) -> None:
+        self.problem, self.terrain, self.span = problem, terrain, span
+        self.upper = arb.pos_inf()
+        self.rows: list[list[fmpq]] = []
+        self.bound = fmpq_poly()
+        self.witnesses: list[Witness] = []
+
+    @cached_property
+    def children(self) -> "list[Cell]":
+        return []
+
+    @cached_property
+    def mesh(self) -> list[fmpq]:
+        (low, high, _), terrain = self.span, self.terrain
+        places = [] if terrain.flat else list(within(terrain.fine, self.span))
+        if low is not None and high is not None:
+            return self.span.mesh(places + chebyshev_mesh(low, high, 6))
+        end, side = (low, 1) if low is not None else (high or fmpq(0), -1)
+        reach = (terrain.high - terrain.low + abs(end - terrain.mode)) * side
+        return self.span.mesh(places + [end + reach * fmpq(2) ** k for k in range(-10, 8)])
+
+    def size(self, function: curves.Curve) -> curves.Peak:
+        """The left-hand norm of a function on this cell, and where it is largest."""
+        top = curves.summit(function, self.mesh, self.span.integers, self.problem.tolerance)
+        if self.problem.comparison.left.kind == "sup":
+            return top
+        mesh = self.span.mesh(x for pair in pairwise(self.mesh) for x in chebyshev_mesh(*pair, 3))
+        return top._replace(value=curves.area(function, mesh, self.span.integers))
+
+    def try_samples(self, *rows: list[fmpq]) -> curves.Curve:
+        bound, frame = self.problem.majorant(self.span, list(rows)), frame_of(*self.span[:2])
+        scale = 1 / frame[1] if frame.degree() == 1 else fmpq(1)
+        curve = curves.size_of(arb_poly(bound), self.terrain.weight, scale, -frame[0] * scale)
+        upper = (self.size(curve).value * (1 + 4 * self.problem.tolerance)).mid()
+        if upper < self.upper:
+            self.upper, self.rows, self.bound = upper, list(rows), bound
+        return curve
+
+    def try_weights(self) -> None:
+        problem, image = self.problem, self.problem.image(self.span)
+        _, left, _, right = problem.comparison
+        if problem.order or left.kind != "sup" or right.kind != "sup":
+            return
+        if any(_is_inside(image, terrain.span) for terrain in problem.right):
+
+            def ratio(x: fmpq) -> arb:
+                below = problem.right[0].weight(problem.slope * x + problem.shift)
+                above = self.terrain.weight(x)
+                return (above / below.max(arb(2) ** -(2**40))).mid()
+
+            # A tie is let through, since weights that are equal can be compared exactly.
+            self.upper = (self.size(ratio).value * (1 - problem.tolerance)).mid()
+
+    def try_polynomial(self, extremal: Extremal) -> None:
+        self.witnesses.append(Witness(*self.size(self.problem.seen(extremal)), extremal))
+
+    def halves(self) -> list[Span]:
+        (low, high, integers), problem, terrain = self.span, self.problem, self.terrain
+        if low is not None and high is not None:
+            cut = curves.halfway(low, high, integers)
+            if not integers and any(each.span.integers for each in problem.right):
+                y = problem.slope * (low + high) / 2 + problem.shift
+                whole = (fmpq((y + fmpq(1, 2)).floor()) - problem.shift) / problem.slope
+                cut = whole if low < whole < high and not problem.order else cut
+        elif low is not None:
+            cut = max(terrain.high, 2 * low - terrain.mode, low + 1)
+        else:
+            end = high or fmpq(0)
+            cut = min(terrain.low, 2 * end - terrain.mode, end - 1)
+        return [Span(low, cut, integers), Span(cut + int(integers), high, integers)]
+
+
+def _is_inside(inner: Span, outer: Span) -> bool:
+    if inner.low is not None and inner.low == inner.high:
+        return outer.holds(inner.low)
+    return inner.integers >= outer.integers and all(
+        outer[side] is None if end is None else outer.reaches(end)
+        for side, end in enumerate((inner.low, inner.high))
+    )
+
+
+class Settled(Cell):
+    """A point, or a stretch on which one set of samples is the best throughout."""
+
+    def __init__(
+        self, problem: Problem, terrain: Terrain, span: Span, start: Sequence[fmpq] = ()
+    ) -> None:
+        super().__init__(problem, terrain, span)
+        ends = [end for end in (span.low, span.high) if end is not None]
+        x = sum(ends, fmpq(0)) / len(ends) + (span.high is None) - (span.low is None)
+        self.extremal = problem.solve(x, start or problem.start, problem.tolerance)
+        self.try_weights()
+        self.try_samples(self.extremal.samples)
+        self.try_polynomial(self.extremal)
+
+
+class Wide(Cell):
+    """Bounded by samples that suit no point in particular, and so at no cost of search."""
+
+    def __init__(self, problem: Problem, terrain: Terrain, span: Span) -> None:
+        super().__init__(problem, terrain, span)
+        self.try_weights()
+        self.curve = self.try_samples(problem.anchor.samples)
+
+    @cached_property
+    def children(self) -> list[Cell]:
+        problem, (low, high, _) = self.problem, self.span
+        if low is not None and high is not None:
+            ends = max(self.curve(low), self.curve(high))
+            if self.size(self.curve).value < 2 * ends or not self.rows:
+                extremals = [problem.solve(x, problem.anchor.points, ROUGH) for x in (low, high)]
+                return [Narrow(problem, self.terrain, self.span, extremals)]
+        return [cell_on(problem, self.terrain, half) for half in self.halves()]
+
+
+class Narrow(Cell):
+    """Bounded by the chord between the optima at its ends, and a term of second order."""
+
+    def __init__(
+        self, problem: Problem, terrain: Terrain, span: Span, ends: list[Extremal]
+    ) -> None:
+        super().__init__(problem, terrain, span)
+        self.ends = ends
+        self.try_weights()
+        self.try_samples(problem.anchor.samples, *(end.samples for end in ends))
+        for end in ends:
+            self.try_polynomial(end)
+
+    @cached_property
+    def children(self) -> list[Cell]:
+        problem, halves = self.problem, self.halves()
+        lower = max(witness.value for witness in self.witnesses)
+        looseness = (self.upper / lower - 1).min(arb(1)) if lower > 0 else arb(1)
+        if looseness < 16 * problem.tolerance:
+            return []
+        tolerance = ROUGH
+        while tolerance > problem.tolerance and not tolerance * 64 < looseness:
+            tolerance = max(tolerance / 1000, problem.tolerance)
+        known = {x: end for x, end in zip(self.span, self.ends, strict=False)}
+
+        def at(x: fmpq | None) -> Extremal:
+            near = known.get(x, self.ends[0])
+            if x is not None and (x not in known or near.tolerance > tolerance):
+                known[x] = problem.solve(x, near.points, tolerance)
+            return known[x]
+
+        return [
+            Settled(problem, self.terrain, half, self.ends[0].points)
+            if _is_settled(problem, half)
+            else Narrow(problem, self.terrain, half, [at(half.low), at(half.high)])
+            for half in halves
+        ]
+
+
+class Middle(Cell):
+    """All but `margin` gaps at each end of evenly spaced points, where Riesz's lemma is enough."""
+
+    def __init__(self, problem: Problem, margin: int, start: Sequence[fmpq] = ()) -> None:
+        terrain = problem.left[0]
+        super().__init__(problem, terrain, Span(terrain.low + margin, terrain.high - margin, False))
+        self.margin, self.start, self.gaps = margin, start, int(terrain.high - terrain.low)
+        self.upper = self._riesz(margin)
+        if (short := classical.ehlich_zeller_bound(problem.degree, self.gaps)) is not None:
+            self.upper = self.upper.min(arb(short).mid())
+
+    def _riesz(self, margin: int) -> arb:
+        angle = curves.number(classical.half_angle(self.problem.degree, self.gaps, margin))
+        return (1 / angle.cos()).mid() if 2 * angle < arb.pi() - 1e-9 else arb.pos_inf()
+
+    @cached_property
+    def children(self) -> list[Cell]:
+        problem, terrain, margin = self.problem, self.terrain, self.margin
+        low, high = terrain.low + margin, terrain.high - margin
+        first = Settled(problem, terrain, Span(low, low + 1, False), self.start)
+        if high - low == 1:
+            return [first]
+        mirrored = [low + high - point for point in reversed(first.extremal.points)]
+        last = Settled(problem, terrain, Span(high - 1, high, False), mirrored)
+        if high - low == 2:
+            return [first, last]
+        middle = Middle(problem, margin + 1, first.extremal.points)
+        if self.gaps > 2 * MOST_GAPS and self._riesz(MOST_GAPS) > first.upper and not margin:
+            middle.children = []  # the sharp constant is too many gaps away
+        return [first, middle, last] if margin < MOST_GAPS else []
+
+
+def _is_settled(problem: Problem, span: Span) -> bool:
+    low, high, _ = problem.image(span)
+    if low is not None and high is not None and high - low <= abs(high) * problem.tolerance:
+        return True
+    if problem.comparison.right.kind != "sup":
+        return False
+    spans = [terrain.span for terrain in problem.right]
+    before = [high is not None and each.low is not None and high <= each.low for each in spans]
+    after = [low is not None and each.high is not None and low >= each.high for each in spans]
+    if problem.order:
+        return all(before) or all(after)
+    in_gap = low is not None and high is not None and high <= low.floor() + 1
+    return all(
+        a or b or (in_gap and s.integers) for a, b, s in zip(before, after, spans, strict=True)
+    )
+
+
+def cell_on(problem: Problem, terrain: Terrain, span: Span) -> Cell:
+    return (Settled if _is_settled(problem, span) else Wide)(problem, terrain, span)
+
+
+def first_cells(problem: Problem) -> list[Cell]:
+    """The left-hand set, cut at the kinks of its weight and the ends of the right-hand set."""
+    ends = [end for each in problem.right for end in each.span[:2] if isinstance(end, fmpq)]
+    cells = []
+    with balls.precision(problem.bits):
+        for terrain in problem.left:
+            low, high, integers = terrain.span
+            cuts = [(end - problem.shift) / problem.slope for end in ends] + terrain.kinks
+            if integers:
+                cuts += [cut - 1 for cut in cuts if cut.q == 1]
+            cuts += [terrain.mode] * (low is None and high is None and not cuts)
+            inner = [x for x in terrain.span.mesh(cuts) if x != high and (integers or x != low)]
+            starts = [low, *(x + int(integers) for x in inner)]
+            for start, end in zip(starts, [*inner, high], strict=True):
+                cells.append(cell_on(problem, terrain, Span(start, end, integers)))
+    return cells
