@@ -71,7 +71,7 @@ class Interpolant:
         nodes = zip(self.nodes, self.levels, self._slopes, strict=True)
         sign = _sign_of_sum([(point - x, slope) for x, own, slope in nodes if own != level])
         nodes_above = len(self.nodes) - bisect_right(self.nodes, point)
-        return sign * (-1) ** (nodes_above + level) < 0
+        return (-sign if (nodes_above + level) % 2 else sign) < 0
 
     def _crosses_at_most_once(self, start: int, stop: int, level: int) -> bool:
         """Whether q - level has at most one zero, besides nodes[start:stop], in the run with these.

@@ -115,7 +115,7 @@ def binomial_law(claim: Node, fields: Fields, context: Context) -> str:
 
 
 def nonempty(claim: Node, fields: Fields, context: Context) -> str | None:
-    """The binomial is a law of the model for every k, so `exists` follows from `forall` at k = n."""
+    """The binomial is a law of the model, so `exists` follows from `forall` at k = n."""
     (n, _, p), variable, body = read_statement(claim, "exists")
     independent = Op("kwise", (Number(fmpq(n)), Number(fmpq(n)), Number(p)))
     note = context.owe(Bind("forall", variable, independent, body), fields.step("by"))

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from polycert.provers.tails.optimum import Optimum, optimum
 from polycert.search import Finding, Unproved, step
+from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.formulas import negate
 from polycert_checker.tails.binomial import total
@@ -132,13 +133,13 @@ def _example(bits: Bits, variable: str, body: Node) -> Step | None:
 
 def _for_all(bits: Bits, variable: str, body: Node) -> Finding:
     n, k, p = bits
+    beyond_reach = k >= n or k > limits.current().degree
     if 0 < p < 1 and (n > SMALL_BINOMIAL if k >= n else k >= 2 * LOWER_ORDERS[-1]):
         for order in LOWER_ORDERS:
             if found := sandwiches(Bits(n, order, p), variable, body):
                 return Finding(True, found)
-            if order < LOWER_ORDERS[-1] or k >= n > 50 * SMALL_BINOMIAL:
-                if found := sandwiches(Bits(n, order, p), variable, negate(body)):
-                    return Finding(False, step("nonempty", by=found))
+            if beyond_reach and (found := sandwiches(Bits(n, order, p), variable, negate(body))):
+                return Finding(False, step("nonempty", by=found))
     if bits.determined:
         holds = _truth(body, variable, lambda each: optimum(bits, each.runs(n)).value)
         return Finding(holds, step("binomial_law"))

@@ -108,7 +108,7 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
         grid, before = 1 << max(min(grid // 2, reach).bit_length() - 1, 0), simplex.pivots
         while simplex.sweep(grid) and not simplex.is_sure():
             pass
-        if grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure():
-            if better := jump(bits, simplex.basis, simplex.sketch, grid):
-                simplex = _Simplex(better, runs, accuracy)
+        promising = grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure()
+        if promising and (better := jump(bits, simplex.basis, simplex.sketch, grid)):
+            simplex = _Simplex(better, runs, accuracy)
     return simplex.basis
