@@ -1,0 +1,98 @@
+"""Run the audit, or the parts named. The exit code is 1 if any part finds a fault.
+
+examples:
+  make audit
+  make audit ARGS="mutate --only tails --tests tests/checker/tails"
+"""
+
+import random
+import shutil
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+
+from audit import mutate, peers, tamper
+
+Outcome = tuple[Counter[str], list[str]]
+ROUNDS = {"z3": 2000, "sollya": 300}
+BATCHES = 10
+
+
+def _merged(outcomes: Iterable[Outcome]) -> Outcome:
+    tallies, faults = zip(*outcomes, strict=True)
+    return sum(tallies, Counter()), [fault for some in faults for fault in some]
+
+
+def tampering(options: Namespace) -> Outcome:
+    paths = sorted((mutate.ROOT / "certs" / "library").glob(f"{options.only}*.cert"))
+    with ProcessPoolExecutor(options.jobs) as pool:
+        return _merged(
+            pool.map(partial(tamper.tamper, seed=options.seed, share=options.share), paths)
+        )
+
+
+def mutating(options: Namespace) -> Outcome:
+    mutate.trace(options.tests)
+    rng, known = random.Random(options.seed), mutate.equivalent()
+    mutants = [each for each in mutate.mutants(options.only) if rng.random() < options.share]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        alive = pool.map(lambda each: mutate.survives(each, mutate.tests_for(each)), mutants)
+        survivors = [mutant for mutant, lives in zip(mutants, alive, strict=True) if lives]
+    faults = [f"line {each.line}: {each.name}" for each in survivors if each.name not in known]
+    tally = Counter(killed=len(mutants) - len(survivors), equivalent=len(survivors) - len(faults))
+    return tally, faults
+
+
+def fuzzing(options: Namespace) -> Outcome:
+    flags = [f"-max_total_time={max(1, int(600 * options.share))}", f"-seed={options.seed}"]
+    line = [sys.executable, "-m", "audit.fuzz", "-print_final_stats=1", *flags]
+    done = subprocess.run(line, cwd=mutate.ROOT, capture_output=True, text=True, errors="replace")
+    if done.returncode != 0:
+        return Counter(), [done.stdout[-3000:] + done.stderr[-1000:]]
+    return Counter(inputs=int(done.stderr.split("number_of_executed_units:")[1].split()[0])), []
+
+
+def comparing(peer: str, options: Namespace) -> Outcome:
+    if peer == "sollya" and not shutil.which(peer):
+        return Counter(), ["sollya is not installed (Debian: apt-get install sollya)"]
+    rounds = max(1, int(ROUNDS[peer] * options.share / BATCHES))
+    seeds = range(options.seed * BATCHES, (options.seed + 1) * BATCHES)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        return _merged(pool.map(partial(peers.compare, peer, rounds=rounds), seeds))
+
+
+PARTS = {
+    "tamper": tampering,
+    "mutate": mutating,
+    "fuzz": fuzzing,
+    **{peer: partial(comparing, peer) for peer in peers.PEERS},
+}
+
+
+def main() -> int:
+    parser = ArgumentParser("audit", None, __doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--only", default="", help="the start of a certificate's or module's name")
+    parser.add_argument("--tests", nargs="+", default=["tests/checker", "tests/prover"])
+    parser.add_argument("--share", type=float, default=1, help="do this share of the work")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    failed = False
+    for part in options.parts:
+        start = time.monotonic()
+        tally, faults = PARTS[part](options)
+        counts = "".join(f"{count} {what}, " for what, count in tally.items())
+        print(f"{part}: {counts}{len(faults)} faults, {time.monotonic() - start:.0f} s", flush=True)
+        print("".join(f"  {fault}\n" for fault in faults), end="")
+        failed |= bool(faults)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,128 @@
+"""Random claims decided twice: by polycert, and by z3 or Sollya."""
+
+import operator
+import random
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+import z3
+
+from polycert.certify import certify
+from polycert_checker.limits import Limits
+
+RELATIONS = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "==": operator.eq,
+}
+LIMITS = Limits(work=5_000_000)
+# Each is defined for every real argument.
+WRAPPERS = [
+    *(f"{name}({{}})" for name in ("sin", "cos", "atan", "tanh", "erf", "erfc")),
+    *(f"{name}(sin({{}}))" for name in ("exp", "sinh", "cosh", "tan")),
+    *(f"{name}(1 + ({{}})^2)" for name in ("log", "log2", "sqrt")),
+    *(f"{name}(cos({{}})/2)" for name in ("asin", "acos")),
+    "1/(2 + sin({}))",
+]
+
+
+def status(claim: str) -> str:
+    [verdict] = certify(f"claim c: {claim}", limits=LIMITS).verdicts
+    if verdict.fault:
+        raise RuntimeError(f"{claim}\n{verdict.detail}")
+    return verdict.status
+
+
+def _polynomial(rng: random.Random, x: z3.ArithRef) -> tuple[str, z3.ArithRef]:
+    """A product of small factors, often repeated, plus a constant that is often 0 or tiny."""
+    texts, term = [], z3.RealVal(1)
+    for _ in range(rng.randint(1, 3)):
+        a, b, c = rng.choice([0, 0, 1, 2, -1]), rng.randint(-3, 3), rng.randint(-5, 5)
+        power = rng.choice([1, 2, 2, 3])
+        texts.append(f"({a}*x^2 + {b}*x + {c})^{power}")
+        term = z3.Product(term, *[a * x * x + b * x + c] * power)
+    shift = rng.choice(["0", "0", "1", "-2", "1/1000000000", "-1/1000000000"])
+    return f"{'*'.join(texts)} + {shift}", term + z3.RealVal(shift)
+
+
+def against_z3(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
+    """A polynomial claim, and whether z3 finds it true."""
+    integers = rng.random() < 0.2
+    x = z3.ToReal(z3.Int("x")) if integers else z3.Real("x")
+    low = rng.randint(-4, 3)
+    high = low + rng.randint(1, 6)
+    domain, inside = rng.choice(
+        [
+            ("R", True),
+            (f"[{low}, {high}]", z3.And(low <= x, x <= high)),
+            (f"({low}, {high})", z3.And(low < x, x < high)),
+            (f"({low}, inf)", low < x),
+            (f"(-inf, {low}] union ({high}, inf)", z3.Or(x <= low, high < x)),
+        ]
+        if not integers
+        else [(f"{low}..{high}", z3.And(low <= x, x <= high))]
+    )
+    (text, term), relation = _polynomial(rng, x), rng.choice(list(RELATIONS))
+    if rng.random() < 0.2:
+        text, term = f"abs({text}) - x", z3.If(term < 0, -term, term) - x
+    body, universal = RELATIONS[relation](term, 0), rng.random() < 0.7
+    solver = z3.Solver()
+    solver.set("timeout", 10_000)
+    solver.add(inside, z3.Not(body) if universal else body)
+    answer = solver.check()
+    claim = f"{'forall' if universal else 'exists'} x in {domain}: {text} {relation} 0"
+    yield claim, None if answer == z3.unknown else (answer == z3.sat) != universal
+
+
+def _expression(rng: random.Random, depth: int) -> str:
+    if depth == 0:
+        return f"{rng.randint(1, 9)}/4*x + {rng.randint(0, 5)}/3"
+    if rng.random() < 0.4:
+        left, right = (_expression(rng, rng.randrange(depth)) for _ in range(2))
+        return f"({left}) {rng.choice('+-*')} ({right})"
+    return rng.choice(WRAPPERS).format(_expression(rng, depth - 1))
+
+
+def against_sollya(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
+    """Claims just above and just below Sollya's enclosure of a sup."""
+    expression, low = _expression(rng, rng.randint(1, 3)), rng.randint(-3, 2)
+    high = low + rng.randint(1, 3)
+    script = (
+        "prec=120!; verbosity=0!; diam=1e-12!;"
+        f"r = infnorm({expression}, [{low};{high}]); display=dyadic!; inf(r); sup(r); quit;"
+    )
+    try:
+        printed = subprocess.run(
+            ["sollya"], input=script, capture_output=True, text=True, timeout=5
+        )
+    except subprocess.TimeoutExpired:
+        return
+    ends = re.findall(r"^([0-9]+)(?:b(-?[0-9]+))?$", printed.stdout, re.MULTILINE)
+    if len(ends) == 2 and ends[0][0] != "0":
+        below, above = (int(mantissa) * Fraction(2) ** int(power or 0) for mantissa, power in ends)
+        slack = Fraction(1, 10 ** rng.randint(2, 14))
+        for bound, truth in ((below * (1 - slack), False), (above * (1 + slack), True)):
+            yield f"forall x in [{low}, {high}]: abs({expression}) <= {bound}", truth
+
+
+PEERS = {"z3": against_z3, "sollya": against_sollya}
+
+
+def compare(peer: str, seed: int, rounds: int) -> tuple[Counter[str], list[str]]:
+    """The tally, and the claims on which polycert and the peer disagree."""
+    rng, tally, disputed = random.Random(seed), Counter[str](), []
+    for _ in range(rounds):
+        for claim, truth in PEERS[peer](rng):
+            ours = {"verified": True, "refuted": False}.get(status(claim))
+            if truth is None or ours is None:
+                tally[f"left open by {peer if truth is None else 'polycert'}"] += 1
+            elif ours == truth:
+                tally[f"agreed {str(truth).lower()}"] += 1
+            else:
+                disputed.append(claim)
+    return tally, disputed
