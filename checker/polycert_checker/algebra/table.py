@@ -38,6 +38,10 @@ def _real_points(piece: sets.Piece, simple: fmpz_poly) -> list[Bracket]:
     if low is not None and high is not None and (low > high or (low == high and first != last)):
         raise Unsupported("the ends of an interval are too close to be told apart")
     found = roots.isolate(simple, low, high)
+    for place, bracket in enumerate(found):
+        # An open end is no sample, so the stretch from it to the nearest root needs its own.
+        while bracket[0] != bracket[1] and (low in bracket or high in bracket):
+            found[place] = bracket = roots.refine(simple, bracket, (bracket[1] - bracket[0]) / 2)
     marks = sorted({end for pair in (*found, (low, high)) for end in pair if end is not None})
     marks = marks or [fmpq(0)]
     marks = [marks[0] - 1] * (low is None) + marks + [marks[-1] + 1] * (high is None)
