@@ -1,0 +1,1 @@
+"""Timings, side by side in one run. `make bench` prints them as Markdown tables."""

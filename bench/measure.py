@@ -4,7 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,3 +85,13 @@ def peak_megabytes(line: Sequence[str | Path]) -> float:
     )
     size = int(subprocess.check_output([sys.executable, "-c", script, *line]))
     return size / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def duration(time: float) -> str:
+    return f"{time:.3g} s" if time >= 0.9995 else f"{1000 * time:.3g} ms"
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for row in rows:
+        print("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |", flush=True)
