@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 from operator import add, mul
+from typing import cast
 
 from flint import arb, arb_poly, arb_series, fmpq, fmpq_poly
 
@@ -57,7 +58,8 @@ def function(head: str, x: arb_series) -> arb_series:
         outer = [low[k].union(high[k]) for k in range(x.prec)]
         if not (low[1] > 0 or high[1] < 0):
             outer[0] = outer[0].union(arb(fmpq(-1, 8)))
-        result = arb_series(outer, prec=x.prec)(arb_series([0, *x.coeffs()[1:]], prec=x.prec))
+        inner = arb_series([0, *x.coeffs()[1:]], prec=x.prec)
+        result = arb_series(outer, prec=x.prec)(inner) if len(inner) else inner + outer[0]
         return result if head == "lgamma" else function("exp", result)
     if (
         head in _ANALYTIC
@@ -65,8 +67,7 @@ def function(head: str, x: arb_series) -> arb_series:
         or (head in ("asin", "acos") and abs(x[0]) < 1)
     ):
         balls.apply(head, [x[0]])
-        result = getattr(x, head)()
-        return result
+        return cast(arb_series, getattr(x, head)())
     raise Undecided(f"{head} may be undefined or not smooth")
 
 
@@ -90,7 +91,7 @@ def _quotient(above: arb_series, below: arb_series) -> arb_series:
 
 
 def bernstein(poly: arb_poly, low: fmpq | arb, high: fmpq | arb) -> list[arb]:
-    """Positive multiples of the Bernstein coefficients, of which `poly` is a mean on [low, high]."""
+    """Positive multiples of the Bernstein coefficients, whose mean `poly` is on [low, high]."""
     balls.spend(poly.length() ** 2 + 100)
     on_unit = poly(arb_poly([low, high - low]))
     found = arb_poly(on_unit.coeffs()[::-1])(arb_poly([1, 1]))

@@ -2,40 +2,45 @@
 
 from functools import lru_cache
 
-from polycert.search import Finding, step
+from polycert.search import Finding, Guess, step
 from polycert_checker import sets
 from polycert_checker.errors import Unsupported
 from polycert_checker.formulas import SIGNS, negate
 from polycert_checker.reals.numbers import holds_at
-from polycert_grammar.tree import Bind, Node, Op, Step, substitute, walk
+from polycert_grammar.tree import HOLE, Bind, Node, Op, walk
 
 
-def is_about_one_variable(claim: Node) -> bool:
-    if not (isinstance(claim, Bind) and claim.head in ("forall", "exists")):
-        return False
+def _universal(claim: Node) -> Bind | None:
+    """The claim or its negation, whichever is a `forall` about one number."""
+    if not isinstance(claim, Bind):
+        return None
     try:
         sets.pieces(claim.domain)
     except Unsupported:
-        return False
-    return all(part.head == "sum" for part in walk(claim.body) if isinstance(part, Bind))
+        return None
+    universal = claim if claim.head == "forall" else negate(claim)
+    is_plain = all(part.head == "sum" for part in walk(claim.body) if isinstance(part, Bind))
+    return universal if is_plain and isinstance(universal, Bind) else None
 
 
 @lru_cache(maxsize=16)
 def settle(claim: Node) -> Finding | None:
     if isinstance(claim, Op) and claim.head in SIGNS:
         return Finding(holds_at(claim, max_bits=16384), step("compare"))
-    if not is_about_one_variable(claim):
+    if (universal := _universal(claim)) is None:
         return None
-    from polycert.provers.reals.cover import cover
-    from polycert.provers.reals.marks import Counterexample
-    from polycert_checker.reals.cells import Statement
+    from polycert.provers.reals.quantifiers import decide
 
-    is_forall = claim.head == "forall"
-    universal = claim if is_forall else negate(claim)
-    try:
-        return Finding(is_forall, cover(Statement(universal)))
-    except Counterexample as found:
-        from polycert import search
+    finding = decide(universal)
+    return Finding(finding.holds == (claim is universal), finding.step)
 
-        body = substitute(negate(universal.body), claim.variable, found.point)
-        return Finding(not is_forall, step("witness", value=found.point, by=search.prove(body)))
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    from polycert.provers.reals import guesses
+
+    if not isinstance(claim, Bind):
+        return guesses.of_comparison(claim, digits)
+    if (universal := _universal(claim)) is None:
+        return None
+    find = guesses.at_end if HOLE in walk(claim.domain) else guesses.in_formula
+    return find(claim, universal, digits)
