@@ -118,7 +118,8 @@ def run(options: Namespace) -> list[str]:
         print_table("Drawn claims", [*columns, "Worst check", "Peak MB", "Most kB"], rows(pool))
     answered = [trial.outcome for trial in everything if trial.answered]
     print(
-        f"\n{len(answered)} of {len(everything)} were answered: {answered.count('verified')} verified, "
+        f"\n{len(answered)} of {len(everything)} were answered: "
+        f"{answered.count('verified')} verified, "
         f"{answered.count('refuted')} refuted and {answered.count('hole')} holes filled."
     )
     for trial in everything:

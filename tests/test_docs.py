@@ -9,13 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, run
 
 from polycert.certify import certify
 from polycert.cli import COMMANDS
 from polycert_checker.files import check_text
 from polycert_checker.kernel import rule_modules
 from polycert_grammar.limits import DEFAULT_LIMITS
+from support import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "grammar" / "SPEC.md"]
 FENCE = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
