@@ -88,7 +88,10 @@ def families(claim: Node) -> Iterator[ModuleType]:
     if isinstance(claim, Op) and claim.head in ("and", "or"):
         names = ["logic"]
     elif domains & MODELS.keys():
-        names = ["tails", "models"]
+        # A lower bound on k may follow from comparisons of norms that stand above it.
+        lemmas = (each.domain for each in earlier().values() if isinstance(each, Bind))
+        cites = any(isinstance(each, Op) and each.head == "poly" for each in lemmas)
+        names = ["norms"] * cites + ["tails", "models"]
     elif "poly" in domains:
         names = ["norms", "sign", "quantities"]
     elif binders & {"sup", "integral", "E"}:

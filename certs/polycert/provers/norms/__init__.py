@@ -5,22 +5,26 @@ from contextlib import suppress
 from flint import fmpq_poly
 
 from polycert import search
-from polycert.provers.norms import deciding
+from polycert.provers.norms import citing, deciding
+from polycert.provers.norms.refuting import refutation
 from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import negate
 from polycert_checker.norms.statement import read_comparison, read_sides
-from polycert_checker.quantities.statement import ONE
-from polycert_grammar.tree import Bind, Node, Op, Step, free_names
+from polycert_grammar.tree import Bind, Node, Op, Step, children, free_names
 
 _WEAKER = {"<": "<=", ">": ">="}
 
 
 def _universal(claim: Node) -> Bind | None:
-    """The claim or its negation, whichever is about all q, if q stands on both of its sides."""
+    """The claim or its negation, whichever is about all q, if it sets q against itself."""
     universal = claim if isinstance(claim, Bind) and claim.head == "forall" else negate(claim)
     match universal:
         case Bind("forall", q, Op("poly"), Op(_, sides) | Bind("forall", _, _, Op(_, sides))):
+            quotients = [each.args for each in sides if isinstance(each, Op) and each.head == "/"]
+            if any(all(q in free_names(part) for part in pair) for pair in quotients):
+                raise Unproved("the quotient is undefined at q = 0; write NORM <= K * NORM")
             return universal if all(q in free_names(side) for side in sides) else None
     return None
 
@@ -31,44 +35,30 @@ def _weakened(claim: Node) -> Node:
     return Op(_WEAKER.get(claim.head, claim.head), claim.args) if isinstance(claim, Op) else claim
 
 
-def _refutation(universal: Bind, poly: fmpq_poly) -> Step:
-    from polycert.provers.quantities.polynomials import exhibit
-
-    return exhibit(negate(universal), poly)
-
-
 def _settle(universal: Bind) -> Finding:
     if _weakened(universal) != universal:
         read_sides(_weakened(universal))
-        return Finding(False, _refutation(universal, fmpq_poly()))
+        return Finding(False, refutation(universal, fmpq_poly()))
     try:
         comparison = read_comparison(universal)
     except Unsupported:
         # A false claim needs no supported form, if a simple polynomial shows it.
-        for poly in (fmpq_poly([1]), fmpq_poly([0, 1]), fmpq_poly([-1])):
+        constants_only = any(exact.rational(part) == 0 for part in children(universal.domain))
+        for coefficients in ([1], [-1], *[[0, 1]] * (not constants_only)):
             with suppress(Unproved, Rejected):
-                degree = universal.domain.args if isinstance(universal.domain, Op) else ()
-                if (
-                    poly.degree() < 1
-                    or not degree
-                    or search.settle(Op(">=", (degree[0], ONE))).holds
-                ):
-                    return Finding(False, _refutation(universal, poly))
+                return Finding(False, refutation(universal, fmpq_poly(coefficients)))
         raise
-    if search.earlier():
-        from polycert.provers.norms.citing import chain
-
-        if (cited := chain(comparison)) is not None:
-            return Finding(True, cited)
+    if (cited := citing.chain(comparison)) is not None:
+        return Finding(True, cited)
     outcome = deciding.decide(comparison)
     if isinstance(outcome, Step):
         return Finding(True, outcome)
-    return Finding(False, _refutation(universal, outcome))
+    return Finding(False, refutation(universal, outcome))
 
 
 def settle(claim: Node) -> Finding | None:
     if (universal := _universal(claim)) is None:
-        return None
+        return citing.lower_bound(claim) if search.earlier() else None
     holds, step = _settle(universal)
     return Finding(holds == (universal is claim), step)
 

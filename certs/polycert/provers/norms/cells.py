@@ -5,7 +5,6 @@ A cell's children depend on it alone, so every search walks the same tree and sh
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
@@ -56,11 +55,11 @@ class Cell:
 
     def size(self, function: curves.Curve) -> curves.Peak:
         """The left-hand norm of a function on this cell, and where it is largest."""
-        top = curves.summit(function, self.mesh, self.span.integers, self.problem.tolerance)
         if self.problem.comparison.left.kind == "sup":
-            return top
-        mesh = self.span.mesh(x for pair in pairwise(self.mesh) for x in chebyshev_mesh(*pair, 3))
-        return top._replace(value=curves.area(function, mesh, self.span.integers))
+            return curves.summit(function, self.mesh, self.span.integers, self.problem.tolerance)
+        mesh = self.span.mesh([*self.mesh, *within(self.terrain.fine, self.span)])
+        area = curves.area(function, mesh, self.span.integers)
+        return curves.Peak(area, max(self.mesh, key=function))
 
     def try_samples(self, *rows: list[fmpq]) -> curves.Curve:
         bound, frame = self.problem.majorant(self.span, list(rows)), frame_of(*self.span[:2])
@@ -171,7 +170,7 @@ class Narrow(Cell):
         tolerance = ROUGH
         while tolerance > problem.tolerance and not tolerance * 64 < looseness:
             tolerance = max(tolerance / 1000, problem.tolerance)
-        known = {x: end for x, end in zip(self.span, self.ends, strict=False)}
+        known = dict(zip((self.span.low, self.span.high), self.ends, strict=True))
 
         def at(x: fmpq | None) -> Extremal:
             near = known.get(x, self.ends[0])
@@ -221,7 +220,7 @@ class Middle(Cell):
 
 def _is_settled(problem: Problem, span: Span) -> bool:
     low, high, _ = problem.image(span)
-    if low is not None and high is not None and high - low <= abs(high) * problem.tolerance:
+    if low is not None and high is not None and high - low <= abs(high) / 2**problem.accuracy:
         return True
     if problem.comparison.right.kind != "sup":
         return False

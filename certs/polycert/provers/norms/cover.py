@@ -22,6 +22,7 @@ from polycert_grammar.tree import Step, node
 
 _MOST_SPLITS = 1200
 _MOST_SPLITS_OF_A_MEAN = 60
+_CANDIDATES = 6
 
 
 class Cover(NamedTuple):
@@ -104,11 +105,13 @@ def _cover_mean(problem: Problem, cells: list[Cell], target: arb | None) -> Cove
     upper = (sum((cell.upper for cell in cells), arb(0)) * (1 + fmpq(1, 1000))).mid()
     if target is not None and upper < target:
         return Cover(problem, cells, None, upper)
-    tried = [each for cell in cells for each in cell.witnesses[:1]]
+    # Try the polynomials that are best for a few of the heaviest cells, far apart in weight.
+    heaviest = sorted((cell for cell in cells if cell.witnesses), key=lambda cell: -cell.upper)
+    tried = [cell.witnesses[0] for cell in heaviest[: 2 * _CANDIDATES : 2]]
     totals = []
     for each in [*tried, Witness(arb(0), roots[0].terrain.mode, problem.anchor)]:
         seen = problem.seen(each.extremal)
-        total = sum((cell.size(seen).value for cell in cells), arb(0)) * (1 - fmpq(1, 100))
+        total = sum((cell.size(seen).value for cell in roots), arb(0)) * (1 - fmpq(1, 200))
         totals.append(each._replace(value=total.mid()))
     return Cover(problem, cells, _best(None, totals), upper)
 

@@ -7,6 +7,7 @@ nothing here is a bound.
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import pairwise
 from operator import add, mul
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from flint import arb, arb_poly, fmpq
 
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_grammar.tree import Bind, Name, Node, free_names
+from polycert_grammar.tree import Name, Node, Op, free_names, node
 
 Curve = Callable[[fmpq], arb]
 NOTHING = arb(0)
@@ -37,16 +38,20 @@ def _compile(tree: Node) -> Callable[[arb], arb]:
         return lambda x: value
     if isinstance(tree, Name):
         return lambda x: x
-    if isinstance(tree, Bind):
+    if not isinstance(tree, Op):
         (name,) = free_names(tree)
         return lambda x: balls.ball(constants.value(tree, {name: balls.midpoint(x)}))
-    head, parts = tree.head, [_compile(argument) for argument in tree.args]  # type: ignore[union-attr]
+    head, parts = tree.head, [_compile(argument) for argument in tree.args]
     first = parts[0]
     if head in ("+", "*"):
         join = add if head == "+" else mul
         return lambda x: reduce(join, [part(x) for part in parts])
     if head == "neg":
         return lambda x: -first(x)
+    if head == "abs":
+        return lambda x: abs(first(x))
+    if head == "^" and tree.args[1] == node(2):
+        return lambda x: (base := first(x)) * base
     if head == "exp":
         return lambda x: first(x).mid().exp()
     return lambda x: balls.apply(head, [part(x).mid() for part in parts])
@@ -120,9 +125,9 @@ def _climb(
         if trial is None or not low <= trial <= high or trial == place:
             trial = halfway(low, high, integers)
         value, place = function(trial), trial
-        if value > best[0]:
-            best = value, place
-    return Peak(*best)
+        if value > best.value:
+            best = Peak(value, place)
+    return best
 
 
 def peaks(
@@ -151,7 +156,7 @@ def summit(function: Curve, mesh: Sequence[fmpq], integers: bool, tolerance: fmp
 def area(function: Curve, mesh: Sequence[fmpq], integers: bool) -> arb:
     """The integral or the sum from the first to the last point of the mesh, to a few digits."""
     total = (function(mesh[0]) + function(mesh[-1])) / 2 if integers else NOTHING
-    for low, high in zip(mesh, mesh[1:], strict=False):
+    for low, high in pairwise(mesh):
         if integers and high - low <= _FEW_INTEGERS:
             places = [low + j for j in range(int(high - low) + 1)]
             total += sum(map(function, places), -(function(low) + function(high)) / 2)

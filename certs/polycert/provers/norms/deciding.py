@@ -29,6 +29,10 @@ def accuracies(bits: int) -> Iterator[int]:
         yield (accuracy := 2 * accuracy + 16)
 
 
+def accuracy_for(digits: int) -> int:
+    return max(accuracies(digits * 10 // 3 + 8))
+
+
 def _chebyshev(comparison: Comparison) -> tuple[Step, Node]:
     low, high = comparison.right.pieces[0][:2]
     images = [image(comparison, piece) for piece in comparison.left.pieces]
@@ -68,16 +72,13 @@ def _in_one_step(comparison: Comparison) -> Step | None:
     return None
 
 
-def _monomial(comparison: Comparison, poly: fmpq_poly) -> fmpq_poly:
-    """The q that the right-hand norm sees as `poly`, where that can be written exactly."""
+def without_constant(comparison: Comparison, reason: NoConstant) -> fmpq_poly:
+    """The q that the right-hand norm sees as the reason's polynomial, if that can be written."""
+    poly = reason.poly
     slope, shift = map(exact.rational, comparison.right.argument)
     if slope is not None and shift is not None:
         poly = poly(fmpq_poly([-shift, 1]) / slope)
     return poly.integral() if comparison.right.order else poly
-
-
-def without_constant(comparison: Comparison, reason: NoConstant) -> fmpq_poly:
-    return _monomial(comparison, reason.poly)
 
 
 def counterexample(comparison: Comparison, found: Cover) -> fmpq_poly | None:
@@ -136,6 +137,7 @@ def decide(comparison: Comparison) -> Step | fmpq_poly:
     except NoConstant as reason:
         return without_constant(comparison, reason)
     raise Unproved(
-        f"no classical bound gives this constant, no polynomial of degree {_SMALL_DEGREES[-1]} "
-        f"breaks it, and the best constant is sought only up to poly({REACH[right.kind]})"
+        f"no classical bound gives this constant, and no polynomial of degree {_SMALL_DEGREES[-1]} "
+        f"breaks it; state it for poly(d) with d at most {REACH[right.kind]}, where the best "
+        "constant is found"
     )

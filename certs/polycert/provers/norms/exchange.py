@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq
 
 from polycert.provers.norms import curves
-from polycert.provers.norms.terrain import Terrain, within
+from polycert.provers.norms.terrain import Terrain, chebyshev_mesh, within
 
 _SWEEPS = 80
 
@@ -92,14 +92,18 @@ class Exchange:
     def __init__(self, terrains: list[Terrain]) -> None:
         self.terrains, self.weight, self.centre = terrains, terrains[0].weight, terrains[0].mode
 
-    def _peaks(self, poly: arb_poly, points: list[fmpq], tolerance: fmpq) -> list[curves.Peak]:
+    def _peaks(
+        self, poly: arb_poly, points: list[fmpq], tolerance: fmpq, alternating: bool
+    ) -> list[curves.Peak]:
+        """Unless the signs alternate, a gap between the points may hide several hills."""
         size, found = curves.size_of(poly, self.weight, fmpq(1), -self.centre), []
         for terrain in self.terrains:
-            span = terrain.span
-            marks = [terrain.low, *within(points, span), terrain.high]
+            span, marks = terrain.span, [terrain.low, *within(points, terrain.span), terrain.high]
             gaps = [(a, b) for a, b in pairwise(marks) if a < b]
-            middles = [curves.halfway(a, b, span.integers) for a, b in gaps]
-            mesh = span.mesh([*marks, *middles, *terrain.coarse])
+            places = [curves.halfway(a, b, span.integers) for a, b in gaps]
+            for a, b in gaps[:1] + gaps[-1:]:
+                places += chebyshev_mesh(a, b, 3 if terrain.flat else 12)
+            mesh = span.mesh(marks + places + (terrain.coarse if alternating else terrain.fine))
             found += curves.peaks(size, mesh, span.integers, tolerance, floor=arb(1))
         return sorted(found, reverse=True)
 
@@ -112,8 +116,10 @@ class Exchange:
         for _ in range(_SWEEPS):
             reference = _Reference(points, self.weight, self.centre, offset, order)
             poly = reference.interpolant()
-            found = self._peaks(poly, sorted(points + own), tolerance / 8)
-            poly = poly * (1 / found[0].value)
+            found = self._peaks(poly, sorted(points + own), tolerance / 16, not (order or own))
+            poly = poly * (
+                1 / (found[0].value * (1 + tolerance / 8))
+            )  # a peak may be that much higher
             value = abs((poly.derivative() if order else poly)(offset)).mid()
             if best is None or value > best[0]:
                 best = value, poly

@@ -7,30 +7,28 @@ from polycert.provers.norms.terrain import Terrain, chebyshev_mesh
 from polycert.search import Unproved
 from polycert_checker.norms.means import Part
 
-# Each digit more costs parts, and each part a side claim.
-LOSS = fmpq(1, 10**8)
 _DEGREE = 14
 _MOST_PARTS = 400
 
 
-def _fit(weight: curves.Curve, low: fmpq, high: fmpq) -> fmpq_poly | None:
-    """A polynomial that is below the weight by about LOSS of it, if interpolation finds one."""
+def _fit(weight: curves.Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
+    """A polynomial that is below the weight by about `loss` of it, if interpolation finds one."""
     mesh, middle = chebyshev_mesh(low, high, 2 * _DEGREE + 2), curves.halfway(low, high)
     values = [weight(x) for x in mesh]
     if not (least := min(values)) > 0:
         return None
     offsets = [arb(x - middle) for x in mesh]
-    wanted = [value * (1 - LOSS) for value in values[1::2]]
+    wanted = [value * (1 - loss) for value in values[1::2]]
     poly = arb_poly.interpolate(offsets[1::2], wanted, algorithm="newton")
     for offset, value in zip(offsets[::2], values[::2], strict=True):
-        if not abs(poly(offset) / value - 1 + LOSS) < LOSS / 4:
+        if not abs(poly(offset) / value - 1 + loss) < loss / 4:
             return None
-    within = least * LOSS / (8 * _DEGREE)
+    within = least * loss / (8 * _DEGREE)
     rounded = [curves.nearest(c, within / (high - low) ** k) for k, c in enumerate(poly.coeffs())]
     return fmpq_poly(rounded)(fmpq_poly([-middle, 1]))
 
 
-def floors(terrains: list[Terrain], degree: int) -> list[Part]:
+def floors(terrains: list[Terrain], degree: int, loss: fmpq) -> list[Part]:
     """Parts in order, which leave out only stretches that are negligible at this degree."""
     parts: list[Part] = []
     for terrain in sorted(terrains, key=lambda each: each.low):
@@ -45,9 +43,9 @@ def floors(terrains: list[Terrain], degree: int) -> list[Part]:
             low, high = pending.pop()
             mesh = sorted({*chebyshev_mesh(low, high, 4), min(max(terrain.mode, low), high)})
             near, distant = (max(map(f, mesh)) * (high - low) for f in (terrain.weight, importance))
-            if near < plain * LOSS / 100 and distant < far * LOSS / 100:
+            if near < plain * loss / 100 and distant < far * loss / 100:
                 continue
-            if (poly := _fit(terrain.weight, low, high)) is None:
+            if (poly := _fit(terrain.weight, low, high, loss)) is None:
                 middle = curves.halfway(low, high)
                 pending += [(middle, high), (low, middle)]
             else:

@@ -23,12 +23,13 @@ Slack = Callable[[fmpq], arb | None]
 
 def best_constant(comparison: Comparison, digits: int) -> tuple[arb, arb]:
     """A constant below which the comparison can be refuted, and one above which it can be proved."""
-    *_, accuracy = deciding.accuracies(digits * 10 // 3 + 8)
     degree, right = comparison.degree, comparison.right
     if comparison.left.order < right.order:
         raise NoConstant(fmpq_poly(), infinite=False)
     if degree is not None and degree <= deciding.REACH[right.kind]:
-        found = cover.explore(comparison, accuracy, fmpq(1, 20 * 10**digits))
+        found = cover.explore(comparison, deciding.accuracy_for(digits), fmpq(1, 20 * 10**digits))
+        if found.problem.floors and digits > 3:
+            found = cover.explore(comparison, 112, fmpq(1, 20 * 10**digits))
         room = 1 + 4 * found.problem.tolerance
         return (found.lower / room).mid(), (found.upper * room).mid()
     lower = cover.explore(comparison._replace(degree=16), 48, fmpq(1, 10**6)).lower

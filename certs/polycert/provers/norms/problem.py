@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
@@ -37,10 +38,12 @@ class Problem:
         self.slope, self.shift = bases.rational_line(comparison.to_right())
         self.tolerance = fmpq(1, 2**accuracy)
         self.bits = 2 * accuracy + 96 + (3 if right.kind == "sup" else 5) * self.degree
+        self.loss = fmpq(0)  # of the right-hand norm, when floors stand in for its weight
         self.floors: list[means.Part] = []
         self._bases: dict[str, bases.Basis] = {}
         with balls.precision(self.bits):
             self._survey()
+            self.parts = self._parts() if right.kind == "integral" else (FLAT, [])
 
     def _survey(self) -> None:
         _, left, _, right = self.comparison
@@ -75,13 +78,14 @@ class Problem:
     def window(self) -> tuple[int, int]:
         return int(self.right[0].low), int(self.right[0].high)
 
-    @cached_property
-    def parts(self) -> tuple[weights.Weight, list[means.Part]]:
-        try:
+    def _parts(self) -> tuple[weights.Weight, list[means.Part]]:
+        with suppress(Unsupported):
             return means.closed_parts(self.comparison.right, self.bits)
-        except Unsupported:
-            self.floors = floors(self.right, self.degree)
-            return FLAT, self.floors
+        # Each digit more costs floors, and each floor a side claim.
+        self.tolerance = self.loss = fmpq(1, 10**4 if self.accuracy <= 48 else 10**9)
+        self.floors = floors(self.right, self.degree, self.loss)
+        self.bits += max(part.poly.numer().height_bits() for part in self.floors)
+        return FLAT, self.floors
 
     @cached_property
     def oracle(self) -> Exchange | Medians:
@@ -161,7 +165,7 @@ class Problem:
 
     def seen(self, extremal: Extremal) -> curves.Curve:
         """What the left-hand norm sees of a polynomial at each x."""
-        poly = extremal.poly
+        poly = extremal.poly * arb(1 - 3 * self.loss)
         if self.order:
             poly = poly.derivative() * (1 / curves.number(self.comparison.right.argument.slope))
         return curves.size_of(poly, self.left[0].weight, self.slope, self.shift - extremal.centre)
