@@ -53,7 +53,7 @@ class Reader:
         self._polynomials: dict[int, tuple[Node, fmpq_poly | None]] = {}
 
     def value(self, tree: Node, signs: Signs) -> Quotient:
-        """`tree` wherever the polynomials asked about have these signs. Its bottom is not 0 there."""
+        """`tree` wherever the polynomials asked about have these signs; its bottom is not 0."""
         limits.spend(10)
         if id(tree) not in self._polynomials:
             self._polynomials[id(tree)] = tree, exact.polynomial(tree, self.variable)

@@ -33,7 +33,7 @@ def _locate(end: Node, simple: fmpz_poly) -> Bracket:
 
 
 def _real_points(piece: sets.Piece, simple: fmpz_poly) -> list[Bracket]:
-    first, last = (end and _locate(end, simple) for end in (piece.low, piece.high))
+    first, last = (None if end is None else _locate(end, simple) for end in (piece.low, piece.high))
     low, high = first[1] if first else None, last[0] if last else None
     if low is not None and high is not None and (low > high or (low == high and first != last)):
         raise Unsupported("the ends of an interval are too close to be told apart")

@@ -1,13 +1,13 @@
-"""Enclosures of the moments of scale·exp(-rate·|x - centre|^power) over intervals."""
+"""Enclosures of the moments of scale·exp(-rate·|x - centre|^power), and of like integrals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_poly
+from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_poly
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import constants
+from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Undecided
 from polycert_grammar.tree import Node
 
@@ -33,7 +33,8 @@ def _upper_gammas(z: arb, power: fmpq, degree: int) -> list[arb]:
     steps = int(power.q)
     stride = int(power.p) if steps <= STEPS_PER_GAMMA else degree + 1
     seeds = min(stride, degree + 1)
-    limits.spend((seeds * STEPS_PER_GAMMA + degree * steps // stride) * (1 + ctx.prec // 256) ** 2)
+    work = seeds * STEPS_PER_GAMMA + (degree + 1 - seeds) * steps
+    limits.spend(work * (1 + ctx.prec // 256) ** 2)
     values = [z] * (degree + 1)
     for first in range(seeds):
         s = arb((first + 1) / power)
@@ -123,3 +124,22 @@ def apply(table: arb_mat, poly: fmpq_poly, absolute: bool = False) -> list[arb]:
         table = arb_mat(table.nrows(), table.ncols(), [abs(entry) for entry in table.entries()])
         column = [abs(entry) for entry in column]
     return list((table * arb_mat(len(column), 1, column)).entries())
+
+
+def values(poly: fmpq_poly, spans: Sequence[tuple[fmpq, fmpq]]) -> Iterator[arb]:
+    """The range of `poly` on each span. Shifting it there first keeps its terms from cancelling."""
+    rounded = arb_poly(poly)
+    for low, high in spans:
+        balls.spend(poly.length() ** (1 if low == high else 2))
+        yield rounded(arb_poly([low, high - low]))(balls.between(0, 1))
+
+
+def near_zero(power: fmpq, logs: fmpq, width: arb) -> arb:
+    """The integral of t^power·log(1/t)^logs from 0 to `width` < 1, if it converges."""
+    balls.spend(2000 + 10 * ctx.prec)
+    depth, rate, order = -width.log(), arb(power + 1), arb(logs + 1)
+    if power > -1:
+        return balls.finite((rate * depth).gamma_upper(order) / rate**order)
+    if power == -1 and logs < -1:
+        return balls.finite(-(depth**order) / order)
+    raise Undecided("the integral is not shown to converge")

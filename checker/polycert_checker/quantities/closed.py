@@ -76,7 +76,7 @@ def read_cells(body: Node, variable: str, spans: Sequence[Span]) -> Product:
         return found
 
     for low, high in spans:
-        middle = [weight.centre] if weight.power and within(weight.centre, low, high) else []
+        middle = [weight.centre] if weight.power != 0 and within(weight.centre, low, high) else []
         outside = [each for ends in pairwise([low, *middle, high]) for each in cut(outer, *ends)]
         for left, right, first in outside:
             for *ends, second in cut(inner, left, right):

@@ -1,66 +1,35 @@
 """The rule `enclosures`: find a range for each quantity by a named method, and then compare."""
 
 from collections.abc import Callable, Mapping
-from itertools import pairwise
 
-from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.fields import as_expression
 from polycert_checker.formulas import SIGNS
 from polycert_checker.kernel import Context, Fields
-from polycert_checker.quantities import closed, statement, sums, suprema
+from polycert_checker.quantities import closed, quadrature, statement, sums, suprema
 from polycert_checker.quantities.statement import INFINITIES, Range, compare, quantities
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import INFINITY, Bind, Node, Op, Step, free_names, node, op
+from polycert_grammar.tree import Bind, Node, Op, Step, free_names, node
 
 COMBINING_BITS = 512
+METHODS: dict[str, dict[str, Callable[[Bind, Fields, Context], Range]]] = {
+    "sup": {"extremes": suprema.extremes},
+    "E": {"binomial_sum": sums.binomial_sum},
+    "integral": {"closed_form": closed.closed_form, "quadrature": quadrature.quadrature},
+}
 
 
 def measure(quantity: Bind, step: Step, context: Context) -> Range:
-    """A range for a quantity in one variable. That of an integral never starts at -inf."""
-    if quantity.head == "E" and not sums.is_binomial(quantity):
+    quantity = statement.on_line(quantity)
+    if not sums.is_binomial(quantity):
         quantity = statement.as_integral(quantity)
     if (method := METHODS[quantity.head].get(step.rule)) is None:
         raise Rejected(f"{shorten(step.rule)} is no method for this {quantity.head}")
-    limits.spend(20)
     fields = Fields(step.fields)
     found = method(quantity, fields, context)
     fields.finish()
     return found
-
-
-def parts(integral: Bind, cuts: list[Node]) -> list[Bind]:
-    """The integrals over the open intervals into which `cuts` divide the set."""
-    if any(compare(left, right) >= 0 for left, right in pairwise(cuts)):
-        raise Rejected("the cuts must increase")
-    found = []
-    for low, high in statement.intervals(integral.domain):
-        inner = [cut for cut in cuts if compare(low, cut) < 0 < compare(high, cut)]
-        found += [op("()", *ends) for ends in pairwise([low, *inner, high])]
-    return [Bind("integral", integral.variable, each, integral.body) for each in found]
-
-
-def total(ranges: list[Range]) -> Range:
-    lows, highs = [low for low, _ in ranges], [high for _, high in ranges]
-    low, high = (INFINITY if INFINITY in ends else op("+", 0, 0, *ends) for ends in (lows, highs))
-    return low, high
-
-
-def split(quantity: Bind, fields: Fields, context: Context) -> Range:
-    """An integral is the sum of its parts between `cuts`, and `each` part has its method."""
-    found = parts(quantity, [as_expression(cut, "a cut") for cut in fields.items("cuts")])
-    if len(steps := fields.steps("each")) != len(found):
-        raise Rejected(f"each needs a method for each of {len(found)} parts")
-    return total([measure(*pair, context) for pair in zip(found, steps, strict=True)])
-
-
-METHODS: dict[str, dict[str, Callable[[Bind, Fields, Context], Range]]] = {
-    "sup": {"extremes": suprema.extremes},
-    "E": {"binomial_sum": sums.binomial_sum},
-    "integral": {"closed_form": closed.closed_form, "split": split},
-}
 
 
 def _finite_range(side: Node, known: Mapping[Node, Range]) -> Range:
@@ -121,7 +90,7 @@ def enclosures(claim: Node, fields: Fields, context: Context) -> str:
     if len(steps) != len(found) or not isinstance(claim, Op):
         raise Rejected(f"each needs a method for each of {len(found)} quantities")
     known: dict[Node, Range] = {
-        quantity: measure(statement.on_line(quantity), step, context)
+        quantity: measure(quantity, step, context)
         for quantity, step in zip(found, steps, strict=True)
     }
     left, right = (side_range(side, known) for side in claim.args)

@@ -1,10 +1,13 @@
 """Means under binom(n, p)."""
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
 
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, exact
+from polycert_checker.arithmetic.intervals import Ranges
+from polycert_checker.arithmetic.terms import Terms
 from polycert_checker.errors import Rejected
+from polycert_checker.fields import as_integer
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.quantities.statement import Range, as_integral
 from polycert_grammar.tree import Bind, Node, Op, children, minus, node, op
@@ -27,31 +30,40 @@ def exact_mean(mean: Bind) -> Node:
     return op("+", 0, 0, *terms)
 
 
-def window(mean: Bind, first: int, last: int, size: Node, bits: int) -> Range:
-    """The terms from `first` to `last`, and the mass that is left times a value within ±size."""
-    n, p = children(mean.domain)
-    if (count := exact.rational(n)) is None or not 0 <= first <= last <= count:
+def window(mean: Bind, first: int, last: int, bits: int) -> Range:
+    """The terms from `first` to `last`, and for each tail its mass times the range of f there.
+
+    The ratio of neighbouring masses falls along a tail, so a geometric series bounds it.
+    """
+    as_integral(mean)  # checks n and p
+    (trials, p), variable, terms = children(mean.domain), mean.variable, Terms()
+    if not 0 <= first <= last <= (n := as_integer(trials, "n")):
         raise Rejected("the terms must satisfy 0 <= first <= last <= n")
     limits.spend(5 * (last - first))
-    start = op("binomial", n, first), op("^", p, first), op("^", minus(1, p), count - first)
-    with balls.precision(bits):
-        mass, odds = (
-            constants.enclose(e, bits) for e in (op("*", *start), op("/", p, minus(1, p)))
+    start = op("*", op("binomial", n, first), op("^", p, first), op("^", minus(1, p), n - first))
+
+    def tail(low: fmpz | int, high: fmpz | int, edge: balls.Ball, ratio: balls.Ball) -> balls.Ball:
+        if low > high:
+            return balls.ball(0)
+        values = Ranges(fmpq(low), fmpq(high)).range(
+            terms.read(mean.body, {variable: terms.variable})
         )
-        total, rest = balls.ball(0), balls.ball(1)
+        return values.ball() * balls.between(0, edge / (1 - ratio) if ratio < 1 else 1)
+
+    with balls.precision(bits):
+        mass, odds = (constants.enclose(each, bits) for each in (start, op("/", p, minus(1, p))))
+        ratio = first / (odds * (n - first + 1))
+        total = tail(0, first - 1, mass * ratio, ratio)
         for j in range(first, last + 1):
-            total += mass * constants.value(mean.body, {mean.variable: fmpq(j)})
-            rest, mass = rest - mass, mass * odds * (count - j) / (j + 1)
-        total += rest * constants.enclose(size, bits) * balls.between(-1, 1)
+            total += mass * constants.value(mean.body, {variable: fmpq(j)})
+            mass *= (ratio := odds * (n - j) / (j + 1))
+        total += tail(last + 1, n, mass, ratio)
         return node(balls.lower(total)), node(balls.upper(total))
 
 
 def binomial_sum(mean: Bind, fields: Fields, context: Context) -> Range:
-    """The exact mean; or with `bits`, a window of its terms, if |f| is `bounded` by `size`."""
-    if not fields.has("bits"):
-        return exact_mean(mean), exact_mean(mean)
-    size, support = fields.expression("size"), as_integral(mean).domain
-    bounded = Bind("forall", mean.variable, support, op("<=", op("abs", mean.body), size))
-    context.owe(bounded, fields.step("bounded"))
-    first, last = fields.integer("first"), fields.integer("last")
-    return window(mean, first, last, size, fields.integer("bits"))
+    """The exact mean; or with `bits`, a range from its terms `first` to `last`."""
+    if fields.has("bits"):
+        return window(mean, *(fields.integer(key) for key in ("first", "last", "bits")))
+    value = exact_mean(mean)
+    return value, value

@@ -1,32 +1,43 @@
 """Exact decisions on rational functions of one real or integer variable."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from flint import fmpq, fmpz_poly
 
 from polycert import search
 from polycert.provers.algebra import points
 from polycert.provers.algebra.holes import guess
-from polycert.provers.algebra.shape import is_algebraic
+from polycert.provers.algebra.shape import EASY_DEGREE, degree
 from polycert.search import Finding, Unproved, step
-from polycert_checker import sets
+from polycert_checker import limits, sets
 from polycert_checker.algebra.fractions import Reader
 from polycert_checker.algebra.table import describe, tabulate
 from polycert_checker.arithmetic.roots import Bracket
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
-from polycert_grammar.tree import Bind, Node, Step, node, substitute
+from polycert_grammar.numerals import decimal, leading_digits
+from polycert_grammar.tree import Bind, Node, Number, Step, node, substitute
 
 __all__ = ["guess", "settle"]
 
 
 def settle(claim: Node) -> Finding | None:
-    if not (isinstance(claim, Bind) and is_algebraic(claim)):
+    if not isinstance(claim, Bind) or (size := degree(claim.body)) is None:
         return None
+    if size > limits.current().degree:
+        return None
+    if size > EASY_DEGREE:
+        from polycert.provers import reals
+
+        with suppress(Unproved, Rejected):
+            return reals.settle(claim)
+    truth = partial(Reader(claim.variable).truth, claim.body)
     try:
-        critical, table = tabulate(claim.domain, partial(Reader(claim.variable).truth, claim.body))
+        critical, table = tabulate(claim.domain, truth)
     except Unsupported:
         return None
     deciding = claim.head == "exists"  # one true point decides it, and one false point a forall
@@ -42,19 +53,27 @@ def settle(claim: Node) -> Finding | None:
     return Finding(not deciding, step("sign_table"))
 
 
+def _roundings(value: fmpq) -> Iterator[Node]:
+    """Decimals near `value`, where they are shorter than it."""
+    for digits in (1, 2, 4, 8, 16):
+        if 7 * digits < value.height_bits():
+            for up in (False, True):
+                mantissa, exponent = leading_digits(value, digits, up)
+                yield Number(mantissa * fmpq(10) ** exponent, decimal(value, digits, up))
+
+
 def _witness(claim: Bind, critical: fmpz_poly, found: list[Bracket]) -> Step:
     """Name a point if one can be written, so that the reader sees both sides' values there."""
-    rationals = sorted((low for low, high in found if low == high), key=fmpq.height_bits)
-    values: list[Node | None] = [node(value) for value in rationals[:1]]
-    if not rationals:
-        values = [points.radical(critical, point) for point in found[:4]]
-        values += [end for piece in sets.pieces(claim.domain) for end in (piece.low, piece.high)]
-    for value in values:
+    names: Iterable[Node | None]
+    if rationals := [low for low, high in found if low == high]:
+        value = min(rationals, key=fmpq.height_bits)
+        names = chain(_roundings(value), [node(value)])
+    else:
+        ends = [end for piece in sets.pieces(claim.domain) for end in (piece.low, piece.high)]
+        names = chain((points.radical(critical, point) for point in found[:4]), ends)
+    for name in names:
         with suppress(Rejected, Unproved):
-            if value is not None:
-                by = search.prove(substitute(claim.body, claim.variable, value))
-                named = step("witness", value=value, by=by)
-                if not rationals:
-                    Context().establish(claim, named)
-                return named
+            if name is not None and sets.contains(claim.domain, name):
+                by = search.prove(substitute(claim.body, claim.variable, name))
+                return step("witness", value=name, by=by)
     return step("sign_table")

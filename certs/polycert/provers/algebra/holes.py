@@ -2,8 +2,8 @@
 
 from flint import fmpq, fmpq_poly
 
-from polycert.provers.algebra.points import narrowed, simplest
-from polycert.provers.algebra.shape import is_algebraic
+from polycert.provers.algebra.points import narrowed, simplest, size
+from polycert.provers.algebra.shape import is_easy
 from polycert.search import Guess
 from polycert_checker import sets
 from polycert_checker.algebra.fractions import Quotient, Reader, Signs, add
@@ -33,7 +33,7 @@ def guess(claim: Node, digits: int) -> Guess | None:
             excess = minus(*(sides if "<" in head else sides[::-1]))
         case _:
             return None
-    if HOLE in walk(domain) or not (is_linear(excess) and is_algebraic(claim)):
+    if HOLE in walk(domain) or not (is_linear(excess) and is_easy(claim)):
         return None
     try:
         return _threshold(claim, excess, bits=7 * digits + 64)
@@ -84,10 +84,10 @@ def _places(domain: Node, marks: list[roots.Bracket], bits: int) -> list[fmpq]:
     for end in (end for piece in pieces for end in (piece.low, piece.high) if end is not None):
         known = exact.rational(end)
         centres.add(balls.midpoint(constants.enclose(end, bits)) if known is None else known)
-    far = max(1, *map(abs, centres)) * fmpq(2) ** bits
+    far = max(fmpq(1), *(abs(centre) for centre in centres)) * fmpq(2) ** bits
     places = [far, -far, *centres]
     if not all(piece.integers for piece in pieces):
-        steps = [(centre, (abs(centre) or 1) * fmpq(2) ** (4 - bits)) for centre in centres]
+        steps = [(centre, size(centre) * fmpq(2) ** (4 - bits)) for centre in centres]
         places += [centre + side * step for centre, step in steps for side in (-1, 1)]
     return [place for place in places if sets.contains(domain, node(place))]
 

@@ -4,7 +4,7 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 
 from polycert_checker.arithmetic import roots
 from polycert_checker.arithmetic.roots import Bracket
-from polycert_grammar.tree import Node, node, op
+from polycert_grammar.tree import Node, Number, node, op
 
 
 def simplest(low: fmpq, high: fmpq) -> fmpq:
@@ -19,6 +19,11 @@ def simplest(low: fmpq, high: fmpq) -> fmpq:
     for whole in reversed(wholes):
         value = whole + 1 / value
     return value
+
+
+def size(value: fmpq) -> fmpq:
+    """The scale against which nearness to `value` is measured."""
+    return abs(value) if value != 0 else fmpq(1)
 
 
 def rounded(value: fmpq, bits: int) -> fmpq:
@@ -56,9 +61,10 @@ def radical(simple: fmpz_poly, bracket: Bracket) -> Node | None:
             rises = (factor(high) > 0) == (side > 0 or power % 2 == 1)
             value = _quadratic_root(fmpq_poly(inner) / inner[2], greater=rises == (inner[2] > 0))
         if power > 1:
-            size = op("abs", value) if side < 0 and power % 2 else value
-            size = op("sqrt", size) if power == 2 else op("^", size, fmpq(1, power))
-            value = size if side > 0 else op("neg", size)
+            if side < 0 and power % 2:
+                value = node(-value.value) if isinstance(value, Number) else op("neg", value)
+            root = op("sqrt", value) if power == 2 else op("^", value, fmpq(1, power))
+            value = root if side > 0 else op("neg", root)
         return value
     return None
 

@@ -1,26 +1,36 @@
-"""Which claims are worth deciding exactly."""
+"""Which claims can be decided exactly, and at what cost."""
 
 from polycert_checker.arithmetic import exact
 from polycert_checker.formulas import SIGNS
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names
 
-_RATIONAL = {"+", "*", "neg", "/", "abs", "sgn", "min", "max", "and", "or", *SIGNS}
+# Past this degree, cells are usually quicker than roots.
+EASY_DEGREE = 200
+_LINEAR = {"+", "neg", "abs", "sgn", "min", "max", "and", "or", *SIGNS}
 
 
-def _is_rational(tree: Node) -> bool:
+def degree(tree: Node) -> int | None:
+    """A rough degree, or None if `tree` is plainly not made of rational functions."""
     match tree:
-        case Name() | Number() | Op("?"):
-            return True
+        case Name():
+            return 1
+        case Number() | Op("?"):
+            return 0
         case Op("^", (base, exponent)) if free_names(base):
-            power = exact.rational(exponent)
-            return (power.q == 1 if power is not None else False) and _is_rational(base)
-        case Op(head, arguments) if head in _RATIONAL:
-            return all(map(_is_rational, arguments))
+            power, inner = exact.rational(exponent), degree(base)
+            if power is None or power.q != 1 or inner is None:
+                return None
+            return inner * abs(int(power.p))
+        case Op(head, arguments) if head in _LINEAR or head in ("*", "/"):
+            degrees = [found for part in arguments if (found := degree(part)) is not None]
+            if len(degrees) < len(arguments):
+                return None
+            return max(degrees) if head in _LINEAR else sum(degrees)
         case Bind("sum") if free_names(tree):
-            return True  # the reader tells whether it is a polynomial
-    return not free_names(tree) and exact.rational(tree) is not None
+            return 1  # the reader tells whether it is a polynomial
+    return 0 if not free_names(tree) and exact.rational(tree) is not None else None
 
 
-def is_algebraic(claim: Bind) -> bool:
-    """A quick look, so that other claims pass on to `reals` at no cost."""
-    return claim.head in ("forall", "exists") and _is_rational(claim.body)
+def is_easy(claim: Bind) -> bool:
+    found = degree(claim.body)
+    return found is not None and found <= EASY_DEGREE

@@ -1,13 +1,30 @@
 """Proofs about a sup, an integral or an expectation, and by an explicit polynomial."""
 
-from polycert.provers.quantities import comparisons
-from polycert.search import Finding
+from typing import TypeGuard
+
+from polycert.provers.quantities import comparisons, holes, polynomials
+from polycert.search import Finding, Guess, Unproved
 from polycert_checker.formulas import SIGNS
 from polycert_checker.quantities.statement import quantities
-from polycert_grammar.tree import Node, Op
+from polycert_grammar.tree import Bind, Node, Op
+
+
+def _is_comparison(claim: Node) -> TypeGuard[Op]:
+    return isinstance(claim, Op) and claim.head in SIGNS and bool(quantities(claim))
 
 
 def settle(claim: Node) -> Finding | None:
-    if isinstance(claim, Op) and claim.head in SIGNS and quantities(claim):
+    if _is_comparison(claim):
         return comparisons.settle(claim)
+    if isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head == "poly":
+        return polynomials.settle(claim)
+    if isinstance(claim, Bind) and quantities(claim):
+        raise Unproved(
+            f"a sup, integral or E cannot depend on {claim.variable}; state the claim for one "
+            "value of it, or ask for the best one with `?`"
+        )
     return None
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    return holes.guess(claim, digits) if _is_comparison(claim) else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from polycert.provers.quantities import suprema
-from polycert.provers.quantities.estimates import LEVELS, estimate, exact_estimate
+from polycert.provers.quantities.estimates import LEVELS, USUAL, estimate, exact_estimate
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Undecided, Unsupported
@@ -16,37 +16,51 @@ from polycert_checker.quantities.comparison import (
     possible_signs,
     side_range,
 )
-from polycert_checker.quantities.statement import INFINITIES, Range, on_line, read_bound
-from polycert_grammar.tree import Bind, Node, Op
+from polycert_checker.quantities.statement import INFINITIES, Bound, Range, on_line, read_bound
+from polycert_grammar.tree import Bind, Node, Number, Op, op, walk
 
 
-def _directly(claim: Op) -> Iterator[Estimate]:
+def _bound(claim: Op) -> Bound | None:
+    with suppress(Unsupported):
+        return None if (bound := read_bound(claim)).value in INFINITIES else bound
+    return None
+
+
+def _directly(bound: Bound | None) -> Iterator[list[Estimate]]:
     """A sup against a constant needs no estimate of the sup."""
-    with suppress(Unsupported, Unproved):
-        quantity, relation, level = read_bound(claim)
-        sup = on_line(quantity)
-        if sup.head == "sup" and relation not in ("==", "!=") and level not in INFINITIES:
-            yield suprema.against(sup, level, strictly=relation in ("<", ">="))
+    if bound is not None and bound.quantity.head == "sup" and bound.relation not in ("==", "!="):
+        with suppress(Unproved):
+            sup = on_line(bound.quantity)
+            yield [suprema.against(sup, bound.value, strictly=bound.relation in ("<", ">="))]
 
 
 def _has_peaks(quantity: Bind) -> bool:
+    """Whether this is a polynomial under a weight, which `reals` would take longer over."""
     with suppress(Unsupported):
-        return read_cells(quantity.body, quantity.variable, [(None, None)]).weight.power != 0
+        if quantity.head == "sup":
+            return read_cells(quantity.body, quantity.variable, [(None, None)]).weight.power != 0
     return False
 
 
 def _attempts(claim: Op, found: list[Bind]) -> Iterator[list[Estimate]]:
     """Ranges for all the quantities, from the cheapest to the most exact."""
-    direct = ([each] for each in _directly(claim))
+    direct = _directly(bound := _bound(claim))
     if not any(map(_has_peaks, found)):
         yield from direct
     for level in LEVELS:
         ranges = [estimate(quantity, level) for quantity in found]
         yield ranges
-        if level == LEVELS[0]:
+        if level == USUAL:
             yield from direct
-            yield [exact_estimate(each) or known for each, known in zip(found, ranges, strict=True)]
-        if all(each.good_bits(level) < level // 2 for each in ranges):
+            exact = [exact_estimate(quantity, bound and bound.value) for quantity in found]
+            yield [each or known for each, known in zip(exact, ranges, strict=True)]
+        if level >= USUAL and all(each.good_bits(level) < level - 8 for each in ranges):
+            return
+        # Sides that agree well beyond the digits of the claim's own numbers are likely equal.
+        written = max(
+            part.value.height_bits() for part in walk(op("+", 0, claim)) if isinstance(part, Number)
+        )
+        if level > max(USUAL, written + 24):
             return
 
 
@@ -65,4 +79,4 @@ def settle(claim: Op) -> Finding:
             return Finding(signs <= SIGNS[claim.head], proof)
         with suppress(Rejected):
             reason = f"the left side {describe(left)}, and the right {describe(right)}"
-    raise Unproved(f"{reason}; the sides may be equal, so leave a margin between them")
+    raise Unproved(f"{reason}; the sides may be equal, so leave more room between them")

@@ -5,41 +5,49 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from polycert.provers.quantities import closed, sums, suprema
+from polycert.provers.quantities import closed, quadrature, sums, suprema
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.quantities.statement import as_integral, on_line
 from polycert_checker.quantities.sums import is_binomial
-from polycert_grammar.tree import Bind
+from polycert_grammar.tree import Bind, Node
 
 # Accuracies in bits. Asking only for these lets a hole and its two proofs share one estimate.
-LEVELS = (52, 128, 384)
+ROUGH, USUAL = 20, 52
+LEVELS = (ROUGH, USUAL, 128, 256, 512, 1024)
+
+
+@lru_cache(maxsize=64)
+def _special(quantity: Bind, bits: int) -> Estimate | None:
+    """The methods for polynomials, whose cost hardly depends on the accuracy."""
+    with suppress(Unsupported):
+        if quantity.head == "sup":
+            return suprema.by_peaks(quantity, bits)
+        return closed.estimate(as_integral(quantity), bits)
+    return None
 
 
 @lru_cache(maxsize=64)
 def estimate(quantity: Bind, bits: int) -> Estimate:
     """A range whose ends agree to `bits` bits, or else the best that was found."""
     quantity = on_line(quantity)
-    if quantity.head == "sup":
-        return suprema.estimate(quantity, bits)
     if is_binomial(quantity):
         return sums.estimate(quantity, bits)
-    integral = as_integral(quantity)
-    with suppress(Unsupported):
-        return closed.estimate(integral, bits)
-    from polycert.provers.quantities import quadrature
-
-    return quadrature.estimate(integral, bits)
+    if (found := _special(quantity, max(bits, USUAL))) is not None:
+        return found
+    if quantity.head == "sup":
+        return suprema.estimate(quantity, bits)
+    return quadrature.estimate(as_integral(quantity), bits)
 
 
 @lru_cache(maxsize=64)
-def exact_estimate(quantity: Bind) -> Estimate | None:
-    """The exact value of a quantity, if the checker can be shown one."""
+def exact_estimate(quantity: Bind, hint: Node | None) -> Estimate | None:
+    """The exact value of a quantity, if the checker can be shown one; it may be `hint`."""
     line = on_line(quantity)
     with suppress(Rejected, Unproved):
         if line.head == "sup":
-            return suprema.exact_estimate(line, estimate(quantity, LEVELS[0]), LEVELS[0])
+            return suprema.exact_estimate(line, estimate(quantity, USUAL), hint, USUAL)
         if is_binomial(line):
             return sums.exact_estimate(line)
         return closed.exact_estimate(as_integral(line))

@@ -4,9 +4,17 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from polycert.search import Field
 from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.quantities.statement import INFINITIES
 from polycert_grammar.tree import Node, Step
+
+
+class Side(NamedTuple):
+    """One end of the range of a sup, and the fields that show it."""
+
+    value: Node
+    fields: dict[str, Field]
 
 
 class Estimate(NamedTuple):
@@ -23,8 +31,10 @@ class Estimate(NamedTuple):
     def good_bits(self, most: int) -> int:
         """The number of leading bits, up to about `most`, in which the ends agree."""
         low, high = self.numbers(most + 8)
-        if low == high or low is None or high is None:
-            return most if self.low == self.high or low is not None is not high else 0
+        if low is None or high is None:
+            return most if self.low == self.high else 0
+        if low >= high:
+            return most
         return min(most, (max(-low, high) / (high - low)).floor().bit_length() - 1)
 
 

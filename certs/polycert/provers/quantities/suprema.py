@@ -6,15 +6,15 @@ from contextlib import suppress
 from flint import fmpq
 
 from polycert import search
-from polycert.provers.algebra.points import rounded, simplest
-from polycert.provers.quantities.ranges import Estimate, near
+from polycert.provers.algebra.points import rounded, simplest, size
+from polycert.provers.quantities.approaches import approach
+from polycert.provers.quantities.ranges import Estimate, Side, near
 from polycert.search import Unproved, step
 from polycert_checker import sets
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.quantities import suprema
-from polycert_checker.quantities.statement import compare
-from polycert_checker.quantities.suprema import everywhere, is_reached
+from polycert_checker.quantities.suprema import everywhere
 from polycert_grammar.tree import (
     HOLE,
     INFINITY,
@@ -30,16 +30,22 @@ from polycert_grammar.tree import (
 )
 
 
-def _bounds(sup: Bind, point: Node | None, high: Node, /, **upper: search.Field) -> Estimate:
-    if point is None:
-        return Estimate(MINUS_INFINITY, high, step("extremes", **upper))
-    low = substitute(sup.body, sup.variable, point)
-    return Estimate(low, high, step("extremes", at=point, **upper))
+def _at(sup: Bind, point: Node) -> Side:
+    return Side(substitute(sup.body, sup.variable, point), {"at": point})
 
 
-def _below(sup: Bind, point: Node | None, high: Node) -> Estimate:
+def _below(sup: Bind, high: Node) -> Side:
     bounded = search.prove(everywhere(sup, op("<=", sup.body, high)))
-    return _bounds(sup, point, high, high=high, everywhere=bounded)
+    return Side(high, {"high": high, "everywhere": bounded})
+
+
+def _defined(sup: Bind) -> Side:
+    defined = search.prove(everywhere(sup, op(">=", op("abs", sup.body), 0)))
+    return Side(INFINITY, {"defined": defined})
+
+
+def _joined(lower: Side, upper: Side) -> Estimate:
+    return Estimate(lower.value, upper.value, step("extremes", **lower.fields, **upper.fields))
 
 
 def _ends(sup: Bind) -> list[Node]:
@@ -49,13 +55,13 @@ def _ends(sup: Bind) -> list[Node]:
 def _reached(sup: Bind, point: Node) -> bool:
     with suppress(Rejected):
         constants.enclose(substitute(sup.body, sup.variable, point), 8)
-        return is_reached(sup, point)
+        return sets.contains(sup.domain, point)
     return False
 
 
 def _beside(sup: Bind, place: fmpq, bits: int) -> Iterator[Node]:
     """Points of the set at which the expression is about what it is at or beside `place`."""
-    nudge = (abs(place) or fmpq(1)) / 2**bits
+    nudge = size(place) / 2**bits
     close = [end for end in _ends(sup) if abs(near(end, bits + 8) - place) <= nudge]
     others = [simplest(place - nudge, place + nudge), place, place - nudge, place + nudge]
     return (point for point in (*close, *map(node, others)) if _reached(sup, point))
@@ -63,27 +69,22 @@ def _beside(sup: Bind, place: fmpq, bits: int) -> Iterator[Node]:
 
 def by_peaks(sup: Bind, bits: int) -> Estimate:
     """Raises Unsupported unless this is the sup of |piecewise polynomial|·weight."""
-    working = bits + 16 + sum(isinstance(part, Number) for part in walk(sup.body))
-    for _ in range(4):
-        with balls.precision(working):
-            pieces = sets.pieces(sup.domain)
-            found = [peak for piece in pieces for peak in suprema.peaks(sup, piece)]
+    numbers = sum(isinstance(part, Number) for part in walk(sup.body))
+    depth, pieces = bits + 16, sets.pieces(sup.domain)
+    while True:
+        with balls.precision(working := depth + 3 * numbers // 2):
+            found = [peak for piece in pieces for peak in suprema.peaks(sup, piece, depth)]
             high, place = max((balls.upper(value), place) for place, value in found)
             blur = max(balls.upper(value.rad()) for _, value in found)
-        if blur * 2 ** (bits + 2) <= high:
+        if blur * 2 ** (bits + 2) <= high or depth > 4 * bits:
             break
-        working *= 2
+        depth *= 3
     places = [place] + [at for at, value in found if value * (2**bits + 1) >= high * 2**bits]
     for point in (point for at in places[:4] for point in _beside(sup, at, bits + 8)):
-        estimate = _bounds(sup, point, node(high), bits=working)
+        estimate = _joined(_at(sup, point), Side(node(high), {"bits": working, "depth": depth}))
         if estimate.good_bits(bits) >= bits - 2:
             return estimate
     raise Unsupported("the largest size of the expression is not its sup")
-
-
-def _point_above(sup: Bind, relation: str, level: Node) -> Node:
-    proof = search.prove(Bind("exists", sup.variable, sup.domain, op(relation, sup.body, level)))
-    return _named_point(proof)
 
 
 def _named_point(proof: Step) -> Node:
@@ -93,6 +94,11 @@ def _named_point(proof: Step) -> Node:
     return point
 
 
+def _reaching(sup: Bind, level: Node) -> Side:
+    claim = Bind("exists", sup.variable, sup.domain, op(">=", sup.body, level))
+    return _at(sup, _named_point(search.prove(claim)))
+
+
 def _guess(sup: Bind, bits: int) -> tuple[fmpq, fmpq]:
     claim = everywhere(sup, op("<=", sup.body, HOLE))
     for family in search.families(claim):
@@ -100,40 +106,33 @@ def _guess(sup: Bind, bits: int) -> tuple[fmpq, fmpq]:
             found = family.guess(claim, bits * 3 // 10 + 1) if hasattr(family, "guess") else None
             if found is not None and found.low is not None and found.high is not None:
                 return found.low, found.high
-    raise Unproved("no finite bound on the sup was found; it may be infinite")
-
-
-def crude_bound(sup: Bind) -> fmpq:
-    """A short number above the sup of an expression that is not negative."""
-    return rounded(2 * _guess(sup, 12)[1] + 1, 4)
+    _defined(sup)  # names an undefined point, if that is the reason
+    raise Unproved("no finite bound on the sup was found; try a smaller set")
 
 
 def estimate(sup: Bind, bits: int) -> Estimate:
-    with suppress(Unsupported):
-        return by_peaks(sup, bits)
+    if (unbounded := approach(sup, INFINITY)) is not None:
+        return _joined(unbounded, _defined(sup))
     low, high = _guess(sup, bits + 4)
-    slack = (max(-low, high) or fmpq(1, 2**bits)) / 2 ** (bits + 2)
-    point = _point_above(sup, ">=", node(rounded(low - slack, bits + 6)))
-    return _below(sup, point, node(rounded(high + slack, bits + 6)))
+    slack = max(-low, high, fmpq(int(low == high == 0), 2**bits)) / 2 ** (bits + 2)
+    lower = _reaching(sup, node(rounded(low - slack, bits + 6)))
+    return _joined(lower, _below(sup, node(rounded(high + slack, bits + 6))))
 
 
-def exact_estimate(sup: Bind, known: Estimate, bits: int) -> Estimate:
-    """The sup as the value at a simple point near the best one known, or as a short fraction."""
-    point = known.step.fields.get("at")
-    if not isinstance(point, Node):
-        raise Unproved("no point is known near which the sup is attained")
-    for candidate in _beside(sup, near(point, bits), bits // 3):
-        value = substitute(sup.body, sup.variable, candidate)
+def exact_estimate(sup: Bind, known: Estimate, hint: Node | None, bits: int) -> Estimate:
+    """The sup as the hint, as a short fraction, or as the value at a point with a short name."""
+    low, high = near(known.low, 2 * bits), near(known.high, 2 * bits)
+    short = simplest(low - abs(low) / 2**bits, high + abs(high) / 2**bits)
+    for value in [hint] * (hint is not None) + [node(short)] * (short.height_bits() < bits // 3):
         with suppress(Unproved):
-            if (
-                candidate != point
-                or not isinstance(point, Number)
-                or point.value.height_bits() < bits // 3
-            ):
-                return _below(sup, candidate, value)
-        break
-    short = node(simplest(near(known.low, 2 * bits), near(known.high, 2 * bits)))
-    return _below(sup, _point_above(sup, ">=", short), short)._replace(low=short)
+            if value is not None:
+                upper = _below(sup, value)
+                return _joined(approach(sup, value) or _reaching(sup, value), upper)
+    if isinstance(point := known.step.fields.get("at"), Node):
+        for candidate in _beside(sup, near(point, bits), bits // 3):
+            lower = _at(sup, candidate)
+            return _joined(lower, _below(sup, lower.value))
+    raise Unproved("the sup has no known exact value")
 
 
 def against(sup: Bind, level: Node, strictly: bool) -> Estimate:
@@ -141,15 +140,12 @@ def against(sup: Bind, level: Node, strictly: bool) -> Estimate:
 
     `strictly` asks whether the sup is below `level`, and not only whether it is at most that.
     """
-    bounded = everywhere(sup, op("<" if strictly else "<=", sup.body, level))
-    finding = search.settle(bounded)
+    finding = search.settle(everywhere(sup, op("<" if strictly else "<=", sup.body, level)))
     if not finding.holds:
-        defined = search.prove(everywhere(sup, op(">=", op("abs", sup.body), 0)))
-        return _bounds(sup, _named_point(finding.step), INFINITY, defined=defined)
-    if not strictly:
-        return _bounds(sup, None, level, high=level, everywhere=finding.step)
-    for end in _ends(sup):
-        value = substitute(sup.body, sup.variable, end)
-        if _reached(sup, end) and compare(value, level) == 0:
-            return _below(sup, end, level)
-    raise Unproved("the expression stays below the bound, but its sup may not")
+        return _joined(_at(sup, _named_point(finding.step)), _defined(sup))
+    if strictly:
+        if (limit := approach(sup, level)) is None:
+            raise Unproved("the expression stays below the bound, but its sup may not")
+        return _joined(limit, _below(sup, level))
+    upper = Side(level, {"high": level, "everywhere": finding.step})
+    return _joined(Side(MINUS_INFINITY, {}), upper)

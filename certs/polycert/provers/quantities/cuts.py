@@ -1,0 +1,150 @@
+"""Where to cut a cell of an integral: at a singularity, around a kink, or in the middle."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+
+from flint import fmpq
+
+from polycert.provers.algebra.points import narrowed, radical, simplest, size
+from polycert_checker.arithmetic import balls, constants, roots
+from polycert_checker.arithmetic.intervals import End, Ranges, is_finite
+from polycert_checker.arithmetic.terms import PIECEWISE, Term
+from polycert_checker.errors import Rejected
+from polycert_checker.quantities.quadrature import Function, Mark, mark
+from polycert_grammar.tree import Node, node, op
+
+# Past so many splits, a point that has not been named yet has no short name.
+NAMING_DEPTH = 40
+
+
+def number(value: End) -> fmpq:
+    return value if isinstance(value, fmpq) else balls.midpoint(value)
+
+
+def middle(low: fmpq, high: fmpq) -> fmpq:
+    """A dyadic with few digits in the middle half of (low, high)."""
+    width = high - low
+    unit = fmpq(2) ** (width.p.bit_length() - width.q.bit_length() - 2)
+    return ((low + high) / 2 / unit + fmpq(1, 2)).floor() * unit
+
+
+def crossing(value: Callable[[fmpq], fmpq], low: fmpq, high: fmpq, width: fmpq) -> fmpq:
+    """A point within about `width` of a change of sign, by the Illinois method."""
+    (old, at_old), (new, at_new) = (low, value(low)), (high, value(high))
+    for _ in range(200):
+        point = new - at_new * (new - old) / (at_new - at_old)
+        point = middle(point - width / 8, point + width / 8)
+        if abs(point - new) <= width / 2 or (found := value(point)) == 0:
+            return point
+        old, at_old = (new, at_new) if found * at_new < 0 else (old, at_old / 2)
+        new, at_new = point, found
+    return new
+
+
+def _value(term: Term, level: fmpq, point: fmpq) -> fmpq:
+    return number(Ranges(point, point).range(term).low) - level
+
+
+def _names(term: Term, low: fmpq, high: fmpq) -> Iterator[Node]:
+    """Points of the cell with short names: roots of polynomials, fractions, and multiples of pi."""
+    margin = (high - low) / 2**20
+    low, high = low + margin, high - margin
+    for part in term.parts():
+        if part.poly is not None and 0 < part.poly.degree() <= 8:
+            simple = roots.squarefree(part.poly)
+            for bracket in roots.isolate(simple, low, high):
+                left, right = narrowed(simple, bracket, 8)
+                if (root := node(left) if left == right else radical(simple, bracket)) is not None:
+                    yield root
+    yield node(simplest(low, high))
+    pi = number(constants.value(op("pi")))
+    if (turns := simplest(low / pi, high / pi)) != 0 and turns.q <= 24:
+        yield op("*", turns, op("pi"))
+
+
+def _is_tame(term: Term) -> bool:
+    """Whether no root or logarithm is taken of a piecewise part."""
+    steep = [part for part in term.parts() if part.head in ("sqrt", "^", "log", "log2")]
+    return not any(inner.head in PIECEWISE for part in steep for inner in part.parts())
+
+
+class Cutter:
+    """Chooses cuts for an accuracy of `bits`, and records the `singular` points among them."""
+
+    def __init__(self, function: Function, bits: int) -> None:
+        self.function, self.bits = function, bits
+        self.singular: set[Node] = set()
+        self._tried: set[Node] = set()
+
+    def _rough(self, low: End, high: End) -> Term | None:
+        """The integrand on a cell, unless it is seen to be smooth there."""
+        term = self.function.term(low, high)
+        with suppress(Rejected), balls.precision(balls.bits(), 6):
+            cell, term = self.function.across(low, high)
+            return None if cell.is_analytic(term) else term
+        return term
+
+    def examine(self, point: Mark, sides: tuple[int, ...] = (-1, 1)) -> bool:
+        """Whether the integrand fails to be smooth at a point, seen from one of `sides`."""
+        if is_finite(point.value) and point.written not in self._tried:
+            self._tried.add(point.written)
+            nudge = fmpq(1, 2 ** (balls.bits() // 2)) * size(number(point.value))
+            cells = [(point.value, point.value + side * nudge)[::side] for side in sides]
+            if any(self._rough(*ends) is not None for ends in cells):
+                self.singular.add(point.written)
+        return point.written in self.singular
+
+    def is_special(self, end: Mark) -> bool:
+        return not is_finite(end.value) or end.written in self.singular
+
+    def _towards(self, end: Mark, side: int, other: fmpq, depth: int) -> list[fmpq]:
+        """Cuts from `other` towards a singular end, each at half the distance of the last."""
+        count = 2 + min(depth, 16) // 4
+        if is_finite(end.value):
+            anchor = number(end.value)
+            steps = [anchor + (other - anchor) * fmpq(2, 3) / 2**k for k in range(count + 1)]
+            return [middle(*sorted(pair)) for pair in pairwise(steps)]
+        first = max(side * other, fmpq(0)).floor().bit_length()
+        return [side * fmpq(2) ** (first + k) for k in range(count)]
+
+    def _around_kink(self, term: Term, low: fmpq, high: fmpq) -> list[fmpq]:
+        """Cuts just before and after a point at which a piecewise part changes its branch."""
+        for part in (part for part in term.parts() if part.head in PIECEWISE):
+            gap, level = part.args[0], fmpq(0)
+            # The error on a cell of width w is about w for a jump, and w^2 for a kink.
+            depth = self.bits // 2 + 8 if part.head in ("abs", "min", "max") else self.bits + 8
+            width = (high - low) / 2**depth
+            with suppress(Rejected):
+                if part.head in ("min", "max"):
+                    gap = self.function.terms.minus(gap, part.args[-1])
+                elif part.head in ("floor", "ceil"):
+                    level += ((_value(gap, level, low) + _value(gap, level, high) + 1) / 2).floor()
+                value = partial(_value, gap, level)
+                if value(low) * value(high) < 0:
+                    root = crossing(value, low, high, width / 4)
+                    return [middle(root + k * width, root + (k + 1) * width) for k in (-2, 1)]
+        return []
+
+    def cuts(self, low: Mark, high: Mark, depth: int, bounded: bool) -> list[Mark]:
+        """Increasing cuts inside a cell, which has a finite range already if it is `bounded`."""
+        if not (is_finite(low.value) or is_finite(high.value)):
+            self.examine(zero := mark(node(0)))
+            return [zero]
+        special = [end for end in (high, low) if self.is_special(end)]
+        if len(special) == 1 or not (is_finite(low.value) and is_finite(high.value)):
+            end = min(special, key=lambda each: is_finite(each.value))
+            side, other = (1, low) if end is high else (-1, high)
+            points = self._towards(end, side, number(other.value), depth)[::side]
+        else:
+            left, right = number(low.value), number(high.value)
+            points = []
+            if not special and depth < NAMING_DEPTH and (term := self._rough(left, right)):
+                if bounded and _is_tame(term):
+                    points = self._around_kink(term, left, right)
+                for name in () if points else map(mark, _names(term, left, right)):
+                    if low.value < name.value < high.value and self.examine(name):
+                        return [name]
+            points = [x for x in points if left < x < right] or [middle(left, right)]
+        return [mark(node(point)) for point in points if low.value < point < high.value]

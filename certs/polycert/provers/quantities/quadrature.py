@@ -1,0 +1,144 @@
+"""Cells for any integral: split the least certain one until the total is narrow enough."""
+
+import heapq
+from contextlib import suppress
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from polycert.provers.quantities.cuts import Cutter, middle, number
+from polycert.provers.quantities.ranges import Estimate
+from polycert.search import Unproved, step
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.arithmetic.intervals import Interval, is_finite
+from polycert_checker.errors import Undecided, Undefined
+from polycert_checker.quantities.quadrature import Cells, Function, Mark, mark, total
+from polycert_checker.quantities.statement import intervals
+from polycert_grammar.tree import Bind, Number, node, walk
+
+MOST_CELLS = {20: 1500, 52: 6000}
+# Splits in a row that leave a cell without any bound, before the integral is taken not to exist.
+PATIENCE = 64
+UNBOUNDED, FINITE, INFINITE = range(3)
+
+
+class Cell(NamedTuple):
+    """Ordered for a heap: first the cells without a bound, the deepest first, then the widest."""
+
+    kind: int
+    rank: int
+    serial: int
+    low: Mark
+    high: Mark
+    area: Interval | None
+    depth: int
+
+
+def _exponent(size: balls.Ball) -> int:
+    mantissa, exponent = size.mid().man_exp()
+    return int(exponent + mantissa.bit_length()) if mantissa != 0 else -(2**64)
+
+
+class Partition:
+    """The cells of one integral, at the working precision."""
+
+    def __init__(self, integral: Bind, bits: int) -> None:
+        self.integral, self.bits, function = integral, bits, Function(integral)
+        self.cutter = Cutter(function, bits)
+        order, terms = bits * 2 // 5 + 4, 3 + min(bits // 16, 9)
+        self.rules = Cells(function, self.cutter.singular, balls.bits(), order, terms)
+        self.heap: list[Cell] = []
+        self._doubt, self._serials = "", count()
+        kinks = [mark(node(low)) for low, _, _ in function.branches if low is not None]
+        spans = []
+        for low, high in (map(mark, ends) for ends in intervals(integral.domain)):
+            inner = [kink for kink in kinks if low.value < kink.value < high.value]
+            for point, sides in (low, (1,)), (high, (-1,)), *((kink, (-1, 1)) for kink in inner):
+                self.cutter.examine(point, sides)
+            spans.append([low, *inner, high])
+        for marks in spans:
+            self._add(marks, 0)
+
+    def _add(self, marks: list[Mark], depth: int) -> None:
+        for low, high in pairwise(marks):
+            kind, rank, area = UNBOUNDED, -depth, None
+            try:
+                if not (self.cutter.is_special(low) and self.cutter.is_special(high)):
+                    area = self.rules.integral(low, high)
+                    kind = FINITE if is_finite(area.high) else INFINITE
+                    rank = -_exponent(balls.ball(area.high - area.low)) if kind == FINITE else 0
+            except Undecided as doubt:
+                self._doubt = str(doubt)
+            heapq.heappush(self.heap, Cell(kind, rank, next(self._serials), low, high, area, depth))
+
+    def _is_enough(self) -> bool:
+        areas = [cell.area for cell in self.heap if cell.area is not None]
+        if len(areas) < len(self.heap):
+            return False
+        if not all(is_finite(area.low) for area in areas):
+            return True
+        finite = [area for area in areas if is_finite(area.high)]
+        lows = [balls.ball(area.low) for area in finite]
+        error = balls.ball(sum(balls.ball(area.high - area.low) for area in finite))
+        value, size = balls.ball(sum(lows)), balls.ball(sum(abs(low) for low in lows))
+        # An integral that cancels to nothing is measured against the size of its parts.
+        goal = abs(value).max(size / 2 ** min(self.bits, 32))
+        return error.mid() * 2**self.bits <= goal.mid()
+
+    def refine(self) -> None:
+        while len(self.heap) < MOST_CELLS.get(self.bits, 40 * self.bits) and not self._is_enough():
+            for _ in range(1 + len(self.heap) // 32):
+                cell = self.heap[0]
+                if cell.kind == UNBOUNDED:
+                    self._require_hope(cell)
+                cuts = self.cutter.cuts(cell.low, cell.high, cell.depth, cell.kind == FINITE)
+                if not cuts or cell.depth > 8 * self.bits + PATIENCE:
+                    return
+                heapq.heappop(self.heap)
+                self._add([cell.low, *cuts, cell.high], cell.depth + 1)
+
+    def _require_hope(self, cell: Cell) -> None:
+        variable, ends = self.integral.variable, (cell.low.value, cell.high.value)
+        if cell.depth > 4 and all(map(is_finite, ends)):
+            point = middle(*map(number, ends))
+            try:
+                with suppress(Undecided):
+                    constants.value(self.integral.body, {variable: point})
+            except Undefined as fault:
+                if not self.cutter.examine(mark(node(point + (point - number(ends[0])) / 3))):
+                    return
+                place = f"{variable} = {balls.show(point, 10)}"
+                raise Unproved(f"the integrand is undefined around {place}: {fault}") from None
+        special = self.cutter.is_special(cell.low) or self.cutter.is_special(cell.high)
+        if cell.depth > (PATIENCE // 3 if special else PATIENCE):
+            raise self.failure(cell)
+
+    def failure(self, cell: Cell) -> Unproved:
+        end = cell.high if self.cutter.is_special(cell.high) else cell.low
+        place = balls.show(end.value, 10) if is_finite(end.value) else "-inf"[end is cell.high :]
+        return Unproved(
+            f"no bound was found for the integral near {self.integral.variable} = {place} "
+            f"({self._doubt}); there it must converge absolutely, or have an integrand >= 0"
+        )
+
+
+def estimate(integral: Bind, bits: int) -> Estimate:
+    # The terms of a polynomial of high degree cancel, so each number buys some more precision.
+    numbers = sum(isinstance(part, Number) for part in walk(integral))
+    with balls.precision(2 * bits + 40 + min(numbers, 1000)):
+        partition = Partition(integral, bits)
+        partition.refine()
+        if partition.heap[0].area is None:
+            raise partition.failure(partition.heap[0])
+        cells = sorted(partition.heap, key=lambda cell: balls.ball(cell.low.value).mid())
+        ends = total([cell.area for cell in cells if cell.area is not None])
+    rules = partition.rules
+    marks = dict.fromkeys(end.written for cell in cells for end in (cell.low, cell.high))
+    method = step(
+        "quadrature",
+        bits=rules.bits,
+        order=rules.order,
+        terms=rules.terms,
+        singular=[point for point in marks if point in rules.singular],
+        cuts=[right.low.written for left, right in pairwise(cells) if left.high is right.low],
+    )
+    return Estimate(*ends, method)
