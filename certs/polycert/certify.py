@@ -1,5 +1,6 @@
 """Goals to a certificate: the same text, with a header and a checked proof after each claim."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from polycert_checker import limits as meter
 from polycert_checker.files import judge, opening
 from polycert_checker.formulas import same_meaning
 from polycert_checker.limits import Limits, metered
-from polycert_checker.sources import Source, load
+from polycert_checker.sources import Source, load, read
 from polycert_checker.verdicts import BadFile, Status, Verdict, finish, stopped
 from polycert_grammar.errors import Malformed
 from polycert_grammar.limits import DEFAULT_LIMITS
@@ -52,6 +53,11 @@ class Certify(NamedTuple):
     previous: Source | None = None
     digits: int = DEFAULT_DIGITS
     limits: Limits = DEFAULT_LIMITS
+
+    def onto(self, target: str) -> "Certify":
+        """The same work, keeping the proofs of the file that it will replace."""
+        exists = target != "-" and os.path.isfile(target)
+        return self._replace(previous=read(target, self.limits) if exists else None)
 
     def job(self, done: Sequence[Verdict]) -> Iterator[Verdict]:
         try:

@@ -34,8 +34,12 @@ FENCES = {
 }
 ESCAPES = {
     **{special: f"\\{special}" for special in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
 }
 TALL = re.compile(r"\\(frac|binom|sum|int|left)(?![a-z])")
 

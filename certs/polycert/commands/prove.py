@@ -8,7 +8,6 @@ examples:
   polycert prove goals/ -o certs/ --jobs 4
 """
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -37,9 +36,8 @@ def run(options: Namespace) -> int:
     in_json: dict[str, object] = {}
 
     def task(target: str) -> workers.Task:
-        previous = read(target, limits) if target != "-" and os.path.isfile(target) else None
         goals = read(files[target], limits)
-        return workers.Task(goals.name, Certify(goals, previous, options.digits, limits).job)
+        return workers.Task(goals.name, Certify(goals, None, options.digits, limits).onto(target).job)
 
     def saved() -> Iterator[list[Verdict]]:
         outcomes = workers.run(

@@ -84,7 +84,7 @@ def fill(claim: Node, digits: int) -> Answer:
         raise Unproved("the claim does not depend on its `?`")
     claim = normal_form(claim)
     trials = _Trials(claim, grid := grid_of(claim, digits))
-    if (guess := _guess(claim, digits)) is not None:
+    if (guess := guess_of(claim, digits)) is not None:
         rising = guess.rising
         _follow(trials, guess)
     else:
@@ -104,7 +104,7 @@ def fill(claim: Node, digits: int) -> Answer:
     )
 
 
-def _guess(claim: Node, digits: int) -> Guess | None:
+def guess_of(claim: Node, digits: int) -> Guess | None:
     for family in search.families(claim):
         try:
             guess: Guess | None = family.guess(claim, digits) if hasattr(family, "guess") else None

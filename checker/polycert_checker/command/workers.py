@@ -25,8 +25,9 @@ class Task(NamedTuple):
     job: Job
 
 
-def _serve(connection: Connection, parents_end: Connection, limits: Limits) -> None:
-    parents_end.close()  # or the parent's death would go unseen
+def serve(connection: Connection, limits: Limits, *inherited: Connection) -> None:
+    for parents_end in inherited:
+        parents_end.close()  # or the parent's death would go unseen
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     silence = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):  # FLINT prints its last words on standard output
@@ -49,7 +50,7 @@ def _serve(connection: Connection, parents_end: Connection, limits: Limits) -> N
         connection.send((reached, None))
 
 
-class _Worker:
+class Worker:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._start()
@@ -58,8 +59,8 @@ class _Worker:
         # A fork starts at once, with every module loaded. Elsewhere than Linux it is not safe.
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self.connection, other_end = context.Pipe()
-        arguments = (other_end, self.connection, self.limits)
-        self.process = context.Process(target=_serve, args=arguments, daemon=True)  # type: ignore[attr-defined]
+        arguments = (other_end, self.limits, self.connection)
+        self.process = context.Process(target=serve, args=arguments, daemon=True)  # type: ignore[attr-defined]
         self.process.start()
         other_end.close()
 
@@ -110,14 +111,14 @@ def run(
 ) -> Iterator[list[Verdict]]:
     """Each task's verdicts, in the order of the tasks. `watch` sees each claim as it is begun."""
     waiting = enumerate(tasks)
-    idle: list[_Worker] = []
-    busy: list[_Worker] = []
+    idle: list[Worker] = []
+    busy: list[Worker] = []
     finished: dict[int, list[Verdict]] = {}
     due = 0
     try:
         while True:
             while len(busy) < jobs and (entry := next(waiting, None)):
-                busy.append(idle.pop() if idle else _Worker(limits))
+                busy.append(idle.pop() if idle else Worker(limits))
                 busy[-1].assign(*entry, [])
             while due in finished:
                 yield finished.pop(due)
