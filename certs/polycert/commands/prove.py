@@ -37,7 +37,8 @@ def run(options: Namespace) -> int:
 
     def task(target: str) -> workers.Task:
         goals = read(files[target], limits)
-        return workers.Task(goals.name, Certify(goals, None, options.digits, limits).onto(target).job)
+        work = Certify(goals, None, options.digits, limits).onto(target)
+        return workers.Task(goals.name, work.job)
 
     def saved() -> Iterator[list[Verdict]]:
         outcomes = workers.run(

@@ -65,11 +65,11 @@ def test_a_hole_with_no_best_value_stays(goals, reason):
 
 
 def test_a_wide_guess_is_a_bracket_and_is_not_called_sharp(monkeypatch):
-    monkeypatch.setattr(filling, "_guess", lambda *_: Guess(fmpq(3), fmpq(4), rising=True))
+    monkeypatch.setattr(filling, "guess_of", lambda *_: Guess(fmpq(3), fmpq(4), rising=True))
     assert filled("pi <= ?") == ("4", ["it", "it_bracket"])
 
 
 def test_a_guess_that_is_a_little_off_is_put_right(monkeypatch):
     near = fmpq(31415926535, 10**10)
-    monkeypatch.setattr(filling, "_guess", lambda *_: Guess(near, near, rising=True))
+    monkeypatch.setattr(filling, "guess_of", lambda *_: Guess(near, near, rising=True))
     assert filled("pi <= ?") == ("3.14159265359", ["it", "it_sharp"])
