@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
 from polycert.provers.sign import fitting
-from polycert.provers.sign.bounds import Ceiling, ball, is_exponential, rounded
+from polycert.provers.sign.bounds import Ceiling, ball, is_exponential, rationalised, rounded
 from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum, reach
 from polycert.provers.sign.samples import sample
 from polycert_checker.arithmetic import balls
@@ -18,11 +18,11 @@ from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import node
 
 # The degrees to try, by effort.
-_EXTREMAL_DEGREES = (1,), (9, 31), (101,), (MAX_DEGREE,)
+_EXTREMAL_DEGREES = (0, 1), (9, 31), (101,), (MAX_DEGREE,)
 _FITTED_DEGREES = (0,), (1, 2, 3), (5, 9), (15,)
-_FIT_DOUBT = fmpq(1, 100)
 
 
+@lru_cache(maxsize=64)
 def is_extremal(distance: Distance) -> bool:
     """Whether the best polynomial of each degree is known."""
     if distance.dimension > 1 or distance.measure != "integral" or not is_exponential(distance):
@@ -63,7 +63,7 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
     ]
     polynomial = fmpq_poly(coefficients)(fmpq_poly([-samples.centre, 1]))
     value = balls.midpoint(unit * (errors.max() if is_sup else errors.sum()))
-    return Ceiling(value, _FIT_DOUBT, lambda: fmpq_poly(polynomial))
+    return Ceiling(value, fmpq(1, 100 if is_sup else 500), lambda: fmpq_poly(polynomial))
 
 
 def ceilings(distance: Distance, effort: int) -> Iterator[Ceiling]:
@@ -75,8 +75,12 @@ def ceilings(distance: Distance, effort: int) -> Iterator[Ceiling]:
             if effort == 0 and (zero := fit(line._replace(bound=node(0)), -1)):
                 yield zero._replace(value=balls.midpoint(zero.value / ball(line.bound)))
     elif is_extremal(distance):
-        for degree in _EXTREMAL_DEGREES[effort]:
-            yield optimum(distance, min(degree, most, reach(distance))).ceiling
+        for degree in (min(each, most, reach(distance)) for each in _EXTREMAL_DEGREES[effort]):
+            if is_sharp(distance, degree):
+                yield optimum(distance, degree).ceiling
+    elif near := rationalised(distance):
+        for ceiling in ceilings(near, effort):
+            yield ceiling._replace(doubt=max(ceiling.doubt, fmpq(1, 10**8)), method=None)
     else:
         fits = (fit(distance, min(degree, most)) for degree in _FITTED_DEGREES[effort])
         yield from filter(None, fits)

@@ -7,7 +7,7 @@ from flint import fmpq
 from polycert import search
 from polycert.provers.quantities.polynomials import exhibit
 from polycert.provers.sign import floors
-from polycert.provers.sign.bounds import Ceiling, Floor, ball, is_exponential
+from polycert.provers.sign.bounds import Ceiling, Floor, ball, is_exponential, weight_of
 from polycert.provers.sign.ceilings import ceilings, is_extremal
 from polycert.provers.sign.degree import FLOAT_ACCURACY, MAX_DEGREE, optimum
 from polycert.search import Finding, Unproved, step
@@ -17,8 +17,8 @@ from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
 from polycert_checker.sign import statement, transfers
 from polycert_checker.sign.floors import closed_form
-from polycert_checker.sign.statement import Distance, exponential
-from polycert_grammar.tree import Bind, Node, Step, minus, node
+from polycert_checker.sign.statement import Distance
+from polycert_grammar.tree import Node, Step, minus, node
 
 ACCURACIES = [FLOAT_ACCURACY << doublings for doublings in range(6)]
 
@@ -26,6 +26,12 @@ ACCURACIES = [FLOAT_ACCURACY << doublings for doublings in range(6)]
 def problem_of(distance: Distance) -> Distance:
     """What the searches depend on, and are cached by."""
     return distance._replace(relation=">=", bound=node(0))
+
+
+def on_one_law(claim: Node) -> Distance:
+    """The claim's distance, with D for D^n."""
+    distance = statement.read(claim)
+    return distance if distance.law is None else statement.read(distance.claim())
 
 
 def has_optimum(problem: Distance) -> bool:
@@ -139,9 +145,14 @@ class _Contest:
 
     def _exhibit(self, ceiling: Ceiling) -> Step:
         denial = negate(self.claim)
-        if not isinstance(denial, Bind):
-            raise Unproved(statement.FORM)
-        return exhibit(denial, ceiling.polynomial())
+        polynomial = ceiling.polynomial()
+        if ceiling.method is not None:
+            with suppress(Rejected):
+                by = step("enclosures", each=[ceiling.method])
+                proof = step("polynomial", coefficients=polynomial.coeffs(), by=by)
+                Context().establish(denial, proof)
+                return proof
+        return exhibit(denial, polynomial)
 
     def _reason(self) -> str:
         problem, known = self.problem, []
@@ -154,7 +165,7 @@ class _Contest:
         advice = "claim a bound outside that gap, or put `?` for the bound"
         if self.highest is None:
             advice = "a floor needs a weight above some c*exp(-a*abs(x)^g), with g < 1"
-        elif is_exponential(problem) and exponential(problem).power >= 1:
+        elif is_exponential(problem) and weight_of(problem).power >= 1:
             advice += (
                 f"; under this weight, floors are for E or integral, up to degree {MAX_DEGREE}"
             )

@@ -7,6 +7,7 @@ kink at the centre, the polynomial through f at those points meets the witness's
 import math
 from bisect import bisect_left
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
@@ -20,14 +21,17 @@ from polycert.provers.sign.bounds import (
     lost_bits,
     parity,
     rounded,
+    target_of,
+    weight_of,
 )
 from polycert.search import Unproved, step
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, weights, witnesses
 from polycert_checker.errors import Undecided
 from polycert_checker.fields import Fields
+from polycert_checker.quantities.piecewise import within
 from polycert_checker.sign.floors import steps_floor
-from polycert_checker.sign.statement import Distance, exponential, pieces
+from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import node
 
 MAX_DEGREE = 301
@@ -36,7 +40,7 @@ FLOAT_ACCURACY = 36  # bits that the symmetric points have without any polishing
 
 def is_sharp(distance: Distance, degree: int) -> bool:
     """Whether f is a polynomial of that degree plus one jump, or one power of |x - s| or x - s."""
-    target, changes = pieces(distance), jumps(distance, exponential(distance).centre)
+    target, changes = target_of(distance), jumps(distance)
     if len(changes) != 1 or (target[0].poly + target[-1].poly).degree() > degree:
         return False
     [(cut, change)] = changes.items()
@@ -45,7 +49,7 @@ def is_sharp(distance: Distance, degree: int) -> bool:
 
 def reach(distance: Distance) -> int:
     """The highest degree worth searching: the digits in a coefficient grow as degree/γ."""
-    return min(MAX_DEGREE, int((400 * exponential(distance).power).ceil()))
+    return min(MAX_DEGREE, int((400 * weight_of(distance).power).ceil()))
 
 
 def _shares(points: list[arb], moments: list[arb]) -> list[arb]:
@@ -64,15 +68,15 @@ class Optimum:
 
     def __init__(self, distance: Distance, degree: int, accuracy: int) -> None:
         self.distance, self.degree, self.accuracy = distance, degree, accuracy
-        self.weight = exponential(distance)
-        self.target = pieces(distance)
-        self.changes = jumps(distance, self.weight.centre)
+        self.weight = weight_of(distance)
+        self.target = target_of(distance)
+        self.changes = jumps(distance)
         self.bits = accuracy + 32 + 3 * degree // 2
         # The sign changes, as offsets from the centre: one at the jump, and the free ones.
         self.jump: list[fmpq] = []
         self.constant: fmpq_poly | None = None
         with balls.precision(self.bits):
-            points = [self._offset(point) for point in self._start()]
+            points = self._offsets(self._start())
             if accuracy > FLOAT_ACCURACY or any(self.jump):
                 points = self._polished(points)
         self.free = [rounded(point, 5 + accuracy * 3 // 10) for point in points]
@@ -103,12 +107,10 @@ class Optimum:
         nearest, chosen = min(options, key=lambda option: abs(option[0] - place))
         return [point for point in chosen if point != nearest]
 
-    def _offset(self, point: float) -> arb:
-        power = self.weight.power
-        size = arb(abs(point)) ** arb(1 / power if power < 1 else 1) / ball(
-            self.weight.rate
-        ) ** arb(1 / power)
-        return size.mid() if point > 0 else -size.mid()
+    def _offsets(self, points: list[float]) -> list[arb]:
+        inverse = arb(1 / self.weight.power)
+        unit, exponent = ball(self.weight.rate) ** -inverse, inverse.max(1)
+        return [(unit * arb(abs(v)) ** exponent).mid() * (1 if v > 0 else -1) for v in points]
 
     def _polished(self, points: list[arb]) -> list[arb]:
         """Newton's method in balls. Point j moves by ∫sign·L_j·w over twice the weight there."""
@@ -143,11 +145,12 @@ class Optimum:
     @cached_property
     def floor(self) -> Floor:
         fixed = [0, len(self.ends)][: len(self.ends) - self.degree]
+        distance = self.distance._replace(degree=self.degree)
         lost, value = lost_bits(self.distance), fmpq(0)
         for bits in self.bits, 2 * self.bits, 4 * self.bits:
             proof = step("orthogonal_steps", ends=self.ends, fixed=fixed, bits=bits + lost)
             try:
-                value, before = steps_floor(self.distance, Fields(proof.fields)), value
+                value, before = steps_floor(distance, Fields(proof.fields)), value
             except Undecided:
                 continue
             if min(self.value - value, abs(value - before)) <= self.value / 2**self.accuracy:
@@ -160,7 +163,7 @@ class Optimum:
             return self.constant
         [change] = self.changes.values()
         cut = next(iter(self.changes))
-        for bits in (self.bits << doublings for doublings in range(6)):
+        for bits in (self.bits << doublings for doublings in range(8)):
             with balls.precision(bits):
                 heights = [change(point) / (2 if point > cut else -2) for point in self.free]
                 shape = arb_poly.interpolate(
@@ -175,17 +178,25 @@ class Optimum:
         """Each coefficient with the digits that matter to the error, if its ball has them."""
         [sizes] = weights.moments(self.weight, [self.weight.centre, None], self.degree).tolist()
         found = []
-        for coefficient, size in zip(coefficients, sizes, strict=False):
-            tolerance = self.value / size / 2 ** (self.accuracy + 12)
+        # The checker reduces x^k modulo the crossings, which magnifies it by so many bits a degree.
+        growth = fmpq(11, 10) + fmpq(7, 10) / self.weight.power
+        for k, (coefficient, size) in enumerate(zip(coefficients, sizes, strict=False)):
+            tolerance = self.value / size / 2 ** (self.accuracy + 10 + (k * growth).ceil())
             if not coefficient.rad() < tolerance:
                 return None
             digits = float((abs(coefficient.mid()) / tolerance + 1).log()) / math.log(10)
             found.append(fmpq(0) if digits < 1 else rounded(coefficient, int(digits) + 2))
         return found
 
-    @property
+    @cached_property
     def ceiling(self) -> Ceiling:
-        return Ceiling(self.value, fmpq(1, 2**self.accuracy), lambda: self.polynomial)
+        cells = pairwise([None, *sorted({fmpq(0), *self.changes}), None])
+        crossings = [[x for x in self.free if within(x, *cell)] for cell in cells]
+        method = step("closed_form", crossings=crossings, bits=self.bits)
+        doubt = fmpq(1, 2**self.accuracy)
+        return Ceiling(
+            self.value, doubt, lambda: self.polynomial, method if self.constant is None else None
+        )
 
 
 @lru_cache(maxsize=64)
@@ -193,8 +204,8 @@ def optimum(distance: Distance, degree: int, accuracy: int = FLOAT_ACCURACY) -> 
     if degree > MAX_DEGREE:
         raise Unproved(f"best approximations are found up to degree {MAX_DEGREE}")
     # The points grow like (degree/γ)^(1/γ), and the coefficients are their powers.
-    power = exponential(distance).power
+    power = weight_of(distance).power
     limits.cap(
         "bits", (degree + 1) ** 2 * (1 / power).ceil() * (degree / power).ceil().bit_length()
     )
-    return Optimum(distance._replace(degree=degree), degree, accuracy)
+    return Optimum(distance, degree, accuracy)

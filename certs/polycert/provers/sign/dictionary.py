@@ -6,13 +6,13 @@ import numpy as np
 from flint import acb, fmpq
 from numpy.typing import NDArray
 
-from polycert.provers.sign.bounds import Floor, rounded
+from polycert.provers.sign.bounds import Floor, rounded, target_of, weight_of
 from polycert.provers.sign.fitting import Floats
 from polycert.search import step
 from polycert_checker.arithmetic import balls, witnesses
 from polycert_checker.fields import Fields
 from polycert_checker.sign.floors import waves_floor
-from polycert_checker.sign.statement import Distance, exponential, pieces
+from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import node
 
 Complexes: TypeAlias = NDArray[np.complex128]
@@ -28,7 +28,7 @@ class Dictionary:
 
     def __init__(self, distance: Distance, decays: Decays, mirror: int) -> None:
         self.distance, self.decays, self.mirror = distance, decays, mirror
-        self.weight = exponential(distance)
+        self.weight = weight_of(distance)
         self.inverse = float(1 / self.weight.power)
         for self.bits in 64, 128, 256, 1024:
             with balls.precision(self.bits):
@@ -39,7 +39,7 @@ class Dictionary:
 
     def _correlate(self) -> None:
         """∫f·h for the wave h of amplitude A is the real part of A times its correlation."""
-        weight, target = self.weight, pieces(self.distance)
+        weight, target = self.weight, target_of(self.distance)
         sides, integrals = [], []
         for side in 1, -1:
             onsets = witnesses.onsets(target, weight.centre, side)

@@ -9,8 +9,17 @@ import numpy as np
 from flint import arb, fmpq
 
 from polycert import search
+from polycert.provers.quantities import estimates
 from polycert.provers.sign import waves
-from polycert.provers.sign.bounds import Floor, ball, is_exponential, jumps, rounded
+from polycert.provers.sign.bounds import (
+    Floor,
+    ball,
+    is_exponential,
+    jumps,
+    rationalised,
+    rounded,
+    weight_of,
+)
 from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum
 from polycert.provers.sign.samples import sample
 from polycert.search import Unproved, step
@@ -18,7 +27,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.quantities.piecewise import stretches
 from polycert_checker.sign import transfers
 from polycert_checker.sign.floors import closed_form
-from polycert_checker.sign.statement import Distance, exponential
+from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import Name, Node, Step, minus, node, op
 
 EFFORTS = range(len(waves.EFFORTS) + 1)
@@ -49,8 +58,8 @@ def best_floor(distance: Distance, effort: int) -> Floor | None:
 
 
 def _witnessed(distance: Distance, effort: int) -> Iterator[Floor]:
-    weight = exponential(distance)
-    has_cuts = bool(jumps(distance, weight.centre))
+    weight = weight_of(distance)
+    has_cuts = bool(jumps(distance))
     yield Floor(node(0), lambda: step("nonnegative_error"), strict=has_cuts)
     with suppress(Rejected):
         yield Floor(closed_form(distance), lambda: step("oscillation"))
@@ -119,8 +128,8 @@ def _lighter_weight(distance: Distance) -> Node | None:
 
 def _weights_below(distance: Distance, power: fmpq) -> Iterator[Node]:
     """Those that nearly touch the weight and have the most mass, or the largest first moment."""
-    centre, offsets, log_weights, _ = sample(distance)
-    rates = np.geomspace(1e-4, 1e4, 121)
+    centre, _, offsets, log_weights, _ = samples = sample(distance)
+    rates = np.geomspace(1e-4, 1e4, 121) / samples.scale ** float(power)
     room = log_weights + np.outer(rates, np.abs(offsets) ** float(power))
     dips = np.clip(np.diff(room, 2), 0, 8) / 8  # how much lower it may be between the samples
     scales = (room[:, 1:-1] - dips).min(axis=1) - _ROOM
@@ -135,41 +144,41 @@ def _weights_below(distance: Distance, power: fmpq) -> Iterator[Node]:
     size = op("abs", minus(x, centre) if centre != 0 else x)
     for best in sorted({int(merit.argmax()) for merit in merits}):
         if grows[best] and scales[best] > -1e4:
-            scale = rounded(arb(scales[best]).exp(), 3)
+            scale = rounded(arb(scales[best]).exp(), 3, up=False)
             decay = op("*", rounded(rates[best], 3, up=True), op("^", size, power))
             yield op("*", scale, op("exp", op("neg", decay)))
 
 
-def _broken_line(distance: Distance, count: int) -> tuple[Node, fmpq]:
-    """A broken line near the target, with about `count` pairs of knots, and how near it is."""
+def _broken_line(distance: Distance, count: int) -> Node:
+    """A broken line near the target, with about `count` pairs of knots."""
     samples = sample(distance)
     offsets, targets = samples.offsets, samples.targets
-    is_sup = distance.measure == "sup"
-    measure = np.exp(samples.log_measure(is_sup))
-    chosen = {0.0}
-    for _ in range(count + 1):
-        is_knot = np.isin(np.abs(offsets), list(chosen))
-        knots, heights = offsets[is_knot], targets[is_knot]
-        errors = np.abs(np.interp(offsets, knots, heights) - targets) * measure
-        chosen.add(abs(float(offsets[errors.argmax()])))
+    measure = np.exp(samples.log_measure(distance.measure == "sup"))
+    is_knot = offsets == 0
+    for _ in range(count):
+        errors = np.abs(np.interp(offsets, offsets[is_knot], targets[is_knot]) - targets) * measure
+        is_knot |= np.abs(offsets) == abs(offsets[errors.argmax()])
+    knots, heights = offsets[is_knot], targets[is_knot]
     bends = np.diff(np.concatenate([[0], np.diff(heights) / np.diff(knots), [0]])) / 2
+    x = Name(distance.variable)
     terms = [
-        op("*", rounded(bend, 7), op("abs", minus(Name(distance.variable), samples.centre + knot)))
-        for bend, knot in zip(
-            bends.round(12), (rounded(k * (1 + 1e-9), 3, k < 0) for k in knots), strict=True
-        )
+        op("*", rounded(bend, 7), op("abs", minus(x, samples.centre + rounded(knot, 3))))
+        for bend, knot in zip(bends.round(12), knots, strict=True)
         if bend
     ]
-    gap = 1.25 * errors.max() if is_sup else 1.1 * errors.sum()
-    return op("+", rounded((heights[0] + heights[-1]).round(9) / 2, 7), 0, *terms), rounded(
-        gap, 2, up=True
-    )
+    return op("+", rounded((heights[0] + heights[-1]).round(9) / 2, 7), 0, *terms)
 
 
 def _nearby(distance: Distance, effort: int) -> list[Floor]:
-    target, gap = _broken_line(distance, 3 * (effort + 1))
+    if near := rationalised(distance):
+        target = near.target
+    else:
+        target, effort = _broken_line(distance, 3 * (effort + 1)), min(effort, 2)
+    if (most := estimates.value(distance.error(target), 2)[1]) is None:
+        return []
+    gap = rounded(arb(most) * 1.02, 3, up=True)
     closeness, moved = transfers.nearby_claims(distance, target, gap)
-    [floor] = _reduced(moved._replace(bound=node(1)), min(effort, 2))
+    [floor] = _reduced(moved._replace(bound=node(1)), effort)
 
     def proof() -> Step:
         close = search.prove(closeness)

@@ -9,14 +9,13 @@ from polycert import search
 from polycert.provers.sign import floors
 from polycert.provers.sign.bounds import ball, rounded
 from polycert.provers.sign.ceilings import ceilings, is_extremal
-from polycert.provers.sign.deciding import ACCURACIES, has_optimum, is_dense, problem_of
+from polycert.provers.sign.deciding import ACCURACIES, has_optimum, is_dense, on_one_law, problem_of
 from polycert.provers.sign.degree import optimum, reach
 from polycert.search import Guess, NoValue, Unproved
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Unsupported
-from polycert_checker.sign import statement
 from polycert_checker.sign.statement import Distance
-from polycert_grammar.tree import HOLE, Bind, Node, Op, minus, node, op, replace
+from polycert_grammar.tree import HOLE, Bind, Node, Op, minus, node, op, replace, walk
 
 _BRACKET_DIGITS = 5
 
@@ -25,11 +24,32 @@ def guess(claim: Node, digits: int) -> Guess | None:
     if isinstance(claim, Bind) and claim.domain == op("poly", HOLE):
         return _guess_degree(claim)
     with suppress(Unsupported):
-        distance = statement.read(claim)
-        if distance.law is not None:
-            distance = statement.read(distance.claim())
-        return _guess_error(distance, digits)
+        if op("exppower", HOLE) in walk(claim):
+            return _guess_power(claim)
+        return _guess_error(on_one_law(claim), digits)
     return None
+
+
+def _guess_power(claim: Node) -> Guess | None:
+    """For every degree, bisect by quick bounds: the best ones would take seconds a step."""
+    powers = [fmpq(k, 1000) for k in range(5, 1001)]
+
+    def at(power: fmpq) -> Distance:
+        return on_one_law(replace(claim, HOLE, node(power)))
+
+    def has_no_floor(power: fmpq) -> bool:
+        floor = floors.best_floor(problem_of(at(power)), 1)
+        return floor is None or constants.sign(minus(floor.value, first.bound)) <= 0
+
+    def has_polynomial(power: fmpq) -> bool:
+        values = [ceiling.value for ceiling in ceilings(problem_of(at(power)), 1)]
+        return any(constants.sign(minus(value, first.bound)) < 0 for value in values)
+
+    if (first := at(powers[0])).degree is not None or has_no_floor(powers[0]):
+        return None
+    low = bisect_left(powers, True, key=has_no_floor) - 1
+    high = bisect_left(powers, True, low, len(powers) - 1, key=has_polynomial)
+    return Guess(powers[low], powers[high], rising=first.relation in ("<=", "<"))
 
 
 def _factor(bound: Node) -> Node | None:
@@ -72,11 +92,9 @@ def _guess_degree(claim: Bind) -> Guess | None:
     """The claim turns at the least degree whose best error is within the bound."""
     unbounded = Bind(claim.head, claim.variable, op("poly"), claim.body)
     try:
-        distance = statement.read(unbounded)
+        distance = on_one_law(unbounded)
     except Unsupported:
         return None
-    if distance.law is not None:
-        distance = statement.read(distance.claim())
     problem, rising = problem_of(distance), claim.head == "exists"
 
     def suffices(degree: int) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 from flint import fmpq_poly
 
 from polycert.provers.sign import floors
-from polycert.provers.sign.bounds import ball
+from polycert.provers.sign.bounds import ball, target_of, weight_of
 from polycert.provers.sign.ceilings import ceilings, is_extremal
-from polycert.provers.sign.deciding import has_optimum, problem_of
+from polycert.provers.sign.deciding import has_optimum, on_one_law, problem_of
 from polycert.provers.sign.degree import optimum
 from polycert.provers.sign.fitting import Floats
 from polycert.search import Unproved
@@ -18,8 +18,8 @@ from polycert_checker.arithmetic.weights import Weight
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
 from polycert_checker.sign import floors as rules
-from polycert_checker.sign import statement, transfers
-from polycert_checker.sign.statement import Distance, exponential, pieces
+from polycert_checker.sign import transfers
+from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import HOLE, Node, Step, node, replace
 
 
@@ -35,7 +35,7 @@ class Witness(NamedTuple):
     ratio: Callable[[Floats], Floats]
 
     def weight(self, x: Floats) -> Floats:
-        weight = exponential(self.distance)
+        weight = weight_of(self.distance)
         return np.asarray(float(ball(weight.scale)) * np.exp(-_depths(weight, x)))
 
 
@@ -46,8 +46,7 @@ def _depths(weight: Weight, x: Floats) -> Floats:
 
 def problem(claim: Node) -> Distance:
     """The claim without its bound, which may be a `?`. Raises Unsupported for another family's."""
-    distance = statement.read(replace(normal_form(claim), HOLE, node(0)))
-    return problem_of(distance if distance.law is None else statement.read(distance.claim()))
+    return problem_of(on_one_law(replace(normal_form(claim), HOLE, node(0))))
 
 
 def best_polynomial(claim: Node) -> fmpq_poly:
@@ -95,10 +94,10 @@ def witness(claim: Node, proof: Step | None = None) -> Witness:
 
 
 def _steps(distance: Distance, fields: Fields) -> Witness:
-    weight, ends = exponential(distance), fields.rationals("ends")
+    weight, ends = weight_of(distance), fields.rationals("ends")
     with balls.precision(fields.integer("bits")):
         levels = witnesses.step_levels(weight, ends, set(fields.integers("fixed")))
-        correlation = witnesses.step_correlation(weight, ends, levels, pieces(distance))
+        correlation = witnesses.step_correlation(weight, ends, levels, target_of(distance))
         height = witnesses.largest(levels) * (1 if correlation > 0 else -1)
     cuts = np.array([float(balls.ball(end)) for end in ends])
     ratios = np.array([float(level / height) for level in levels])
@@ -110,7 +109,7 @@ def _steps(distance: Distance, fields: Fields) -> Witness:
 
 
 def _oscillation(distance: Distance) -> Witness:
-    weight, target = exponential(distance), pieces(distance)
+    weight, target = weight_of(distance), target_of(distance)
     rise = 1 if (target[-1].poly - target[0].poly)[0] > 0 else -1
 
     def ratio(x: Floats) -> Floats:
@@ -122,10 +121,10 @@ def _oscillation(distance: Distance) -> Witness:
 
 
 def _waves(distance: Distance, fields: Fields) -> Witness:
-    weight, floor = exponential(distance), balls.ball(rules.waves_floor(distance, fields))
+    weight, floor = weight_of(distance), balls.ball(rules.waves_floor(distance, fields))
     with balls.precision(fields.integer("bits")):
         right, left = rules.wave_sides(weight.power, fields)
-        correlation = witnesses.wave_correlation(weight, right, left, pieces(distance))
+        correlation = witnesses.wave_correlation(weight, right, left, target_of(distance))
         scale = float(floor / correlation / ball(weight.scale))
 
     def side(terms: list[witnesses.Term], depths: Floats) -> Floats:

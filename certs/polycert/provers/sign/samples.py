@@ -18,8 +18,10 @@ from polycert_checker.quantities.weight import read_weight
 from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import Node
 
+# Logarithms of distances: a first look for the bulk of the weight, then relative to that.
+_SURVEY = np.arange(-40, 41.0)
 _LOG_RADII = np.concatenate(
-    [np.arange(-9, -3, 0.3), np.arange(-3, 9, 0.06), np.arange(9, 130, 0.4)]
+    [np.arange(-12, -4, 0.4), np.arange(-4, 8, 0.06), np.arange(8, 120, 0.5)]
 )
 
 
@@ -27,6 +29,7 @@ class Samples(NamedTuple):
     """Values at centre + offsets, which increase."""
 
     centre: fmpq
+    scale: float  # the distance at which most of the weight lies
     offsets: Floats
     log_weights: Floats
     targets: Floats
@@ -35,15 +38,15 @@ class Samples(NamedTuple):
         """The logarithm of what the error at each point is multiplied by."""
         if is_sup:
             return self.log_weights
-        radii = np.maximum(np.abs(self.offsets), 1e-9)
-        lengths = np.hypot(radii, 1e-4) * np.gradient(np.arcsinh(self.offsets / 1e-4))
+        unit = self.scale * 1e-5
+        lengths = np.hypot(self.offsets, unit) * np.gradient(np.arcsinh(self.offsets / unit))
         return np.asarray(self.log_weights + np.log(lengths))
 
 
 @lru_cache(maxsize=16)
 def _values(tree: Node, variable: str, points: tuple[fmpq, ...], logarithm: bool) -> Floats:
     values = np.full(len(points), -math.inf if logarithm else 0.0)
-    with balls.precision(448 if logarithm else 64):
+    with balls.precision(512 if logarithm else 64):
         for index, point in enumerate(points):
             with suppress(Undecided):
                 value = balls.ball(constants.value(tree, {variable: point}))
@@ -63,11 +66,18 @@ def sample(distance: Distance) -> Samples:
     centre = (cuts[0] + cuts[-1]) / 2 if cuts else weight.centre if weight else fmpq(0)
     if distance.dimension > 1:
         centre = fmpq(0)
-    radii = [rounded(radius, 3) for radius in np.exp(_LOG_RADII)]
+    survey = tuple(centre + side * rounded(r, 3) for side in (1, -1) for r in np.exp(_SURVEY))
+    masses = _values(distance.weight, distance.variable, survey, logarithm=True).reshape(2, -1)
+    bulk = int((masses.max(axis=0) + _SURVEY).argmax())
+    scale = math.exp(_SURVEY[bulk]) if 0 < bulk < len(_SURVEY) - 1 else 1.0
+    if distance.measure == "sup" and len(cuts) > 1:
+        scale = min(scale, 10 * float(cuts[-1] - cuts[0]))
+    radii = [rounded(radius, 3) for radius in scale * np.exp(_LOG_RADII)]
     offsets = sorted({*radii, *(-radius for radius in radii), fmpq(0), *(c - centre for c in cuts)})
     points = tuple(centre + offset for offset in offsets)
     return Samples(
         centre,
+        scale,
         np.array([float(offset) for offset in offsets]),
         _values(distance.weight, distance.variable, points, logarithm=True),
         _values(distance.target, distance.variable, points, logarithm=False),

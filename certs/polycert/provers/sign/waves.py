@@ -13,11 +13,11 @@ import numpy as np
 from flint import acb, arb, fmpq
 
 from polycert.provers.sign import fitting
-from polycert.provers.sign.bounds import Floor, depth, jumps, parity, rounded
+from polycert.provers.sign.bounds import Floor, depth, jumps, parity, rounded, weight_of
 from polycert.provers.sign.dictionary import REACH, Complexes, Decays, Dictionary
 from polycert.provers.sign.fitting import Floats
 from polycert_checker.arithmetic import witnesses
-from polycert_checker.sign.statement import Distance, exponential
+from polycert_checker.sign.statement import Distance
 
 
 class Effort(NamedTuple):
@@ -57,8 +57,8 @@ def _complex(parts: Floats) -> Complexes:
 @lru_cache(maxsize=64)
 def _best_decay(distance: Distance) -> fmpq:
     """Under a sup, the witness gathers around the kinks of f, however near the centre they are."""
-    weight = exponential(distance)
-    spread = max(depth(weight, cut) for cut in jumps(distance, weight.centre)) or 0.1
+    weight = weight_of(distance)
+    spread = max(depth(weight, cut) for cut in jumps(distance)) or 0.1
     fastest = 32 / float(weight.power) / min(max(spread, 1e-6), 1)
     rates = [rounded(fastest / 2**i, 2) for i in range(20)]
     correlations = Dictionary(distance, [(rate, rate) for rate in rates], 0).correlations
@@ -96,7 +96,7 @@ def _harmonics(power: float, effort: Effort, mirror: int) -> Decays:
 def _highest(distance: Distance, effort: Effort) -> Floor:
     """The largest correlation under |g| <= w, adding rows wherever g overshoots between them."""
     mirror = parity(distance)
-    decays = _harmonics(float(exponential(distance).power), effort, mirror)
+    decays = _harmonics(float(weight_of(distance).power), effort, mirror)
     if decays[1][0] > 2:
         return single_wave(distance)
     waves = Dictionary(distance, decays, mirror)
@@ -124,7 +124,7 @@ def _highest(distance: Distance, effort: Effort) -> Floor:
 
 def _leanest(distance: Distance, effort: Effort) -> Floor:
     """The least ∫|g|/w for a correlation of 1."""
-    power, best = float(exponential(distance).power), float(_best_decay(distance))
+    power, best = float(weight_of(distance).power), float(_best_decay(distance))
     mirror, count = parity(distance), (4, 8, 12)[EFFORTS.index(effort)]
     if math.tan(math.pi * power / 2) * (1 + 1 / best) * 100 > effort.rows:
         return single_wave(distance)
