@@ -2,15 +2,18 @@
 
 An atom inside a run is a pair of adjacent nodes, which the moments place, or a single node, which
 is free. Moving a single s by δ moves a pair at y by δ·top(s)/(top'(y)·(y - s)), and the best moves
-minimise Σ weight·(interpolant - indicator) over the atoms, to second order.
+minimise Σ weight·(interpolant - indicator) over the atoms, to second order. An atom far out, at y,
+has a weight of order y^-k, and the same holds of it in terms of 1/y and the interpolant over y^k.
 """
 
-from flint import arb, arb_mat, fmpz
+from collections.abc import Iterator
+
+from flint import arb, arb_mat, fmpq
 
 from polycert.provers.tails.basis import Basis
 from polycert.provers.tails.sketch import Sketch
 from polycert_checker.arithmetic import balls
-from polycert_checker.tails.events import contains
+from polycert_checker.tails.binomial import vanishing
 from polycert_checker.tails.statement import Bits
 
 SWEEPS = 8
@@ -42,62 +45,80 @@ def _shape(basis: Basis, sketch: Sketch, grid: int) -> tuple[set[int], list[Pair
     edges, pairs, singles, pending = set(), [], [], basis.nodes[::-1]
     while pending:
         node = pending.pop()
-        levels = {contains(sketch.runs, node + offset) for offset in (-1, 0, 1)}
+        inside = sketch.has_one_level(node - 1, node) and sketch.has_one_level(node, node + 1)
         if pending and pending[-1] - node <= grid:
             pairs.append((node, pending.pop()))
-        elif len(levels) > 1 or node in (0, basis.n):
+        elif not inside or node in (0, basis.n):
             edges.add(node)
         else:
             singles.append(node)
     return edges, pairs, singles
 
 
+def _rows(basis: Basis, pairs: list[Pair], places: list[int], singles: list[int]) -> arb_mat:
+    """How far each atom moves, for each step of each single."""
+    top = dict(zip(basis.nodes, basis.tops, strict=True))
+    rows = []
+    for (left, right), place in zip(pairs, places, strict=False):
+        run = arb(right - left) / (top[right] - top[left])
+        rows.append([run * top[single] / (place - single) for single in singles])
+    return arb_mat(rows + [[int(other == single) for other in singles] for single in singles])
+
+
+def _masses(basis: Basis, sketch: Sketch, atoms: list[Pair], places: list[int]) -> Iterator[arb]:
+    """The weight of each atom, up to one positive factor. A single is the pair (s, s)."""
+    top = dict(zip(basis.nodes, basis.tops, strict=True))
+    for (left, right), place in zip(atoms, places, strict=True):
+        others = sketch.omega // vanishing([node - sketch.centre for node in {left, right}])
+        mean = arb(top[left]) if left == right else arb(top[right] - top[left]) / (right - left)
+        yield mean / others(place - sketch.centre)
+
+
 def _step(basis: Basis, sketch: Sketch, pairs: list[Pair], singles: list[int]) -> list[int] | None:
     """The next places of the pairs and then the singles, or None if the model is not convex."""
-    top = {node: arb(value) for node, value in zip(basis.nodes, basis.tops, strict=True)}
-    omega_slope, slope = sketch.omega.derivative(), sketch.scaled.derivative()
-    bend = slope.derivative()
-    places, masses, rows = [], [], []
-    for left, right in pairs:
-        if (place := basis.balance_point(left, right)) is None or place in singles:
-            return None
-        rise = arb(basis.tops[basis.index(right)] - basis.tops[basis.index(left)])
-        places.append(place)
-        masses.append(-rise / omega_slope(left - sketch.centre))
-        rows.append([top[s] * (right - left) / (rise * (place - s)) for s in singles])
-    for single in singles:
-        places.append(single)
-        masses.append(top[single] / omega_slope(single - sketch.centre))
-        rows.append([arb(int(other == single)) for other in singles])
+    balances = [basis.balance_point(left, right) for left, right in pairs]
+    places = [place for place in balances if place is not None] + singles
+    if len(set(places)) < len(pairs) + len(singles):
+        return None
     if not singles:
         return places
-    offsets = [place - sketch.centre for place in places]
-    bends = [mass * bend(y) for mass, y in zip(masses, offsets, strict=True)]
+    k, centre, slope = len(basis.nodes) - 1, sketch.centre, sketch.scaled.derivative()
+    bend, pulls, bends = slope.derivative(), [], []
+    masses = _masses(basis, sketch, pairs + [(single, single) for single in singles], places)
+    for place, mass in zip(places, masses, strict=True):
+        y = place - centre
+        first, second = arb(slope(y)), arb(bend(y))
+        if sketch.is_far(place):
+            value = arb(sketch.slack(place)) / y
+            first, second = first - k * value, second - (k - 1) * (2 * first - k * value) / y
+        pulls.append([mass * first])
+        bends.append(mass * second)
     if not all(each > 0 for each in bends):
         return None
-    moves = arb_mat(rows)
-    weighted = arb_mat(
-        [[each * entry for entry in row] for each, row in zip(bends, rows, strict=True)]
-    )
-    pulls = arb_mat([[mass * slope(y)] for mass, y in zip(masses, offsets, strict=True)])
+    moves = _rows(basis, pairs, places, singles)
     across = moves.transpose()
-    shifts = (moves * (across * weighted).solve(across * pulls, nonstop=True)).entries()
-    if not all(abs(shift) < fmpz(basis.n) for shift in shifts):
-        return None
-    return [y - int(balls.midpoint(shift).round()) for y, shift in zip(places, shifts, strict=True)]
+    weighted = [[each * x for x in row] for each, row in zip(bends, moves.tolist(), strict=True)]
+    best = (across * arb_mat(weighted)).solve(across * arb_mat(pulls), nonstop=True)
+    moved = []
+    for place, shift in zip(places, (moves * best).entries(), strict=True):
+        y = place - centre
+        target = centre + (y * y / (y + shift) if sketch.is_far(place) else y - shift)
+        if not 0 < target < basis.n:
+            return None
+        moved.append(int((balls.midpoint(target) + fmpq(1, 2)).floor()))
+    return moved
 
 
 def jump(bits: Bits, basis: Basis, sketch: Sketch, grid: int) -> Basis | None:
     """The best law of the same shape as one that is best on a grid, if the steps converge."""
     edges, pairs, singles = _shape(basis, sketch, grid)
     places, previous = [left for left, _ in pairs] + singles, bits.n
-    levels = [contains(sketch.runs, place) for place in places]
     for _ in range(STEPS):
         with balls.precision(2 * bits.n.bit_length() + 128):
             moved = _step(basis, sketch, pairs, singles)
-        if not moved or levels != [contains(sketch.runs, place) for place in moved]:
+        if not moved or not all(map(sketch.has_one_level, moved, places)):
             return None
-        stride = max(abs(new - old) for new, old in zip(moved, places, strict=True))
+        stride = max(map(sketch.distance, moved, places))
         cells, singles = moved[: len(pairs)], moved[len(pairs) :]
         if stride <= 4 or stride >= previous:
             return balanced(bits, {*edges, *singles}, cells) if stride < grid else None
@@ -106,5 +127,5 @@ def jump(bits: Bits, basis: Basis, sketch: Sketch, grid: int) -> Basis | None:
         if len(nodes) != bits.k + 1:
             return None
         basis = Basis(bits.n, bits.p, nodes)
-        sketch = Sketch(nodes, sketch.runs, bits.n, sketch.accuracy)
+        sketch = Sketch(bits, nodes, sketch.runs, sketch.accuracy)
     return None

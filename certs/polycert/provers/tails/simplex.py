@@ -20,9 +20,9 @@ WORTH_A_JUMP = 8
 
 
 class _Simplex:
-    def __init__(self, basis: Basis, runs: Runs, accuracy: int) -> None:
+    def __init__(self, bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> None:
         self.basis, self.runs, self.pivots = basis, runs, 0
-        self.sketch = Sketch(basis.nodes, runs, basis.n, accuracy)
+        self.sketch = Sketch(bits, basis.nodes, runs, accuracy)
 
     def pivot(self, entering: int) -> None:
         """Weight moves to `entering` from every second node, counting from its neighbours."""
@@ -88,7 +88,8 @@ class _Simplex:
         distances = [0]
         for left, right in self._gaps():
             if (point := self._best_between(left, right, 1)) is not None:
-                distances.append(min(abs(point - node) for node in self.basis.nodes))
+                ends = [end for end in (left, right) if end in self.basis]
+                distances.append(min(self.sketch.distance(point, end) for end in ends))
         return max(distances)
 
 
@@ -97,7 +98,7 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
 
     Dips of the interpolant by less than about 2^-accuracy are left to the exact test.
     """
-    simplex = _Simplex(basis, runs, accuracy)
+    simplex = _Simplex(bits, basis, runs, accuracy)
     grid = 4 * isqrt(int((bits.n * bits.p * (1 - bits.p) / bits.k).floor())) + 1
     while not simplex.is_sure():
         if (reach := simplex.reach()) == 0:
@@ -110,5 +111,5 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
             pass
         promising = grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure()
         if promising and (better := jump(bits, simplex.basis, simplex.sketch, grid)):
-            simplex = _Simplex(better, runs, accuracy)
+            simplex = _Simplex(bits, better, runs, accuracy)
     return simplex.basis

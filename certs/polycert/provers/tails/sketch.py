@@ -1,11 +1,13 @@
 """A fixed-point copy of a basis's interpolant, which follows a pivot in O(k) products."""
 
 from collections.abc import Sequence
+from math import isqrt
 
 from flint import fmpz, fmpz_poly
 
 from polycert_checker.tails.binomial import pay
 from polycert_checker.tails.events import Runs, contains
+from polycert_checker.tails.statement import Bits
 
 
 class Sketch:
@@ -14,13 +16,27 @@ class Sketch:
     Both are polynomials in S - centre. Values below `tolerance` may be noise.
     """
 
-    def __init__(self, nodes: Sequence[int], runs: Runs, n: int, accuracy: int) -> None:
-        self.runs, self.accuracy, self.centre = runs, accuracy, nodes[len(nodes) // 2]
+    def __init__(self, bits: Bits, nodes: Sequence[int], runs: Runs, accuracy: int) -> None:
+        n, k, p = bits
+        self.runs, self.accuracy, self.centre = runs, accuracy, int((n * p).floor())
+        self._bulk = 4 * isqrt(int((k * n * p * (1 - p)).floor())) + 4 * k
         noise = len(nodes) * n.bit_length()
         self.tolerance, self.one = fmpz(1) << (noise + accuracy), fmpz(1) << (noise + 2 * accuracy)
         self.omega, self.scaled = fmpz_poly([1]), fmpz_poly()
         for node in nodes:
             self.add(node)
+
+    def is_far(self, point: int) -> bool:
+        """Whether a point is well outside the Gauss nodes."""
+        return abs(point - self.centre) > self._bulk
+
+    def distance(self, first: int, second: int) -> int:
+        """The distance, shrunk far out to what a move there does to the other atoms."""
+        shrink = [max(abs(point - self.centre), self._bulk) for point in (first, second)]
+        return -(-abs(first - second) * self._bulk**2 // (shrink[0] * shrink[1]))
+
+    def has_one_level(self, first: int, second: int) -> bool:
+        return contains(self.runs, first) == contains(self.runs, second)
 
     def height(self, point: int) -> fmpz:
         return self.scaled(point - self.centre)
