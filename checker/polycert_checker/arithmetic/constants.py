@@ -6,6 +6,7 @@ Each function raises Undefined if the expression certainly is, and Undecided if 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from flint import arb, fmpq, fmpz
 
@@ -13,7 +14,7 @@ from polycert_checker import limits
 from polycert_checker.arithmetic import balls, exact, symbols
 from polycert_checker.arithmetic.exact import NO_VALUES, Values
 from polycert_checker.errors import Undecided, Unsupported
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, minus
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus
 
 
 def sign(node: Node, values: Values = NO_VALUES, max_bits: int | None = None) -> int:
@@ -79,10 +80,9 @@ def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
             raise Unsupported(f"a number is needed here, and {node.id} is a variable")
         return values[node.id]
     if isinstance(node, Bind):
-        total: fmpq | arb = fmpq(0)
-        for scope in _scopes(node, values):
-            total = apply("+", [total, value(node.body, scope)])
-        return total
+        indices, needed = _indices(node, values), free_names(node.body) - {node.variable}
+        outer = tuple([item for item in values.items() if item[0] in needed])
+        return _sum(node.body, node.variable, indices, outer, balls.bits())
     arguments = [value(argument, values) for argument in node.args]
     try:
         result = apply(node.head, arguments)
@@ -111,15 +111,27 @@ def apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
     return balls.apply(head, [balls.ball(argument) for argument in arguments])
 
 
-def _scopes(node: Bind, values: Values) -> Iterator[Values]:
+@lru_cache(maxsize=4096)
+def _sum(
+    body: Node, index: str, indices: range, outer: tuple[tuple[str, fmpq], ...], bits: int
+) -> fmpq | arb:
+    """By blocks that start at `indices.start`, which sums that differ in their last index share."""
+    if len(indices) <= 16:
+        terms = [value(body, {**dict(outer), index: fmpq(j)}) for j in indices]
+        return apply("+", [fmpq(0), *terms])
+    size = 1 << (len(indices) - 1).bit_length() - 1
+    blocks = indices[:size], indices[size:]
+    return apply("+", [_sum(body, index, block, outer, bits) for block in blocks])
+
+
+def _indices(node: Bind, values: Values) -> range:
     if node.head != "sum" or not isinstance(node.domain, Op) or node.domain.head != "..":
         raise Unsupported(f"{node.head} is not a plain number; a sum runs over a finite a..b")
     ends = [value(end, values) for end in node.domain.args]
     domain = Op("..", tuple(Number(end) for end in ends if isinstance(end, fmpq)))
     if len(domain.args) != 2:
         raise Undecided("the ends of a sum are not known to be integers")
-    for index in exact.summation_range(Bind("sum", node.variable, domain, node.body), {}) or ():
-        yield {**values, node.variable: fmpq(index)}
+    return exact.summation_range(Bind("sum", node.variable, domain, node.body), {}) or range(0)
 
 
 def _closed_form(node: Node, values: Values, found: fmpq | arb) -> fmpq | arb:
@@ -139,6 +151,8 @@ def symbol(node: Node, values: Values = NO_VALUES) -> symbols.Symbol:
     if isinstance(node, Op):
         return symbols.apply(node.head, [symbol(argument, values) for argument in node.args])
     if isinstance(node, Bind):
-        terms = [symbol(node.body, scope) for scope in _scopes(node, values)]
+        terms = [
+            symbol(node.body, {**values, node.variable: fmpq(j)}) for j in _indices(node, values)
+        ]
         return symbols.apply("+", [symbols.ZERO, *terms])
     return symbols.number(node.value if isinstance(node, Number) else values[node.id])

@@ -53,7 +53,7 @@ def summation_range(node: Bind, values: Values) -> range | None:
         return None
     if low.q != 1 or high.q != 1:
         raise Unsupported("the range of a sum needs integer ends; use floor or ceil")
-    limits.spend(5 * max(high.p - low.p, fmpz(0)))
+    limits.spend(2 * max(high.p - low.p, fmpz(0)))
     return range(int(low.p), int(high.p) + 1)
 
 

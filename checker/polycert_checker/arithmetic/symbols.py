@@ -142,14 +142,13 @@ def _term(powers: Iterable[tuple[Atom, Fraction]], factor: fmpq) -> tuple[Produc
 def _positive_factors(x: Symbol) -> list[tuple[Atom, Fraction]]:
     """Positive atoms and their powers, whose product is x > 0."""
     (product, factor), *others = x.terms.items()
-    if (
-        others
-        or factor < 0
-        or not all(_product_ball(frozenset([(a, Fraction(1))])) > 0 for a, _ in product)
-    ):
+    if others:
         return [(Atom("+", (x,)), Fraction(1))]
-    powers = list(product)
-    for integer, side in ((factor.p, 1), (factor.q, -1)):
+    powers = []
+    for atom, exponent in product:
+        alone = opaque(atom.head, *atom.arguments)
+        powers.append((atom if alone.sign() > 0 else Atom("+", (-alone,)), exponent))
+    for integer, side in ((abs(factor.p), 1), (factor.q, -1)):
         primes = integer.factor() if integer.bit_length() <= 64 else [(integer, 1)]
         powers += [(Atom("+", (number(p),)), Fraction(side * int(k))) for p, k in primes]
     return powers
@@ -219,11 +218,27 @@ def _circular(head: str, x: Symbol) -> Symbol:
         k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)
         if (square := _SQUARED_SINES.get(min(k % 12, 12 - k % 12))) is not None:
             return power(number(square), fmpq(1, 2)) * number(1 if k < 12 else -1)
+    (product, factor), *others = x.terms.items()
+    if not others and factor < 0:
+        return _circular(head, -x) * number(-1 if head == "sin" else 1)
+    if 0 < len(others) < 3 or (not others and 1 < factor.p <= 8):
+        part = Symbol([(product, factor if others else factor / factor.p * (factor.p // 2))])
+        a, b, c, d = (_circular(f, angle) for angle in (part, x - part) for f in ("sin", "cos"))
+        return a * d + b * c if head == "sin" else b * d - a * c
+    if head == "cos" and abs(opaque(head, x).ball()) > fmpq(1, 2**20):
+        size = power(ONE - power(opaque("sin", x), fmpq(2)), fmpq(1, 2))
+        return size * number(opaque(head, x).sign())
     return opaque(head, x)
 
 
+def _gamma(x: Symbol) -> Symbol:
+    if 1 <= x.terms.get(_EMPTY, 0) <= 16 and (x - ONE).ball() > 0:
+        return (x - ONE) * apply("gamma", [x - ONE])
+    return power(PI, fmpq(1, 2)) if x == HALF else opaque("gamma", x)
+
+
 def _inverse_circular(head: str, x: Symbol) -> Symbol:
-    for k in (0, 2, -2, 3, -3, 4, -4, 6, -6)[: 9 if head == "asin" else 7]:
+    for k in (2, 3, 4, 6) if head == "asin" else (2, 3):
         if apply(head[1:], [angle := PI * number(fmpq(k, 12))]) == x:
             return angle
     return opaque(head, x)
@@ -266,14 +281,18 @@ def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
             return apply("/", [apply(f + head[3:], [x]) for f in ("sin", "cos")])
         case "sin" | "cos":
             return _circular(head, x)
+        case "asin" | "atan" | "erf" if x.ball() < 0:
+            return -apply(head, [-x])
+        case "atan" if x.ball() > 1:
+            return PI * HALF - apply(head, [power(x, fmpq(-1))])
         case "asin" | "atan":
             return _inverse_circular(head, x)
         case "acos":
             return PI * HALF - apply("asin", [x])
         case "erfc":
             return ONE - apply("erf", [x])
-        case "gamma" if x == HALF:
-            return power(PI, fmpq(1, 2))
+        case "gamma" | "factorial":
+            return _gamma(x if head == "gamma" else x + ONE)
         case "lgamma":
             return _log(apply("gamma", [x]))
         case "abs" | "sgn":

@@ -115,6 +115,7 @@ class Taylor:
         self._span = balls.between(self.marks[0], 1)
         self._ranges = intervals.Ranges(low, high)
         self._known: dict[Term, Expansion] = {}
+        self._shown: dict[Term, set[int]] = {}
 
     def expansion(self, term: Term) -> Expansion:
         """A result shows that `term` is defined on the cell."""
@@ -194,6 +195,8 @@ class Taylor:
 
     def signs(self, term: Term, thorough: bool = False) -> set[int]:
         """The signs that `term` may take. A thorough test goes through the cuts."""
+        if term in self._shown:
+            return self._shown[term]
         found = self.expansion(term)
         found = found.divided(found.zeros() if self.anchored else 0)
         signs = intervals.around(self.ball(found)).signs()
@@ -201,7 +204,7 @@ class Taylor:
             poly, slack = self.model(found)
             side = 1 if poly[0] > 0 else -1
             if slack.is_finite() and self.is_positive(poly * side, slack):
-                return {side}
+                return self._shown.setdefault(term, {side})
         return signs
 
     def is_positive(self, poly: arb_poly, slack: arb) -> bool:

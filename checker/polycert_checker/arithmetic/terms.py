@@ -55,6 +55,21 @@ class Term:
             self._values[balls.bits()] = constants.value(self.constant)
         return self._values[balls.bits()]
 
+    def is_linear_in(self, part: "Term") -> bool:
+        """Whether this is a*part + b, where a and b are built without `part`."""
+
+        @cache
+        def degree(term: Term) -> int:
+            limits.spend(1 + len(term.args))
+            degrees = [degree(argument) for argument in term.args]
+            if term is part or not any(degrees):
+                return int(term is part)
+            if term.head in ("+", "neg") or (term.head == "/" and degrees[1] == 0):
+                return max(degrees)
+            return sum(degrees) if term.head == "*" else 2
+
+        return degree(self) < 2
+
     def parts(self) -> Iterator["Term"]:
         """This term and those in it, once each, but not the insides of polynomials."""
         found, pending = {self}, [self]
@@ -108,7 +123,11 @@ class Terms:
         return self.read(_pattern(pattern), scope)
 
     def minus(self, left: Term, right: Term) -> Term:
-        return self.make("+", left, self.make("neg", right))
+        return left if right.rational() == 0 else self.make("+", left, self.make("neg", right))
+
+    def times(self, *factors: Term) -> Term:
+        kept = [factor for factor in factors if factor.rational() != 1] or [factors[0]]
+        return self.make("*", *kept) if len(kept) > 1 else kept[0]
 
     def make(self, head: str, *args: Term) -> Term:
         limits.spend(len(args))
@@ -146,3 +165,19 @@ class Terms:
         if term.head == "^":
             return self.make("*", term.args[1], self.logarithm(term.args[0]))
         return self.make("log", term)
+
+    def fraction(self, term: Term, divisors: dict[Term, None]) -> tuple[Term, Term]:
+        """A numerator and a positive denominator, wherever none of `divisors` is zero."""
+        if term.poly is not None or term.head not in ("+", "*", "/", "neg", "abs"):
+            return term, self.number(1)
+        (above, below), *others = [self.fraction(part, divisors) for part in term.args]
+        for top, bottom in others:
+            if term.head == "/":
+                divisors[top] = None
+                top, bottom = self.times(bottom, self.make("sgn", top)), self.make("abs", top)
+            if term.head == "+":
+                above = self.make("+", self.times(above, bottom), self.times(top, below))
+            else:
+                above = self.times(above, top)
+            below = self.times(below, bottom)
+        return above if others else self.make(term.head, above), below

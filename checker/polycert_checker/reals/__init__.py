@@ -1,3 +1,4 @@
 """Comparisons of numbers, and inequalities in one real or integer variable."""
 
 RULES = {"compare": "numbers", "cells": "cells"}
+RULES |= dict.fromkeys(("periodic", "crossing", "telescope"), "reductions")

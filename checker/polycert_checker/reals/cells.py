@@ -29,7 +29,7 @@ class Cell(NamedTuple):
     bits: int = 64
     order: int = 0
     end: int = 0
-    logs: bool = False
+    form: str = ""
     cuts: Sequence[fmpq] = ()
 
     def anchor(self) -> Node | None:
@@ -64,12 +64,12 @@ class Statement:
             raise Unsupported("the claim must start with `forall`")
         self.variable, self.formula, self.terms = claim.variable, claim.body, Terms()
         self.pieces = [_tight(piece) for piece in sets.pieces(claim.domain) if not piece.is_empty()]
-        self._goals: dict[bool, Goal] = {}
+        self._goals: dict[str, Goal] = {}
 
-    def goal(self, logs: bool = False) -> Goal:
-        if logs not in self._goals:
-            self._goals[logs] = read_goal(self.formula, self.variable, self.terms, logs)
-        return self._goals[logs]
+    def goal(self, form: str = "") -> Goal:
+        if form not in self._goals:
+            self._goals[form] = read_goal(self.formula, self.variable, self.terms, form)
+        return self._goals[form]
 
     def holds_at(self, point: Node, max_bits: int | None = None) -> bool:
         if isinstance(point, Number):
@@ -97,7 +97,7 @@ class Statement:
         else:
             with balls.precision(cell.bits, cell.order + 2):
                 judge = Judge(self.terms, self.method(cell), cell.inside())
-                if not judge.holds(self.goal(cell.logs)):
+                if not judge.holds(self.goal(cell.form)):
                     raise Rejected("the enclosures do not show the relation")
             if (anchor := cell.anchor()) is not None and piece.contains(anchor):
                 points = [anchor]
@@ -128,15 +128,14 @@ def _read(step: Step, low: Node | None, piece: sets.Piece) -> Cell:
     fields, high = Fields(step.fields), piece.high
     if fields.has("to"):
         high = Number(fmpq(fields.integer("to"))) if piece.integers else fields.expression("to")
-    given = {
-        key: fields.integer(key) for key in ("bits", "order", "end", "logs") if fields.has(key)
-    }
+    given = {key: fields.integer(key) for key in ("bits", "order", "end") if fields.has(key)}
+    form = next((key for key in ("logs", "cleared") if fields.has(key) and fields.integer(key)), "")
     bits, order, end = given.get("bits", 64), given.get("order", 0), given.get("end", 0)
     cuts = fields.rationals("cuts") if fields.has("cuts") else []
     fields.finish()
     if order < 0 or abs(end) > 1 or any(abs(cut) > 1 for cut in cuts):
         raise Rejected("order must not be negative, and end and cuts must lie from -1 to 1")
-    return Cell(step.rule, low, high, bits, order, end, given.get("logs", 0) != 0, cuts)
+    return Cell(step.rule, low, high, bits, order, end, form, cuts)
 
 
 def cells(claim: Node, fields: Fields, context: Context) -> None:

@@ -7,12 +7,19 @@ from flint import fmpq
 
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, intervals, symbols
+from polycert_checker.arithmetic.taylor import Taylor
 from polycert_checker.arithmetic.terms import PIECEWISE, Term, Terms
 from polycert_checker.errors import Undecided, Undefined, Unsupported
 from polycert_checker.formulas import SIGNS
 from polycert_grammar.tree import Node, Op
 
 _MAX_BRANCHINGS = 2
+_EXTREMES = {
+    "sin": ("1", "-1"),
+    "cos": ("1", "-1"),
+    "floor": ("u", "u - 1"),
+    "ceil": ("u", "u + 1"),
+}
 
 
 class Method(Protocol):
@@ -31,16 +38,23 @@ class Goal(NamedTuple):
     sides: tuple[Term, ...] = ()
 
 
-def read_goal(formula: Node, variable: str, terms: Terms, logs: bool = False) -> Goal:
+def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goal:
+    """The formula as it is, or in the form "logs" or "cleared", which implies it."""
     if isinstance(formula, Op) and formula.head in ("and", "or"):
-        parts = [read_goal(part, variable, terms, logs) for part in formula.args]
+        parts = [read_goal(part, variable, terms, form) for part in formula.args]
         return Goal(formula.head, tuple(parts))
     if not (isinstance(formula, Op) and formula.head in SIGNS):
         raise Unsupported("only one variable is supported")
     sides = [terms.read(side, {variable: terms.variable}) for side in formula.args]
-    sides = [terms.logarithm(side) for side in sides] if logs else sides
-    mirrored = formula.head.startswith(">")
-    return Goal(formula.head.replace(">", "<"), sides=tuple(sides[::-1] if mirrored else sides))
+    head, (left, right) = formula.head.replace(">", "<"), sides[:: -1 if ">" in formula.head else 1]
+    if form == "logs":
+        return Goal(head, sides=(terms.logarithm(left), terms.logarithm(right)))
+    if form != "cleared":
+        return Goal(head, sides=(left, right))
+    divisors: dict[Term, None] = {}
+    (a, b), (c, d) = terms.fraction(left, divisors), terms.fraction(right, divisors)
+    nonzero = [Goal("!=", sides=(divisor, terms.number(0))) for divisor in divisors]
+    return Goal("and", (*nonzero, Goal(head, sides=(terms.times(a, d), terms.times(c, b)))))
 
 
 class Judge:
@@ -80,7 +94,20 @@ class Judge:
                     return True
         if self._method.signs(gap, thorough=True) <= allowed:
             return True
-        return 0 in allowed and not kinks and self._method.is_analytic(gap) and self._is_zero(gap)
+        if 0 in allowed and not kinks and self._method.is_analytic(gap) and self._is_zero(gap):
+            return True
+        return not isinstance(self._method, Taylor) and self._holds_at_extremes(gap, allowed)
+
+    def _holds_at_extremes(self, gap: Term, allowed: set[int]) -> bool:
+        """A linear function of a bounded part lies between its values at the bounds."""
+        parts = [part for part in gap.parts() if part.head in _EXTREMES]
+        if len(parts) != 1 or allowed == SIGNS["!="] or not gap.is_linear_in(part := parts[0]):
+            return False
+        near, far = (
+            self._put(gap, {part: self._terms.fill(x, part)}) for x in _EXTREMES[part.head]
+        )
+        never_reached = {0} if part.head in PIECEWISE else set()
+        return self._has_signs(near, allowed) and self._has_signs(far, allowed | never_reached)
 
     def _put(self, term: Term, changes: dict[Term, Term]) -> Term:
         if term not in changes and term.args and term.poly is None:

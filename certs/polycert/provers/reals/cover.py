@@ -8,6 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.provers.reals.cuts import Miss, Searching, log2
+from polycert.provers.reals.extremes import span
 from polycert.provers.reals.marks import BITS, Counterexample, Mark, Surveyor
 from polycert.provers.reals.sampling import exponent, relations
 from polycert.search import Field, Unproved, step
@@ -70,9 +71,10 @@ def cover(statement: Statement) -> Step:
 
 def _written(cell: Cell, is_last: bool) -> Step:
     fields: dict[str, Field] = {} if is_last or cell.high is None else {"to": cell.high}
-    for key in ("end", "logs", "order", "bits", "cuts"):
+    fields |= {cell.form: 1} if cell.form else {}
+    for key in ("end", "order", "bits", "cuts"):
         if (value := getattr(cell, key)) and value != Cell._field_defaults[key]:
-            fields[key] = value if key == "cuts" else int(value)
+            fields[key] = value
     return step(cell.method, **fields)
 
 
@@ -108,14 +110,17 @@ class Search:
     def __init__(self, statement: Statement, piece: sets.Piece, doubts: list[str]) -> None:
         self._statement, self._piece, self._doubts = statement, piece, doubts
         self._surveyor = Surveyor(statement, piece, doubts)
-        self._degree = max(
-            (part.poly.degree() for part in self._surveyor.parts if part.poly), default=0
-        )
+        self._degree = max((x.poly.degree() for x in self._surveyor.parts if x.poly), default=0)
         sides = [side for relation in relations(statement.goal()) for side in relation.sides]
         heads = {part.head for side in sides for part in _factors(side) if part.poly is None}
-        self._logs = [False, True] if heads & {"exp", "^", *_GAMMAS} else [False]
-        if heads & {*_GAMMAS}:
-            self._logs.reverse()
+        parts = [part for part in self._surveyor.parts if part.poly is None]
+        divisors = {x.args[1] for x in parts if x.head == "/" and x.args[1].constant is None}
+        self._forms = ["cleared" if 0 < len(divisors) <= 3 else ""]
+        if heads & {"exp", "^", *_GAMMAS}:
+            self._forms.insert(0 if heads & {*_GAMMAS} else 1, "logs")
+        self._ties, self._count = 0, fmpq(0)
+        first, last = span(piece)
+        self._is_vast = first is None or last is None or last - first > _MAX_POINTS
         self._plans: dict[tuple[Node | None, int], Cell | None] = {}
 
     def cells(self) -> list[Cell]:
@@ -144,7 +149,7 @@ class Search:
     def _give_up(self, stretch: Stretch, reason: str) -> None:
         mark = stretch.high if stretch.low.node is None else stretch.low
         self._doubts.append(
-            f"{reason} near {self._statement.variable} = {decimal(mark.place)}, where the two sides "
+            f"{reason} near {self._statement.variable} = {decimal(mark.place)}, where the sides "
             "may touch or be undefined; allow a small margin, or leave that point out"
         )
 
@@ -154,10 +159,12 @@ class Search:
             self._give_up(stretch, "nothing is settled")
         if stretch.fineness() > 200 or depth > (400 if not self._doubts else 40):
             return []
-        if low.undefined and high.undefined and depth > 4:
-            self._give_up(stretch, "nothing is settled")
-            return []
         middle = after = self._surveyor.split(low, high, depth)
+        if depth > 3 and all(mark.undefined or mark.tied for mark in (low, middle, high)):
+            self._ties += 1
+            if self._ties > 20 or middle.undefined:
+                self._give_up(stretch, "no identity or margin is found")
+                return []
         if self._piece.integers:
             middle = self._surveyor.mark(Number(fmpq(middle.place.floor())))
             after = self._surveyor.mark(Number(middle.place + 1))
@@ -169,6 +176,10 @@ class Search:
         low, high = stretch[:2]
         if stretch.is_bounded():
             if self._piece.integers and stretch.width() < min(8 << stretch.depth // 2, 32):
+                self._count += stretch.width()
+                if self._count > _MAX_POINTS or (self._is_vast and self._count > 20_000):
+                    self._give_up(stretch, "too many integers need a look of their own")
+                    return None
                 return enumerated(self._statement, low.node, high.node, self._doubts)
             if stretch.width() == 0:
                 return Cell("points", low.node, high.node)
@@ -190,7 +201,7 @@ class Search:
                 if stretch.is_bounded() or (far.node is not None and far.place * end > 2**6):
                     return None
             elif plan is not None and plan.method == "limit":
-                cell = stretch.cell("limit")._replace(end=end, order=plan.order, logs=plan.logs)
+                cell = stretch.cell("limit")._replace(end=end, order=plan.order, form=plan.form)
                 if self._holds(cell):
                     return cell
         if not is_small and stretch.depth > 2 and stretch.is_bounded():
@@ -210,7 +221,7 @@ class Search:
         statement = self._statement
         with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
             judge = Judge(statement.terms, statement.method(cell), cell.inside())
-            return judge.holds(statement.goal(cell.logs))
+            return judge.holds(statement.goal(cell.form))
         return False
 
     def _plain(self, cell: Cell) -> Cell | None:
@@ -244,27 +255,29 @@ class Search:
                 self._surveyor.try_point(self._beside(anchor, end, closeness))
 
     def _probes(self, anchor: Mark, end: int) -> Iterator[Cell]:
-        def probe(method: str, closeness: int, order: int, logs: bool = False) -> Cell:
-            other = Number(self._beside(anchor, end, closeness))
+        def probe(method: str, closeness: int, order: int, form: str = "") -> Cell:
+            # A width that Arb must round, as it must most: zeros that rely on none are no use.
+            other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)
             low, high = (anchor.node, other)[::-end]
-            return Cell(method, low, high, BITS + closeness * (anchor.place != 0), order, end, logs)
+            return Cell(method, low, high, BITS + closeness * (anchor.place != 0), order, end, form)
 
         if anchor.node is not None:
-            yield probe("taylor", 60, 14)
+            for form in self._forms:
+                yield probe("taylor", 60, 14, form)
         exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
-        for order in (4, 9, 20):
+        for order in (4, 9, 20, *[self._degree + 3] * (17 < self._degree <= 64)):
             for closeness in (2000 if exactly_known else 300, 16):
-                for logs in self._logs:
-                    yield probe("limit", closeness, order, logs)
+                for form in self._forms:
+                    yield probe("limit", closeness, order, form.replace("cleared", ""))
 
     def _taylor(self, stretch: Stretch, end: int) -> Cell | Stretch:
         """Raise the order or the precision while that looks cheaper than a split."""
-        for logs in [*self._logs]:
+        for form in [*self._forms]:
             for _ in range(4):
-                cell = stretch.cell("taylor")._replace(order=stretch.order, end=end, logs=logs)
+                cell = stretch.cell("taylor")._replace(order=stretch.order, end=end, form=form)
                 outcome = self._expand(cell)
                 if isinstance(outcome, Cell):
-                    self._logs.sort(key=lambda each: each != logs)
+                    self._forms.sort(key=form.__ne__)
                     return outcome
                 if outcome is None or (better := self._improved(stretch, cell, outcome)) is None:
                     break
@@ -278,7 +291,7 @@ class Search:
         with balls.precision(cell.bits, cell.order + 2):
             method = Searching(statement.terms, *cell.ends(), cell.end)
             with suppress(Rejected):
-                if Judge(statement.terms, method, cell.inside()).holds(statement.goal(cell.logs)):
+                if Judge(statement.terms, method, cell.inside()).holds(statement.goal(cell.form)):
                     return cell._replace(cuts=sorted(method.cuts))
             if (miss := method.miss) is not None and miss.value < 0:
                 point = balls.ball(method.centre + method.radius * miss.place)

@@ -20,7 +20,7 @@ _MAX_REFINED = 64
 
 
 class Peak(NamedTuple):
-    """An exact ball near the value at `point`. `growing` if the values still rise at an open end."""
+    """About the value at `point`. It is `growing` if values still rise towards an open end."""
 
     value: arb
     point: fmpq

@@ -22,6 +22,7 @@ from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Number, op
 
 BITS = 128
+UNDEFINED = "the claim is undefined at"
 _MAX_BITS = 4096
 
 
@@ -39,6 +40,7 @@ class Mark(NamedTuple):
     special: bool = True
     undefined: bool = False
     bits: int = BITS
+    tied: bool = False
 
 
 def approximate(node: Node) -> fmpq:
@@ -81,12 +83,15 @@ class Surveyor:
         except Undefined as reason:
             if inside:
                 advice = "leave the point out of the set, as an open end such as (0, 1] does"
-                self._doubts.insert(0, f"the claim is undefined at {name} ({reason}); {advice}")
+                named = sum(doubt.startswith(UNDEFINED) for doubt in self._doubts)
+                self._doubts.insert(named, f"{UNDEFINED} {name} ({reason}); {advice}")
             return Mark(node, place, undefined=True)
         except (Rejected, LimitReached) as reason:
             if inside:
-                self._doubts.append(f"at {name}, {reason}; allow a small margin")
-        return Mark(node, place, not self._piece.integers)
+                self._doubts.append(
+                    f"at {name}, {reason}; leave the point out, or allow a small margin"
+                )
+        return Mark(node, place, not self._piece.integers, tied=not self._piece.integers)
 
     def glance(self, node: Node, bits: int = BITS) -> tuple[bool | None, bool, int]:
         """The claim's strict truth at a point, whether it has a kink there, and the bits needed."""

@@ -1,17 +1,92 @@
 """The choice of a rule for `forall x in SET`, or for its negation."""
 
+from contextlib import suppress
+from itertools import pairwise
+
+from flint import fmpq
+
 from polycert import search
 from polycert.provers.reals.cover import cover
-from polycert.provers.reals.marks import Counterexample
-from polycert.search import Finding, step
+from polycert.provers.reals.extremes import Landscape, grid, span
+from polycert.provers.reals.marks import Counterexample, approximate
+from polycert.provers.reals.sampling import roundest, scaled, simplest
+from polycert.provers.reals.sums import telescoped
+from polycert.search import Finding, Unproved, step
+from polycert_checker import sets
+from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate
+from polycert_checker.kernel import Context
+from polycert_checker.reals import reductions
 from polycert_checker.reals.cells import Statement
-from polycert_grammar.tree import Bind, substitute
+from polycert_grammar.tree import Bind, Node, Op, Step, minus, node, op, substitute
 
 
 def decide(claim: Bind) -> Finding:
     try:
-        return Finding(True, cover(Statement(claim)))
+        if (root := _crossing(claim)) is not None:
+            return Finding(False, root)
+        return Finding(True, _periodic(claim) or telescoped(claim) or cover(Statement(claim)))
     except Counterexample as found:
         failure = substitute(negate(claim.body), claim.variable, found.point)
         return Finding(False, step("witness", value=found.point, by=search.prove(failure)))
+
+
+def _period(claim: Bind) -> Node | None:
+    """The least period of the angles, if their frequencies are rationals, or those times pi."""
+    speeds = reductions.frequencies(claim.body, claim.variable)
+    for unit, turn in ((fmpq(1), op("pi")), (approximate(op("pi")), None)):
+        common, slack = fmpq(0), fmpq(1, 2**300)
+        for speed in speeds:
+            ratio = abs(approximate(speed)) / unit
+            common = common.gcd(simplest(ratio - slack, ratio + slack))
+        if common != 0 and common.height_bits() < 40:
+            return node(2 / common) if turn is None else scaled(2 / common, turn)
+    return None
+
+
+def _periodic(claim: Bind) -> Step | None:
+    pieces = sets.pieces(claim.domain)
+    spans = [span(piece) for piece in pieces]
+    lengths = [fmpq(2**999) if a is None or b is None else b - a for a, b in spans]
+    with suppress(Rejected, Unproved):
+        if max(lengths) < 8 or (period := _period(claim)) is None:
+            return None
+        if max(lengths) < 2 * (size := approximate(period)):
+            return None
+        try:
+            within = cover(Statement(reductions.one_period(claim, period)))
+        except Counterexample as found:
+            low, high = spans[lengths.index(max(lengths))]
+            turns = (
+                (low / size).floor() + 1 if low is not None else ((high or size) / size).floor() - 2
+            )
+            point = op("+", found.point, op("*", turns, period))
+            for each in (found.point, point):
+                if sets.contains(claim.domain, each):
+                    raise Counterexample(each) from None
+            return None
+        return step("periodic", period=period, by=within)
+    return None
+
+
+def _crossing(claim: Bind) -> Step | None:
+    """Refute `!=` by a change of sign."""
+    if not (isinstance(claim.body, Op) and claim.body.head == "!="):
+        return None
+    pieces = [piece for piece in sets.pieces(claim.domain) if not piece.integers]
+    for piece in pieces:
+        landscape = Landscape(minus(*claim.body.args), claim.variable, 8)
+        peaks = [peak for point in grid(piece, 256) if (peak := landscape.at(point)) is not None]
+        changes = [pair for pair in pairwise(peaks) if pair[0].value * pair[1].value < 0]
+        for low, high in changes[:8]:
+            for _ in range(24):
+                third = (high.point - low.point) / 3
+                middle = landscape.at(roundest(low.point + third, high.point - third))
+                if middle is None or middle.value == 0:
+                    break
+                low, high = (middle, high) if middle.value * low.value > 0 else (low, middle)
+            with suppress(Rejected):
+                proof = step("crossing", low=low.point, high=high.point)
+                Context().establish(negate(claim), proof)
+                return proof
+    return None
