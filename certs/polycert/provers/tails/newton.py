@@ -18,6 +18,7 @@ from polycert_checker.tails.statement import Bits
 
 SWEEPS = 8
 STEPS = 12
+NOISE = 4096  # steps this short may stop shrinking, as atoms are rounded to integers
 Pair = tuple[int, int]
 
 
@@ -110,7 +111,7 @@ def _step(basis: Basis, sketch: Sketch, pairs: list[Pair], singles: list[int]) -
 
 
 def jump(bits: Bits, basis: Basis, sketch: Sketch, grid: int) -> Basis | None:
-    """The best law of the same shape as one that is best on a grid, if the steps converge."""
+    """The best law of the same shape as one whose pairs are `grid` wide, if the steps converge."""
     edges, pairs, singles = _shape(basis, sketch, grid)
     places, previous = [left for left, _ in pairs] + singles, bits.n
     for _ in range(STEPS):
@@ -121,7 +122,7 @@ def jump(bits: Bits, basis: Basis, sketch: Sketch, grid: int) -> Basis | None:
         stride = max(map(sketch.distance, moved, places))
         cells, singles = moved[: len(pairs)], moved[len(pairs) :]
         if stride <= 4 or stride >= previous:
-            return balanced(bits, {*edges, *singles}, cells) if stride < grid else None
+            return balanced(bits, {*edges, *singles}, cells) if stride < max(grid, NOISE) else None
         places, previous, pairs = moved, stride, [(cell, cell + 1) for cell in cells]
         nodes = sorted({*edges, *singles, *(node for pair in pairs for node in pair)})
         if len(nodes) != bits.k + 1:

@@ -89,8 +89,7 @@ def _start(bits: Bits, runs: Runs, edges: list[int]) -> Basis:
     """A law to pivot from: of the two-tailed shape, or with most mass at an edge near the mean."""
     mean = bits.n * bits.p
     below, above = [e for e in edges if e < mean][-1:], [e for e in edges if e >= mean][:1]
-    has_gap = below and above and not contains(runs, below[0] + 1)
-    if has_gap and (basis := two_tailed(bits, below[0], above[0])):
+    if below and above and (basis := two_tailed(bits, below[0], above[0])):
         return basis
     bases = [canonical(bits, edge) for edge in below + above]
     return max(bases, key=lambda basis: _mass(bits, basis, runs))

@@ -100,8 +100,14 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
     """
     simplex = _Simplex(bits, basis, runs, accuracy)
     grid = 4 * isqrt(int((bits.n * bits.p * (1 - bits.p) / bits.k).floor())) + 1
+    fresh = True
     while not simplex.is_sure():
-        if (reach := simplex.reach()) == 0:
+        reach = simplex.reach()
+        if fresh and reach >= WORTH_A_JUMP and (better := jump(bits, basis, simplex.sketch, 1)):
+            simplex = _Simplex(bits, better, runs, accuracy)
+            reach = simplex.reach()
+        fresh = False
+        if reach == 0:
             if (entering := Interpolant(simplex.basis.nodes, runs).violation(bits.n)) is None:
                 break
             simplex.pivot(entering)

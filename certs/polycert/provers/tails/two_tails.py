@@ -2,7 +2,8 @@
 
 Over the reals the best sandwich is then R², times S or n - S if k is odd, where R has the least
 mean square among polynomials that make it 1 at a and b. R is a sum of two Christoffel-Darboux
-kernels, and the worst case has its other atoms at the zeros of R.
+kernels, and the worst case has its other atoms at the zeros of R. For any other a and b those
+atoms still carry a law, which is a good start.
 """
 
 from itertools import pairwise
@@ -18,7 +19,7 @@ from polycert_checker.tails.statement import Bits
 
 
 def _atoms(bits: Bits, a: int, b: int, ends: set[int]) -> list[int] | None:
-    """The floors of the zeros of R, if they lie between a and b and both tails matter."""
+    """The floors of the zeros of R, if they are found and both a and b get weight."""
     n, k, p = bits
     degree = (k - len(ends)) // 2
     jacobi = Jacobi(n - len(ends), p, degree + 1)
@@ -34,20 +35,21 @@ def _atoms(bits: Bits, a: int, b: int, ends: set[int]) -> list[int] | None:
     )
     size = 4 * n.bit_length() + 64
     at_a, at_b = (isqrt(prod(abs(z - end) for end in ends) << size) for z in (b, a))
-    at_a *= (-1) ** degree
+    at_a *= 1 if from_b(x) > 0 else -1
     first, second = at_a * from_b(y) - at_b * from_b(x), at_b * from_a(x) - at_a * from_a(y)
     if first * at_a <= 0 or second <= 0:
         return None
     poly = (first * from_a + second * from_b).numer()
-    marks = [min(max(int(zero.floor()) - centre, x), y) for zero in jacobi.zeros()]
-    if any(left == right for left, right in pairwise(poly(mark) > 0 for mark in marks)):
-        return None
-    return [origin + crossing(poly, low, high) for low, high in pairwise(marks)]
+    gauss = [*jacobi.zeros(), *Jacobi(n - len(ends), p, degree).zeros()]
+    marks = sorted({-origin, x, y, n - origin, *(int(zero.floor()) - centre for zero in gauss)})
+    signs = pairwise((mark, poly(mark) > 0) for mark in marks)
+    changes = [(low, high) for (low, before), (high, after) in signs if before != after]
+    return [origin + crossing(poly, *ends) for ends in changes] if len(changes) == degree else None
 
 
 def two_tailed(bits: Bits, a: int, b: int) -> Basis | None:
     """A law with nodes at a and b, or None if the worst case is of another shape."""
-    for ends in ({bits.n}, {0}, set()) if bits.k % 2 else (set(), {0, bits.n}):
+    for ends in ({bits.n}, {0}, set()) if bits.k % 2 else (set(), {0, bits.n}, {0}, {bits.n}):
         if bits.k - len(ends) < 2 or ends & {a, b} or not (cells := _atoms(bits, a, b, ends)):
             continue
         too_many = (bits.k - len(ends)) % 2 == 0  # then one atom is a single node, not a pair
