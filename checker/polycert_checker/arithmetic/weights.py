@@ -13,6 +13,7 @@ from polycert_grammar.tree import Node
 
 # One incomplete gamma costs about as much as this many steps of its recurrence.
 STEPS_PER_GAMMA = 50
+Memo = dict[fmpq, list[arb]]
 
 
 class Weight(NamedTuple):
@@ -55,10 +56,11 @@ def _side(offset: fmpq | arb) -> int:
     raise Undecided("an end of an interval cannot be told from the centre of the weight")
 
 
-def _decaying(weight: Weight, offsets: list[fmpq | arb | None], degree: int) -> list[list[arb]]:
+def _decaying(
+    weight: Weight, offsets: list[fmpq | arb | None], degree: int, known: Memo
+) -> list[list[arb]]:
     """The integral of y^k·exp(-a·y^g) over (u, inf) is Γ(s, a·u^g)/(g·a^s), s = (k + 1)/g."""
     rate, power = constants.enclose(weight.rate, ctx.prec), weight.power
-    known: dict[fmpq, list[arb]] = {}
 
     def tails(offset: fmpq | arb | None) -> list[arb]:
         if offset is None:
@@ -103,15 +105,21 @@ def _flat(offsets: list[fmpq | arb | None], degree: int) -> list[list[arb]]:
     return [[b - a for a, b in zip(*pair, strict=True)] for pair in pairwise(primitives)]
 
 
-def moments(weight: Weight, ends: Sequence[fmpq | arb | None], degree: int) -> arb_mat:
+def moments(
+    weight: Weight, ends: Sequence[fmpq | arb | None], degree: int, known: Memo | None = None
+) -> arb_mat:
     """Entry (i, k) holds the integral of (x - centre)^k·weight from ends[i] to ends[i + 1].
 
     The first and the last end may be None, for infinity. Works at the current precision.
+    Calls with one weight, degree and precision may share their work through `known`.
     """
     limits.spend(len(ends) * (limits.cap("degree", degree) + 1) * (1 + ctx.prec // 256) ** 2)
     limits.cap("bits", len(ends) * (degree + 1) * ctx.prec // 16)
     offsets = [None if end is None else end - weight.centre for end in ends]
-    rows = _flat(offsets, degree) if weight.power == 0 else _decaying(weight, offsets, degree)
+    known = {} if known is None else known
+    rows = (
+        _flat(offsets, degree) if weight.power == 0 else _decaying(weight, offsets, degree, known)
+    )
     if not all(entry.is_finite() for row in rows for entry in row):
         raise Undecided(f"the moments of the weight have no finite enclosure at {ctx.prec} bits")
     return arb_mat(rows) * constants.enclose(weight.scale, ctx.prec)

@@ -124,10 +124,11 @@ def resolve(cell: Cell, crossings: list[fmpq]) -> Part:
 
 def enclose(integral: Product, parts: list[Part], bits: int) -> Range:
     with balls.precision(bits):
-        total = balls.ball(0)
+        total, degree = balls.ball(0), max([0, *(part.poly.degree() for part in parts)])
+        known: weights.Memo = {}
         for ends, signs, poly, error in parts:
             # No interval has 0 inside, so the moments of |y|^k are the sizes of those of y^k.
-            table = weights.moments(integral.weight, ends, poly.degree())
+            table = weights.moments(integral.weight, ends, degree, known)
             values, sizes = weights.apply(table, poly), weights.apply(table, error, absolute=True)
             total += sum(sign * value for sign, value in zip(signs, values, strict=True))
             total += sum(sizes) * balls.between(-1, 1)

@@ -4,8 +4,6 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from flint import fmpq
-
 from polycert_checker.arithmetic import balls, constants, germs, symbols, weights
 from polycert_checker.arithmetic.germs import UNIT, Germs, Scale
 from polycert_checker.arithmetic.intervals import INFINITE, End, Interval, Ranges, around, is_finite
@@ -100,10 +98,10 @@ class Function:
             values = [germs.ball(c) * _area(cell, scale, width) for scale, c in parts]
             return around(sum(values, balls.ball(0)))
         except Undecided:
-            if not (signs := cell.signs(term)) <= {0, 1}:
+            if cell.signs(term) != {1}:
                 raise
         cell.bound(Scale(-1, -1).times(parts[0][0], -1))  # the integral of 1/(t·L) diverges
-        return Interval(INFINITE if signs == {1} else fmpq(0), INFINITE)
+        return Interval(INFINITE, INFINITE)
 
 
 def _area(cell: Germs, scale: Scale, width: balls.Ball) -> balls.Ball:
@@ -134,10 +132,10 @@ class Cells(NamedTuple):
 
 
 def total(areas: list[Interval]) -> Range:
-    low, high = (balls.ball(sum(area[side] for area in areas)) for side in (0, 1))
-    if not all(area.low < INFINITE for area in areas):
+    if not all(is_finite(area.low) for area in areas):
         return INFINITY, INFINITY
-    return node(balls.lower(low)), node(balls.upper(high)) if is_finite(high) else INFINITY
+    low, high = (balls.ball(sum(area[side] for area in areas)) for side in (0, 1))
+    return node(balls.lower(low)), node(balls.upper(high))
 
 
 def quadrature(integral: Bind, fields: Fields, context: Context) -> Range:

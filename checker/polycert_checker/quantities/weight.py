@@ -45,6 +45,11 @@ def _read_power(tree: Node, variable: str, start: fmpq | None, signed: bool = Tr
         return _polynomial_power(poly, start, signed)
     scale, rest = split_constant(tree)
     match rest:
+        case _ if scale != ONE:
+            if (inner := _read_power(rest, variable, start, signed)) is None:
+                return None
+            offset = inner.offset and product(scale, inner.offset)
+            return inner._replace(factor=product(scale, inner.factor), offset=offset)
         case Op("abs", (base,)):
             exponent, inner = ONE, _read_power(base, variable, start, signed=False)
             inner = inner and inner._replace(factor=op("abs", inner.factor))
@@ -52,16 +57,12 @@ def _read_power(tree: Node, variable: str, start: fmpq | None, signed: bool = Tr
             exponent, inner = node(fmpq(1, 2)), _read_power(base, variable, start)
         case Op("^", (base, exponent)):
             inner = _read_power(base, variable, start)
-        case _ if scale != ONE and (inner := _read_power(rest, variable, start)):
-            offset = inner.offset and product(scale, inner.offset)
-            return inner._replace(factor=product(scale, inner.factor), offset=offset)
         case _:
             return None
     power = exact.rational(exponent)
     if inner is None or inner.offset is not None or power is None or power <= 0:
         return None
-    factor = product(scale, op("^", inner.factor, power))
-    return Power(factor, inner.centre, inner.power * power)
+    return Power(op("^", inner.factor, power), inner.centre, inner.power * power)
 
 
 def _split_exponent(tree: Node) -> tuple[Node, list[Node]]:

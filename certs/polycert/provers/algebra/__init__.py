@@ -18,8 +18,8 @@ from polycert_checker.algebra.table import describe, tabulate
 from polycert_checker.arithmetic.roots import Bracket
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import negate
-from polycert_checker.kernel import Context
 from polycert_grammar.numerals import decimal, leading_digits
+from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Number, Step, node, substitute
 
 __all__ = ["guess", "settle"]
@@ -46,8 +46,11 @@ def settle(claim: Node) -> Finding | None:
         if isinstance(existential, Bind):
             return Finding(deciding, _witness(existential, critical, found))
     if undefined := [point for point, holds in table if holds is None]:
+        place = describe(claim.variable, critical, undefined[0])
+        if (name := points.radical(critical, undefined[0])) is not None:
+            place = f"{claim.variable} = {show(name)}"
         raise Unproved(
-            f"division by zero at {describe(claim.variable, critical, undefined[0])}; "
+            f"division by zero at {place}; "
             "leave that point out of the set, with an open end or a union"
         )
     return Finding(not deciding, step("sign_table"))

@@ -43,8 +43,8 @@ def estimate(integral: Bind, bits: int) -> Estimate:
     """Raises Unsupported if the integral has no closed form."""
     product = closed.read_integral(integral)
     degree = max((cell.inner.degree() + cell.outer.degree() for cell in product.cells), default=0)
-    # The terms of a polynomial that stays small under a weight are about 2^degree times larger.
-    working, best = bits + 8 + 3 * degree // 2, None
+    # The terms of a polynomial that stays small under a weight are up to 4^degree times larger.
+    working, best = bits + 8 + 2 * degree, None
     for _ in range(ATTEMPTS):
         lists = [crossings(cell, working) for cell in product.cells]
         try:

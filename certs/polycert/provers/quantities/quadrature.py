@@ -76,13 +76,12 @@ class Partition:
             return False
         if not all(is_finite(area.low) for area in areas):
             return True
-        finite = [area for area in areas if is_finite(area.high)]
-        lows = [balls.ball(area.low) for area in finite]
-        error = balls.ball(sum(balls.ball(area.high - area.low) for area in finite))
+        lows = [balls.ball(area.low) for area in areas]
+        error = balls.ball(sum(balls.ball(area.high - area.low) for area in areas))
         value, size = balls.ball(sum(lows)), balls.ball(sum(abs(low) for low in lows))
         # An integral that cancels to nothing is measured against the size of its parts.
         goal = abs(value).max(size / 2 ** min(self.bits, 32))
-        return error.mid() * 2**self.bits <= goal.mid()
+        return bool(error.mid() * 2**self.bits <= goal.mid())
 
     def refine(self) -> None:
         while len(self.heap) < MOST_CELLS.get(self.bits, 40 * self.bits) and not self._is_enough():
@@ -117,7 +116,7 @@ class Partition:
         place = balls.show(end.value, 10) if is_finite(end.value) else "-inf"[end is cell.high :]
         return Unproved(
             f"no bound was found for the integral near {self.integral.variable} = {place} "
-            f"({self._doubt}); there it must converge absolutely, or have an integrand >= 0"
+            f"({self._doubt}); there it must converge absolutely, or have a positive integrand"
         )
 
 

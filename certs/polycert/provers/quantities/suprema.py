@@ -106,13 +106,13 @@ def _guess(sup: Bind, bits: int) -> tuple[fmpq, fmpq]:
             found = family.guess(claim, bits * 3 // 10 + 1) if hasattr(family, "guess") else None
             if found is not None and found.low is not None and found.high is not None:
                 return found.low, found.high
-    _defined(sup)  # names an undefined point, if that is the reason
     raise Unproved("no finite bound on the sup was found; try a smaller set")
 
 
 def estimate(sup: Bind, bits: int) -> Estimate:
+    defined = _defined(sup)  # names an undefined point at once
     if (unbounded := approach(sup, INFINITY)) is not None:
-        return _joined(unbounded, _defined(sup))
+        return _joined(unbounded, defined)
     low, high = _guess(sup, bits + 4)
     slack = max(-low, high, fmpq(int(low == high == 0), 2**bits)) / 2 ** (bits + 2)
     lower = _reaching(sup, node(rounded(low - slack, bits + 6)))

@@ -1,0 +1,113 @@
+"""The rule `sign_table`: each condition, and agreement with the truth at all the known roots."""
+
+import operator
+import random
+from fractions import Fraction
+from itertools import pairwise
+from math import prod
+
+import pytest
+
+from polycert_checker.errors import Rejected
+from support import check
+
+TABLE = "sign_table {}"
+RELATIONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
+RELATIONS |= {"==": operator.eq, "!=": operator.ne}
+
+
+def accepted(claim):
+    try:
+        check(claim, TABLE)
+    except Rejected:
+        return False
+    return True
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall x in R: (x^2 - 2)^2 >= 0",
+        "exists x in R: (x^5 - x - 1)^2 <= 0",
+        "forall x in [0, sqrt(2)): x^2 < 2",
+        "forall x in (sqrt(2), pi]: x^2 > 2",
+        "exists x in [0, sqrt(2)]: x^2 == 2",
+        "forall x in [-1, 0) union (0, 1]: 1/x^2 >= 1",
+        "forall x in (0, 1]: x^-2 >= x^-1",
+        "forall x in R: sgn(x)*x == abs(x) and min(x, 1, -x) <= 0",
+        "forall x in [0, 0]: sgn(x) == 1 and x^0 == 1",
+        "forall x in R: x < 1/2 or max(x^2, 1/5) >= 1/4",
+        "forall j in 0..10^30: (j - 1/3)*(j - 2/3) > 0",
+        "exists j in -10^30..10^30: j^2 == 10^40",
+    ],
+)
+def test_true_claims(claim):
+    check(claim, TABLE)
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("1 <= 2", "must start with `forall` or `exists`"),
+        ("forall x in [0, 1]: exp(x) >= 0", "expected rational functions"),
+        ("forall x in [0, 1]: x^(1/2) >= 0", "expected rational functions"),
+        ("forall x in [0, 1]: pi*x >= 0", "expected rational functions"),
+        ("forall x in [0, 1]: floor(x) >= 0", "expected rational functions"),
+        ("forall x in [0, 1]: forall y in [0, 1]: x + y >= 0", "expected comparisons"),
+        ("forall x in (1, 1): x < 0", "is empty"),
+        ("forall x in [sqrt(2), sqrt(2)]: x < 0", "too close to be told apart"),
+        ("forall x in [-1, 1]: x^2/x^2 == 1", "undefined at x = 0"),
+        ("forall x in [-1, 1]: x^-2 > 0", "undefined at x = 0"),
+        ("forall x in [1, 2]: 1/(x^2 - 2)^2 > 0", "undefined at x near 1.414213562"),
+        ("forall x in [-1, 1]: x < 2 or 1/x > 0", "undefined at x = 0"),
+        ("forall x in R: (x^2 - 2)^2 > 0", "false at x near -1.414213562"),
+        ("forall x in [0, sqrt(2)]: x^2 < 2", "false at x near 1.414213562"),
+        ("forall x in (sqrt(2), 2]: x^2 >= 2 + 10^-60", "false at x"),
+        ("forall x in (0, 1]: x^3 >= 10^-9", "false at x"),
+        ("forall x in [-1, 0): x^3 <= -10^-9", "false at x"),
+        ("forall x in (0, inf): (2*x^2 + 2*x + 5)*(2*x)^3 - 2 >= 0", "false at x"),
+        ("forall x in R: x <= 10^100", "false at x"),
+        ("forall x in R: x >= -10^100", "false at x"),
+        ("forall x in [0, 1] union [3, 4]: x < 4", "false at x = 4"),
+        ("forall j in 0..10^9: (j - 7/2)*(j - 9/2) > 0", "false at j = 4"),
+        ("forall j in 0..3: j < 3", "false at j = 3"),
+        ("exists x in [0, sqrt(2)): x^2 == 2", "holds nowhere"),
+        ("exists x in (0, 1): x <= 0 or x >= 1", "holds nowhere"),
+        ("exists x in R: x/x == 2 or 0*x/x + x == 0", "holds nowhere"),
+        ("exists j in 0..10^9: 2*j == 7", "holds nowhere"),
+        ("exists j in 5..10^9: j == 4 or j == 10^9 + 1", "holds nowhere"),
+    ],
+)
+def test_each_condition(claim, reason):
+    with pytest.raises(Rejected, match=reason):
+        check(claim, TABLE)
+
+
+def test_it_agrees_with_the_values_at_and_between_known_roots():
+    rng = random.Random(3)
+    for _ in range(400):
+        pool = [Fraction(rng.randint(-30, 30), rng.choice([1, 2, 3])) for _ in range(4)]
+        zeros, poles = (
+            rng.choices(pool, k=rng.randint(1, 4)),
+            rng.choices(pool, k=rng.randint(0, 1)),
+        )
+        low, high = sorted(rng.sample(sorted({*pool, -40, 40}), 2))
+        opening, closing, integers = rng.choice("[("), rng.choice("])"), rng.random() < 0.3
+        marks = sorted({low, high, *pool})
+        points = marks + [(left + right) / Fraction(2) for left, right in pairwise(marks)]
+        domain = f"{opening}{low}, {high}{closing}"
+        left_out = [low] * (opening == "(") + [high] * (closing == ")")
+        if integers:
+            low, high, left_out = int(low) - 1, int(high) + 1, []
+            domain, points = f"{low}..{high}", range(low, high + 1)
+        relation = rng.choice(list(RELATIONS))
+        truths = [
+            x not in poles
+            and RELATIONS[relation](prod(x - r for r in zeros) / prod(x - r for r in poles), 0)
+            for x in points
+            if low <= x <= high and x not in left_out
+        ]
+        top, bottom = ("*".join(["1", *(f"(x - ({r}))" for r in rs)]) for rs in (zeros, poles))
+        body = f"x in {domain}: {top}/({bottom}) {relation} 0"
+        assert accepted(f"forall {body}") == all(truths), body
+        assert accepted(f"exists {body}") == any(truths), body
