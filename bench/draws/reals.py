@@ -40,15 +40,15 @@ def best_bound(rng: Random, scale: int) -> str:
 def kinks(rng: Random, scale: int) -> str:
     shapes = ("abs({})", "max({}, 0.3)", "min({}, x)", "floor(2*{})/4", "sqrt(abs({}))")
     parts = [rng.choice(shapes).format(_smooth(rng, 1)) for _ in range(scale + 1)]
-    return f"forall x in [-2, 2]: {' + '.join(parts)} <= {_decimal(rng, 0.3 * scale, scale + 2)}"
+    return f"forall x in [-2, 2]: {' + '.join(parts)} {rng.choice(('<=', '>='))} ?"
 
 
 def tangent(rng: Random, scale: int) -> str:
-    """A Taylor polynomial of exp at a point, which touches it there."""
-    point, degree = _decimal(rng, -2, 2), rng.randrange(scale, 2 * scale + 2)
+    """A Taylor polynomial of exp at a point, of odd degree, which touches it there from below."""
+    point, degree = _decimal(rng, -2, 2), 2 * rng.randrange(scale // 2, scale + 1) + 1
     series = f"sum((x - {point})^j/factorial(j), j in 0..{degree})"
     domain = rng.choice(("R", f"[{point}, inf)", "[-3, 3]"))
-    return f"forall x in {domain}: exp({point})*{series} {rng.choice(('<=', '<=', '<'))} exp(x)"
+    return f"forall x in {domain}: exp({point})*{series} <= exp(x)"
 
 
 def tails(rng: Random, scale: int) -> str:
@@ -59,7 +59,7 @@ def tails(rng: Random, scale: int) -> str:
 
 def spike(rng: Random, scale: int) -> str:
     peak = f"exp(-10^{rng.randrange(4, 8) + 2 * scale}*(x - {rng.random():.9f})^2)"
-    return f"forall x in [0, 1]: {peak} + sin(x)/8 <= {_decimal(rng, 0.9, 1.3)}"
+    return f"forall x in [0, 1]: {peak} + sin(x)/8 <= ?"
 
 
 def integers(rng: Random, scale: int) -> str:

@@ -13,7 +13,7 @@ from flint import arb, fmpq, fmpz
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, exact, symbols
 from polycert_checker.arithmetic.exact import NO_VALUES, Values
-from polycert_checker.errors import Undecided, Unsupported
+from polycert_checker.errors import Undecided, Undefined, Unsupported
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus
 
 
@@ -93,6 +93,8 @@ def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
     except Undecided:
         pass
     # An argument may be exactly on a jump, or on the edge of a domain.
+    if node.head == "tan" and symbol(Op("cos", node.args), values) == symbols.ZERO:
+        raise Undefined("tan is undefined at an odd multiple of pi/2")
     pairs = zip(node.args, arguments, strict=True)
     return apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
 

@@ -1,0 +1,135 @@
+"""Each place where FLINT, left alone, gives a wrong answer or ends the process."""
+
+import pytest
+from flint import arb, arb_series, ctx, fmpq
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import balls, constants, exact, taylor
+from polycert_checker.arithmetic.terms import Terms
+from polycert_checker.errors import LimitReached, Rejected, Undecided, Undefined
+from polycert_grammar.parser import parse_expression
+
+UNIT = arb(0, 1)
+
+
+@pytest.fixture(autouse=True)
+def fresh_meter():
+    with limits.metered(limits.Limits()):
+        yield
+
+
+def sign(text):
+    return constants.sign(parse_expression(text), max_bits=1024)
+
+
+def test_huge_exponents_do_not_wrap_around():
+    with pytest.raises(Undecided, match="too large"):
+        balls.upper(arb(190530846200).exp())
+    tiny = arb(-190530846200).exp()
+    assert balls.lower(tiny) == 0 < balls.upper(tiny) < fmpq(1, 10**100)
+
+
+def test_bounds_round_outwards():
+    for bits in (2, 10, 53):
+        with balls.precision(bits):
+            assert balls.lower(arb(fmpq(1, 3))) < fmpq(1, 3) < balls.upper(arb(fmpq(1, 3)))
+
+
+def test_precision_and_cap_are_restored_and_limited():
+    before = ctx.prec, ctx.cap
+    with pytest.raises(LimitReached, match="degree"), balls.precision(99, 2**40):
+        pass
+    with pytest.raises(LimitReached, match="precision"), balls.precision(2**40):
+        pass
+    assert (ctx.prec, ctx.cap) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("log(-1)^0", "sgn(log(-1))", "0*log(0)", "atan(1/0)", "1/(1/0)", "0/0", "0^-1"),
+        *("(-8)^(1/3)", "(-1)^pi", "asin(2)", "sqrt(-pi)", "gamma(-2)", "lgamma(-1/2)"),
+        *("factorial(-1)", "1/sin(pi)", "log(sqrt(2)^2 - 2)", "min(1, log(-pi))", "tan(pi/2)"),
+    ],
+)
+def test_an_undefined_part_never_turns_finite(text):
+    with pytest.raises(Undefined):
+        sign(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("0^0 - 1", "sgn(0) - 1", "sgn(sin(pi)) - 1", "floor(log(e^3)) - 3", "0^(1/3)"),
+        *("(-1)^(2^70 + 1) + 1", "binomial(5, 7)", "sqrt(12) - 2*sqrt(3)", "sqrt(sin(pi))"),
+        *("gamma(5/2) - 3*sqrt(pi)/4", "1/(sqrt(2) - 1) - sqrt(2) - 1", "log2(8^100) - 300"),
+        *("sin(1)^2 + cos(1)^2 - 1", "atan(2) + atan(1/2) - pi/2", "sum(j, j in 1..100) - 5050"),
+    ],
+)
+def test_exact_zeros(text):
+    assert sign(text) == 0
+
+
+def test_powers_of_a_ball_around_zero():
+    square = balls.integer_power(UNIT, 2)
+    assert square.is_finite() and square.contains(0) and square.contains(1)
+    with pytest.raises(Undecided):
+        balls.integer_power(UNIT, -2)
+
+
+@pytest.mark.parametrize("head", ["log", "sqrt", "gamma", "lgamma", "tan", "asin", "acos"])
+def test_a_ball_that_leaves_the_domain_is_refused(head):
+    with pytest.raises(Undecided):
+        balls.apply(head, [arb(1, 1.5)])
+    with pytest.raises(Undecided):
+        taylor.function(head, arb_series([arb(1, 1.5), 1]))
+
+
+@pytest.mark.parametrize(
+    "text", ["2^(2^40)", "(1/3)^(2^40)", "factorial(2^40)", "3^3^3^3", "binomial(2^40, 2^39)"]
+)
+def test_huge_exact_values_are_left_to_balls(text):
+    assert exact.rational(parse_expression(text)) is None
+    assert sign(text) == 1
+
+
+def test_what_no_precision_can_hold_is_a_limit():
+    with pytest.raises(LimitReached):
+        sign("2^2^2^99 - 1")
+    with pytest.raises(LimitReached):
+        sign("sum(1/j, j in 1..10^18)")
+    with pytest.raises(LimitReached):
+        exact.polynomial(parse_expression("x^(2^40)", "x"), "x")
+
+
+def expansion(text, low, high, terms_kept, end=0):
+    terms = Terms()
+    with balls.precision(64, terms_kept):
+        cell = taylor.Taylor(terms, fmpq(low), fmpq(high), end)
+        found = cell.expansion(terms.read(parse_expression(text, "x"), {"x": terms.variable}))
+        return found, cell.ball(found)
+
+
+@pytest.mark.parametrize("text", ["exp(x)", "x^30", "2^x", "(2 + x)^(1/3)", "gamma(2 + x)"])
+def test_a_remainder_past_the_default_cap_is_kept(text):
+    found, _ = expansion(text, 0, 1, 25)
+    assert found.at.prec == found.over.prec == 25
+    assert not found.over[24].is_zero()
+
+
+@pytest.mark.parametrize("outer", ["exp({})", "gamma({})", "{}^(1/3)", "{}^-2", "x/{0} + x", "-{}"])
+def test_cancelling_a_zero_costs_a_term_for_good(outer):
+    found, _ = expansion(outer.format("(sin(x)/x)"), 0, "1/8", 8, end=-1)
+    assert found.at.prec == found.over.prec == 7
+
+
+def test_a_series_without_stored_terms_is_not_the_zero_function():
+    assert expansion("x^5/x^3", 0, 1, 5, end=-1)[1].contains(1)
+    assert expansion("(x^6)^(1/3)", 0, 1, 5, end=-1)[1].contains(1)
+    for text in ("0/x", "x/x", "(0*x)^-1", "sin(x)/x"):
+        with pytest.raises(Rejected):
+            expansion(text, -1, 1, 5)
+
+
+def test_functions_of_a_constant_series():
+    assert expansion("gamma(x)", 3, 3, 5)[1].contains(2)
