@@ -4,7 +4,15 @@ import os
 from argparse import ArgumentTypeError
 from collections.abc import Sequence
 
+from flint import fmpq
+
+from polycert_checker import limits
+from polycert_checker.arithmetic import exact
 from polycert_checker.command import frame, paths
+from polycert_checker.errors import LimitReached, Rejected
+from polycert_grammar.errors import Malformed, shorten
+from polycert_grammar.parser import parse_expression
+from polycert_grammar.tree import Node
 
 MOST_DIGITS = 1000
 
@@ -13,6 +21,38 @@ def digits(text: str) -> int:
     if (count := frame.positive(text)) > MOST_DIGITS:
         raise ArgumentTypeError(f"at most {MOST_DIGITS} digits")
     return count
+
+
+def constant(text: str) -> Node:
+    """An expression with no variable, which may be irrational: `sqrt(2)*100`."""
+    try:
+        return parse_expression(text)
+    except (Malformed, LimitReached):
+        example = "expected a number such as 1000, 2^20, 1e6 or 1/3"
+        raise ArgumentTypeError(f"{example}, not {shorten(text)!r}") from None
+
+
+def rational(text: str) -> fmpq:
+    try:
+        with limits.metered(limits.Limits()):
+            value = exact.rational(constant(text))
+    except (Rejected, LimitReached) as error:
+        raise ArgumentTypeError(f"{shorten(text)!r} has no value: {error}") from None
+    if value is None:
+        raise ArgumentTypeError(f"{shorten(text)!r} is irrational or too large")
+    return value
+
+
+def probability(text: str) -> fmpq:
+    if not 0 <= (value := rational(text)) <= 1:
+        raise ArgumentTypeError(f"expected a number from 0 to 1, not {shorten(text)!r}")
+    return value
+
+
+def whole(text: str) -> int:
+    if (value := rational(text)).q != 1 or value < 0:
+        raise ArgumentTypeError(f"expected a whole number, 0 or more, not {shorten(text)!r}")
+    return int(value.p)
 
 
 def targets(
