@@ -5,6 +5,7 @@ A cell's children depend on it alone, so every search walks the same tree and sh
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
@@ -18,6 +19,7 @@ from polycert_checker.norms import classical
 from polycert_checker.norms.sampling import frame_of
 
 ROUGH = fmpq(1, 1000)
+_DEEP = 24  # halvings
 MOST_GAPS = 400  # from each end of a range of integers
 
 
@@ -92,6 +94,8 @@ class Cell:
         (low, high, integers), problem, terrain = self.span, self.problem, self.terrain
         if low is not None and high is not None:
             cut = curves.halfway(low, high, integers)
+            if not (integers or terrain.flat):
+                cut = terrain.between(low, high)
             if not integers and any(each.span.integers for each in problem.right):
                 y = problem.slope * (low + high) / 2 + problem.shift
                 whole = (fmpq((y + fmpq(1, 2)).floor()) - problem.shift) / problem.slope
@@ -131,20 +135,22 @@ class Settled(Cell):
 class Wide(Cell):
     """Bounded by samples that suit no point in particular, and so at no cost of search."""
 
-    def __init__(self, problem: Problem, terrain: Terrain, span: Span) -> None:
+    def __init__(self, problem: Problem, terrain: Terrain, span: Span, depth: int) -> None:
         super().__init__(problem, terrain, span)
         self.try_weights()
-        self.curve = self.try_samples(problem.anchor.samples)
+        self.curve, self.depth = self.try_samples(problem.anchor.samples), depth
 
     @cached_property
     def children(self) -> list[Cell]:
         problem, (low, high, _) = self.problem, self.span
         if low is not None and high is not None:
-            ends = max(self.curve(low), self.curve(high))
-            if self.size(self.curve).value < 2 * ends or not self.rows:
+            # Halving helps until the bound is about level. After that only better samples do.
+            ends, size = [self.curve(low), self.curve(high)], self.size(self.curve).value
+            level = (max if self.depth > _DEEP else min)(ends)
+            if size < 3 * level or not self.rows or problem.comparison.left.kind != "sup":
                 extremals = [problem.solve(x, problem.anchor.points, ROUGH) for x in (low, high)]
                 return [Narrow(problem, self.terrain, self.span, extremals)]
-        return [cell_on(problem, self.terrain, half) for half in self.halves()]
+        return [cell_on(problem, self.terrain, half, self.depth + 1) for half in self.halves()]
 
 
 class Narrow(Cell):
@@ -160,6 +166,20 @@ class Narrow(Cell):
         for end in ends:
             self.try_polynomial(end)
 
+    def _start(self, x: fmpq) -> list[fmpq]:
+        """Zeros move smoothly with x, so in a short cell they lie between those at its ends."""
+        (low, high, _), (first, last) = self.span, (end.points for end in self.ends)
+        moves = [b - a for a, b in zip(first, last, strict=True)]
+        room = min((b - a for a, b in pairwise(first)), default=fmpq(0))
+        if self.problem.comparison.right.kind != "integral" or low is None or high is None:
+            return first
+        if not 0 < 4 * (largest := max(map(abs, moves), default=fmpq(0))) < room:
+            return first
+        share, within = (x - low) / (high - low), largest**2 / room / 100
+        return [
+            curves.nearest(a + share * move, within) for a, move in zip(first, moves, strict=True)
+        ]
+
     @cached_property
     def children(self) -> list[Cell]:
         problem, halves = self.problem, self.halves()
@@ -173,9 +193,9 @@ class Narrow(Cell):
         known = dict(zip((self.span.low, self.span.high), self.ends, strict=True))
 
         def at(x: fmpq | None) -> Extremal:
-            near = known.get(x, self.ends[0])
-            if x is not None and (x not in known or near.tolerance > tolerance):
-                known[x] = problem.solve(x, near.points, tolerance)
+            if x is not None and (x not in known or known[x].tolerance > tolerance):
+                start = known[x].points if x in known else self._start(x)
+                known[x] = problem.solve(x, start, tolerance)
             return known[x]
 
         return [
@@ -235,8 +255,10 @@ def _is_settled(problem: Problem, span: Span) -> bool:
     )
 
 
-def cell_on(problem: Problem, terrain: Terrain, span: Span) -> Cell:
-    return (Settled if _is_settled(problem, span) else Wide)(problem, terrain, span)
+def cell_on(problem: Problem, terrain: Terrain, span: Span, depth: int = 0) -> Cell:
+    if _is_settled(problem, span):
+        return Settled(problem, terrain, span)
+    return Wide(problem, terrain, span, depth)
 
 
 def first_cells(problem: Problem) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import prod
 
 from flint import arb, fmpq, fmpq_poly
 
@@ -9,6 +10,7 @@ from polycert.provers.norms import cover, curves
 from polycert.provers.norms.cover import Cover
 from polycert.provers.norms.problem import NoConstant
 from polycert.search import Unproved, step
+from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.errors import Rejected, Undecided
 from polycert_checker.norms import classical
@@ -19,7 +21,10 @@ from polycert_grammar.tree import Node, Step, minus, node, op
 
 # The largest degree at which the extremal polynomial is sought, by the kind of the right-hand norm.
 REACH = {"sup": 200, "integral": 120, "sum": 120}
-_SMALL_DEGREES = (1, 4, 16, 48)
+
+
+def is_in_reach(comparison: Comparison) -> bool:
+    return comparison.degree is not None and comparison.degree <= REACH[comparison.right.kind]
 
 
 def accuracies(bits: int) -> Iterator[int]:
@@ -62,19 +67,18 @@ def classical_bound(comparison: Comparison) -> tuple[Step, Node] | None:
     return None
 
 
-def _in_one_step(comparison: Comparison) -> Step | None:
+def _by_a_classic(comparison: Comparison) -> Step | None:
     with suppress(Undecided):
         found = classical_bound(comparison)
         if found and constants.sign(minus(comparison.constant, found[1]), max_bits=8192) >= 0:
             return found[0]
-    with suppress(Rejected, Unproved):
-        return cover.pointwise(comparison)
     return None
 
 
 def without_constant(comparison: Comparison, reason: NoConstant) -> fmpq_poly:
     """The q that the right-hand norm sees as the reason's polynomial, if that can be written."""
-    poly = reason.poly
+    if (poly := reason.poly) is None:
+        return fmpq_poly([1])
     slope, shift = map(exact.rational, comparison.right.argument)
     if slope is not None and shift is not None:
         poly = poly(fmpq_poly([-shift, 1]) / slope)
@@ -113,31 +117,65 @@ def _search(comparison: Comparison) -> Step | fmpq_poly:
     )
 
 
+def _vanishing(comparison: Comparison) -> NoConstant | None:
+    """A polynomial of the degree that is 0 on the right-hand set, if that is a short range."""
+    (piece, *others), degree = comparison.right.pieces, comparison.degree
+    if others or not piece.integers or piece.low is None or piece.high is None:
+        return None
+    first, last = int(constants.floor(piece.low)), int(constants.floor(piece.high))
+    if last - first >= (REACH["sup"] if degree is None else comparison.inner_degree()):
+        return None
+    limits.spend(limits.cap("degree", last - first) ** 2)
+    zeros = (fmpq_poly([-j, 1]) for j in range(first, last + 1))
+    return NoConstant(prod(zeros, start=fmpq_poly([1])), infinite=False)
+
+
+def _smaller_degrees(comparison: Comparison) -> fmpq_poly:
+    reach = REACH[comparison.right.kind]
+    degrees = [1, 4, 16, 48] + [reach] * (comparison.right.kind == "sup")
+    for degree in degrees:
+        smaller = comparison._replace(degree=degree)
+        if (poly := counterexample(smaller, cover.explore(smaller, 48))) is not None:
+            return poly
+    raise Unproved(
+        f"no classical bound gives this constant, and no polynomial of degree {degrees[-1]} breaks "
+        f"it; state it for poly(d) with d at most {reach}, where the best constant is found"
+    )
+
+
 def decide(comparison: Comparison) -> Step | fmpq_poly:
     """A proof, or a polynomial for which the comparison fails."""
     degree, left, constant, right = comparison
     if left.order < right.order:
         return fmpq_poly([1])
     plain = all(each.kind == "sup" and each.weight == ONE for each in (left, right))
-    if (
-        plain
-        and left.order == right.order <= (degree or 0)
-        and constants.sign(minus(constant, 1)) < 0
-    ):
+    alike = plain and left.order == right.order <= (degree or 0)
+    if alike and constants.sign(minus(constant, 1)) < 0:
         return fmpq_poly([0, 1]) ** left.order
-    if (proof := _in_one_step(comparison)) is not None:
+    if (proof := _by_a_classic(comparison)) is not None:
         return proof
+    with suppress(Rejected, Unproved):
+        return cover.pointwise(comparison)
     try:
-        if degree is not None and degree <= REACH[right.kind]:
+        if is_in_reach(comparison):
             return _search(comparison)
-        for smaller in _SMALL_DEGREES:
-            lower = comparison._replace(degree=smaller)
-            if (poly := counterexample(lower, cover.explore(lower, 48))) is not None:
-                return poly
+        if (vanishing := _vanishing(comparison)) is not None:
+            raise vanishing
+        return _smaller_degrees(comparison)
     except NoConstant as reason:
         return without_constant(comparison, reason)
-    raise Unproved(
-        f"no classical bound gives this constant, and no polynomial of degree {_SMALL_DEGREES[-1]} "
-        f"breaks it; state it for poly(d) with d at most {REACH[right.kind]}, where the best "
-        "constant is found"
-    )
+
+
+def numerically(comparison: Comparison) -> bool | None:
+    """Whether `decide` is expected to find a proof, or None if it would find nothing."""
+    with suppress(Rejected, Unproved, NoConstant):
+        if _by_a_classic(comparison):
+            return True
+        if is_in_reach(comparison):
+            found = cover.explore(comparison, 48)
+            with balls.precision(found.problem.bits):
+                constant = curves.number(comparison.constant)
+                return (
+                    True if found.upper <= constant else False if found.lower > constant else None
+                )
+    return None

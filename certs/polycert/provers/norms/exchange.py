@@ -32,7 +32,7 @@ def midpoints(poly: arb_poly) -> arb_poly:
 
 
 class _Reference:
-    """Points with their barycentric weights, and the shares by which they make up the functional."""
+    """Points with their barycentric weights, and their shares of the functional."""
 
     def __init__(
         self, points: Sequence[fmpq], weight: curves.Curve, centre: fmpq, at: arb, order: int
@@ -117,9 +117,7 @@ class Exchange:
             reference = _Reference(points, self.weight, self.centre, offset, order)
             poly = reference.interpolant()
             found = self._peaks(poly, sorted(points + own), tolerance / 16, not (order or own))
-            poly = poly * (
-                1 / (found[0].value * (1 + tolerance / 8))
-            )  # a peak may be that much higher
+            poly *= 1 / (found[0].value * (1 + tolerance / 8))  # a peak may be that much higher
             value = abs((poly.derivative() if order else poly)(offset)).mid()
             if best is None or value > best[0]:
                 best = value, poly

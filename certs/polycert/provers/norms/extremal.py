@@ -38,11 +38,11 @@ def extremal(claim: Node, digits: int = 12) -> Attained:
     claim = normal_form(claim)
     universal = negate(claim) if isinstance(claim, Bind) and claim.head == "exists" else claim
     degree, _, left, _, right = read_sides(universal)
-    if degree is None or degree > deciding.REACH[right.kind]:
+    comparison, gap = Comparison(degree, left, ONE, right), fmpq(1, 20 * 10**digits)
+    if not deciding.is_in_reach(comparison):
         raise Unproved(
             f"the best polynomial is sought only up to poly({deciding.REACH[right.kind]})"
         )
-    comparison, gap = Comparison(degree, left, ONE, right), fmpq(1, 20 * 10**digits)
     try:
         found = cover.explore(comparison, deciding.accuracy_for(digits), gap)
     except NoConstant:

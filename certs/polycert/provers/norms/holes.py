@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, fmpq
 
 from polycert.holes.grids import Decimals, Integers, grid_of
 from polycert.provers.norms import cover, curves, deciding
@@ -22,11 +22,10 @@ Slack = Callable[[fmpq], arb | None]
 
 
 def best_constant(comparison: Comparison, digits: int) -> tuple[arb, arb]:
-    """A constant below which the comparison can be refuted, and one above which it can be proved."""
-    degree, right = comparison.degree, comparison.right
-    if comparison.left.order < right.order:
-        raise NoConstant(fmpq_poly(), infinite=False)
-    if degree is not None and degree <= deciding.REACH[right.kind]:
+    """The comparison can be refuted below the first constant, and proved above the second."""
+    if comparison.left.order < comparison.right.order:
+        raise NoConstant(None, infinite=False)
+    if deciding.is_in_reach(comparison):
         found = cover.explore(comparison, deciding.accuracy_for(digits), fmpq(1, 20 * 10**digits))
         if found.problem.floors and digits > 3:
             found = cover.explore(comparison, 112, fmpq(1, 20 * 10**digits))
@@ -77,7 +76,7 @@ def _no_value(comparison: Comparison, reason: NoConstant) -> NoValue:
         needed = op("or", op("<", left, INFINITY), op(">=", right, INFINITY))
     space = op("poly") if comparison.degree is None else op("poly", comparison.degree)
     claim, poly = Bind("forall", Q.id, space, needed), deciding.without_constant(comparison, reason)
-    return NoValue(claim, Finding(False, exhibit(negate(claim), poly if poly != 0 else poly + 1)))
+    return NoValue(claim, Finding(False, exhibit(negate(claim), poly)))
 
 
 def _guess_constant(comparison: Comparison, digits: int) -> Guess | None:
@@ -105,8 +104,31 @@ def _guess_constant(comparison: Comparison, digits: int) -> Guess | None:
     return Guess(min(each[0] for each in ends), max(each[1] for each in ends), ends[0][2])
 
 
-def guess(claim: Node, digits: int) -> Guess | None:
-    """For `forall`. An integer other than the constant is left to bisection, which is short."""
+def _guess_degree(claim: Node) -> Guess | None:
+    """The claim can only get harder as the degree grows."""
+
+    def verdict(degree: int) -> bool | None:
+        return deciding.numerically(read_comparison(replace(claim, HOLE, node(degree))))
+
+    if not verdict(low := 0):
+        return None
+    reach = deciding.REACH[read_comparison(replace(claim, HOLE, ONE)).right.kind]
+    while verdict(high := reach if low < reach <= 2 * low else 2 * low + 1):
+        if (low := high) > 2**64:
+            return None
+    if low == reach and not verdict(low + 1):
+        high = low + 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if verdict(middle) else (low, middle)
+    refutable = verdict(high) is False or high <= reach
+    return Guess(fmpq(low), fmpq(high) if refutable else None, rising=False)
+
+
+def guess(claim: Bind, digits: int) -> Guess | None:
+    """For `forall`. The end of a range of integers is left to bisection, which is short."""
+    if claim.domain == op("poly", HOLE):
+        return _guess_degree(claim)
     with balls.precision(4 * digits + 64):
         with suppress(Rejected):
             degree, divisors, left, factors, right = read_sides(claim)

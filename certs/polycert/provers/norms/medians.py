@@ -66,26 +66,26 @@ class Medians:
         target = values[i] + (-1) ** i * (half - sums[i])
         ends = [self.low, *(cut for cut, _ in others), self.high]
         low, high, rising = ends[i], ends[i + 1], (half > 0) == (i % 2 == 0)
-        within, first = (1 if self.integers else high - low) * fine, None
-        cut, row = old
+        allowed = (sum((abs(b - a) for a, b in pairwise(values)), arb(0)) * fine).mid()
+        (cut, row), first = old, None
         if not low < cut < high:
-            row = self.moments(cut := curves.halfway(low, high))
+            row = self.moments(cut := self.terrains[0].between(low, high))
         for _ in range(_NEWTON_STEPS):
             miss = ((row * column)[0, 0] - target).mid()
+            first = abs(miss) if first is None else first
+            if abs(miss) < allowed or (abs(miss) * 1000 < first and not self.integers):
+                break
             low, high = (low, cut) if (miss > 0) == rising else (cut, high)
             zero, trial = self._zero(cut), None
             weight = next((t.weight(zero) for t in self.terrains if t.span.reaches(zero)), arb(0))
             slope = (weight * poly(arb(zero - self.centre))).mid()
-            if (slope > 0) if rising else (slope < 0):
-                move = abs(miss / slope).mid()
-                first = move if first is None else first
-                if move < within or (move * 1000 < first < high - low and not self.integers):
-                    break
-                if move < high - low:
-                    trial = curves.nearest(cut - miss / slope, within)
-            if high - low < 2 * within:
-                break
-            cut = trial if trial is not None and low < trial < high else curves.halfway(low, high)
+            if ((slope > 0) if rising else (slope < 0)) and abs(miss / slope) < high - low:
+                trial = curves.nearest(cut - miss / slope, allowed / abs(slope))
+            cut = (
+                trial
+                if trial is not None and low < trial < high
+                else self.terrains[0].between(low, high)
+            )
             row = self.moments(cut)
         return cut, row
 
@@ -126,14 +126,14 @@ class Medians:
 
         cuts, line = [(cut, self.moments(cut)) for cut in start], arb_poly([0, 1])
         high, samples, idle, low = arb.pos_inf(), start, 0, arb(0)
-        for sweep in range(_SWEEPS):
+        for _ in range(_SWEEPS):
             poly = self._vanishing(points := [cut for cut, _ in cuts])
             values = self._primitive([row for _, row in cuts], self._column(poly))
             masses = [abs(b - a).mid() for a, b in pairwise(values)]
             poly, before = poly * (1 / sum(masses, arb(0))), (low, high)
             low, lightest = abs(measured(poly)), (min(masses) / max(masses)).mid()
-            choices = [cuts] * (sweep > 0 or not cuts)
-            if sweep and cuts and (lightest < 0.01 or self.integers):
+            choices = [cuts]
+            if cuts and (lightest < 0.01 or self.integers):
                 choices.append(self._without_an_end(cuts, masses))
             for choice in choices:
                 if (bound := self._bound(choice, functional)) < high:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
@@ -22,9 +22,12 @@ from polycert_checker.quantities.weight import FLAT
 
 
 class NoConstant(Exception):
-    """The left-hand norm is infinite for `poly`, or the right-hand one is 0: a polynomial in y."""
+    """The left-hand norm is infinite for `poly`, or the right-hand one is 0.
 
-    def __init__(self, poly: fmpq_poly, infinite: bool) -> None:
+    `poly` is in y, as the right-hand norm sees it. None stands for q = 1, under a norm of q'.
+    """
+
+    def __init__(self, poly: fmpq_poly | None, infinite: bool) -> None:
         self.poly, self.infinite = poly, infinite
 
 
@@ -103,6 +106,7 @@ class Problem:
         for part in parts:
             totals.append(totals[-1] + table(part))
 
+        @lru_cache(maxsize=4096)
         def moments(cut: fmpq) -> arb_mat:
             for part, total in zip(parts, totals, strict=False):
                 if part.low is not None and cut <= part.low:

@@ -2,10 +2,10 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -17,10 +17,16 @@ from polycert_checker.sets import Piece
 from polycert_grammar.numerals import leading_digits
 from polycert_grammar.tree import Node, Op, free_names, walk
 
-# Distances from a landmark: each twice the last, and then ever faster, as far as doubles go.
+# Distances from a landmark: each twice the last, and then ever faster.
 _LADDER = [fmpq(2) ** k for k in (*range(-40, -12, 4), *range(-12, 24))] + [
-    fmpq(2) ** round(24 * 1.08**k) for k in range(48)
+    fmpq(2) ** round(24 * 1.12**k) for k in range(60)
 ]
+
+_FAR = fmpq(2) ** 24
+
+
+def _log(size: fmpq) -> float:
+    return math.log(int(size.p)) - math.log(int(size.q))
 
 
 class Unbounded(Exception):
@@ -113,34 +119,45 @@ class Terrain:
         return curves.summit(self.weight, mesh, integers, fmpq(1, 1000)).place
 
     def _edge(self, side: int, drop: float) -> fmpq:
+        """Where distance^degree·weight has fallen for good by a factor of exp(drop)."""
         end = self.span.high if side > 0 else self.span.low
         if end is not None and (self.flat or end == self.mode):
             return end
-        steps = [step for step in _LADDER if step >= 1 or not self.span.integers]
-        steps = [step for step in steps if self.span.reaches(self.mode + side * step)]
-        heights = [
-            logarithm(self.weight(self.mode + side * step)) + self.degree * math.log(step)
-            for step in steps
-        ]
+
+        def height(step: fmpq) -> float:
+            return logarithm(self.weight(self.mode + side * step)) + self.degree * _log(step)
+
+        steps, heights = list[fmpq](), list[float]()
+        for step in (step for step in _LADDER if step >= 1 or not self.span.integers):
+            if not self.span.reaches(self.mode + side * step):
+                break
+            steps.append(step)
+            heights.append(height(step))
+            if step >= _FAR and heights[-1] < max(heights) - drop:
+                break
         least = max(heights, default=0) - drop
-        count = max((i + 1 for i, height in enumerate(heights) if height > least), default=0)
+        count = max((i + 1 for i, each in enumerate(heights) if each > least), default=0)
         if count == len(steps):
             if end is not None:
                 return end
             if heights[-1] > heights[-2] + 1e-6:
                 raise Unbounded
-            count = steps.index(fmpq(2) ** 24)
+            return self.mode + side * _FAR
         near, far = steps[max(count - 1, 0)], steps[count]
         while far > near * fmpq(9, 8) + int(self.span.integers):
-            middle = (
-                near * 2 ** ((far / near).floor().bit_length() // 2) if far > 4 * near else None
-            )
-            middle = curves.halfway(near, far, self.span.integers) if middle is None else middle
-            height = logarithm(self.weight(self.mode + side * middle))
-            near, far = (
-                (middle, far) if height + self.degree * math.log(middle) > least else (near, middle)
-            )
-        return self.mode + side * far
+            middle = curves.halfway(near, far, self.span.integers)
+            if far > 4 * near:
+                middle = near * 2 ** ((far / near).floor().bit_length() // 2)
+            near, far = (middle, far) if height(middle) > least else (near, middle)
+        return fmpq(self.mode + side * far)
+
+    def between(self, low: fmpq, high: fmpq) -> fmpq:
+        """Halfway, but in scale where a heavy tail makes the ends very unlike."""
+        near, far = sorted((low - self.mode, high - self.mode), key=abs)
+        if abs(far) < 64 * (unit := max(abs(near), fmpq(1))):
+            return curves.halfway(low, high)
+        size = unit * 2 ** ((abs(far) / unit).floor().bit_length() // 2)
+        return nearest(self.mode + (size if far > 0 else -size), size / 8)
 
     def mesh(self, count: int) -> list[fmpq]:
         """`count` points between landmarks, and a ladder that leads away from each kink."""
@@ -149,10 +166,11 @@ class Terrain:
         inner = [] if self.flat else [*self.kinks, self.mode]
         marks = sorted({self.low, self.high, *inner})
         places = [x for pair in pairwise(marks) for x in chebyshev_mesh(*pair, count)]
-        first, last = (self.high - self.low) / count**2, (self.high - self.low) / 2**40
+        top = _log((self.high - self.low) / count**2 + fmpq(1, 2**200)) / math.log(2)
+        bottom = min(top - 8, 0 if top > 100 else -6)
+        rungs = {round(bottom + (top - bottom) * k / count) for k in range(count)}
         for mark in inner:
-            steps = [step for step in _LADDER if min(last, fmpq(1, 64)) < step < first][-count:]
-            places += [mark + side * step for step in steps for side in (-1, 1)]
+            places += [mark + side * fmpq(2) ** rung for rung in rungs for side in (-1, 1)]
         return self.span.mesh([*marks, *places])
 
     @cached_property
@@ -171,12 +189,14 @@ def leja_points(terrains: Sequence[Terrain], count: int) -> list[fmpq]:
     """
     origin = terrains[0].mode
     pairs = {x: terrain for terrain in terrains for x in terrain.mesh(6 * count + 12)}
-    places, offsets = list(pairs), [float(x - origin) for x in pairs]
-    scores, chosen = [logarithm(terrain.weight(x)) for x, terrain in pairs.items()], list[fmpq]()
-    log, never = math.log, -math.inf
+    places, chosen, never = list(pairs), list[fmpq](), -math.inf
+    scores = [logarithm(terrain.weight(x)) for x, terrain in pairs.items()]
+    offsets: list[Any] = [x - origin for x in places]
+    log: Callable[[Any], float] = _log
+    if max(map(abs, offsets)) < 2**1000:
+        offsets, log = list(map(float, offsets)), math.log
     while len(chosen) < count and (top := max(scores)) > never:
         chosen.append(places[best := scores.index(top)])
-        at = offsets[best]
-        pairings = zip(scores, offsets, strict=True)
+        at, pairings = offsets[best], zip(scores, offsets, strict=True)
         scores = [score + log(abs(x - at)) if x != at else never for score, x in pairings]
     return sorted(chosen)
