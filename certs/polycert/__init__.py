@@ -1,1 +1,80 @@
-"""Prove and check bounds on tails, inequalities and polynomials."""
+"""Prove and check bounds on tails, inequalities and polynomials.
+
+>>> import polycert
+>>> polycert.tail(n=10**6, signs=13321, delta="2^-64").k
+28
+>>> polycert.prove("forall x in R: 1 + x <= exp(x)").status
+'verified'
+"""
+
+# Each name is loaded when it is first used, as every command and pytest run imports this module.
+_EXPORTS = {
+    "polycert.api.files": ("prove", "check", "load", "save"),
+    "polycert.api.results": ("Certificate", "Result", "Results"),
+    "polycert.api.tails": ("tail", "sweep"),
+    "polycert.questions.answer": ("Answer",),
+    "polycert.questions.sweeps": ("Sweep",),
+    "polycert.errors": (
+        "Error",
+        "FloatError",
+        "InputError",
+        "InternalError",
+        "LimitError",
+        "NotVerified",
+    ),
+    "polycert.generators": ("KWiseBits", "KWiseHash", "KWiseValues", "SmallBiasBits", "seed_bits"),
+    "polycert_grammar.limits": ("Limits",),
+}
+__all__ = [
+    "Answer",
+    "Certificate",
+    "Error",
+    "FloatError",
+    "InputError",
+    "InternalError",
+    "KWiseBits",
+    "KWiseHash",
+    "KWiseValues",
+    "LimitError",
+    "Limits",
+    "NotVerified",
+    "Result",
+    "Results",
+    "SmallBiasBits",
+    "Sweep",
+    "check",
+    "load",
+    "prove",
+    "save",
+    "seed_bits",
+    "sweep",
+    "tail",
+]
+
+TYPE_CHECKING = False  # type checkers take it as true, and `typing` is slow to load
+if TYPE_CHECKING:
+    from polycert.api.files import check, load, prove, save
+    from polycert.api.results import Certificate, Result, Results
+    from polycert.api.tails import sweep, tail
+    from polycert.errors import (
+        Error,
+        FloatError,
+        InputError,
+        InternalError,
+        LimitError,
+        NotVerified,
+    )
+    from polycert.generators import KWiseBits, KWiseHash, KWiseValues, SmallBiasBits, seed_bits
+    from polycert.questions.answer import Answer
+    from polycert.questions.sweeps import Sweep
+    from polycert_grammar.limits import Limits
+else:
+
+    def __getattr__(name):
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(__import__(module, fromlist=names), name)
+        raise AttributeError(f"module 'polycert' has no attribute {name!r}")
+
+    def __dir__():
+        return __all__

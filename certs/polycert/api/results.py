@@ -1,0 +1,196 @@
+"""What `prove`, `check` and `load` return."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from polycert import saving
+from polycert.api.exact import fraction, fraction_of
+from polycert.errors import InputError, NotVerified, in_caller
+from polycert.latex import escape, latex
+from polycert_checker.command import output
+from polycert_checker.limits import Limits
+from polycert_checker.verdicts import Status, Verdict, exit_code
+from polycert_grammar.parser import Claim, parse_claim, parse_file
+
+if TYPE_CHECKING:
+    import sympy
+
+LONGEST_TYPESET = 1000  # characters in a statement
+MOST_TYPESET = 50  # claims
+
+
+class File:
+    """A judged text. It is parsed here only if a law or a polynomial is asked for."""
+
+    def __init__(self, text: str, verdicts: Sequence[Verdict], limits: Limits) -> None:
+        self.text, self.verdicts, self.limits = text, verdicts, limits
+
+    @cached_property
+    def accepted(self) -> dict[str, Claim]:
+        """The claims whose proofs or refutations the checker accepted."""
+        names = {each.name for each in self.verdicts if each.status in ("verified", "refuted")}
+        claims = parse_file(self.text, self.limits).claims if names else []
+        return {claim.name: claim for claim in claims if claim.name in names}
+
+
+class Result:
+    """The outcome for one claim. It is true only if the claim is verified."""
+
+    def __init__(self, verdict: Verdict, file: File) -> None:
+        self._verdict, self._file = verdict, file
+        self.name: str = verdict.name
+        self.status: Status = verdict.status
+        self.statement: str = verdict.statement
+        self.detail: str = verdict.detail
+        self.file: str = verdict.file
+        self.line: int = verdict.line
+
+    def __bool__(self) -> bool:
+        return self.status == "verified"
+
+    @cached_property
+    def value(self) -> Fraction | None:
+        """What `prove` put for the claim's `?`."""
+        with in_caller(self._file.limits):
+            return fraction_of(self._verdict.value)
+
+    @cached_property
+    def law(self) -> dict[int, Fraction] | None:
+        """The worst-case law of S, or the one that is the example or the counterexample."""
+        from polycert.api import evidence
+
+        with in_caller(self._file.limits):
+            law = evidence.law(self.name, self._file.accepted)
+        return None if law is None else {point: fraction(weight) for point, weight in law.items()}
+
+    @cached_property
+    def polynomial(self) -> "sympy.Expr | None":
+        """The sandwich in S, or the approximant or extremal polynomial in x."""
+        from polycert.api import evidence, symbolic
+
+        with in_caller(self._file.limits):
+            found = evidence.polynomial(self.name, self._file.accepted)
+        return found and symbolic.expression(*found)
+
+    @cached_property
+    def latex(self) -> str:
+        """The claim as mathematics, without the surrounding `$`."""
+        with in_caller(self._file.limits):
+            return latex(parse_claim(self.statement, None, self._file.limits))
+
+    def __repr__(self) -> str:
+        return _printed([self._verdict]).partition("\n")[2].lstrip()
+
+    def _repr_latex_(self) -> str | None:
+        return _typeset([self])
+
+
+class Results:
+    """The claims of one or more files, by position or by name. True only if all are verified."""
+
+    def __init__(self, files: Sequence[File]) -> None:
+        self._files = files
+        self.claims: list[Result] = [Result(each, file) for file in files for each in file.verdicts]
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is a claim, and every claim is verified."""
+        return exit_code([each for file in self._files for each in file.verdicts]) == 0
+
+    def require(self) -> Self:
+        """Raise NotVerified unless `ok`."""
+        if not self.ok:
+            raise NotVerified("\n".join(repr(claim) for claim in self if not claim))
+        return self
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.claims)
+
+    def __contains__(self, name: object) -> bool:
+        return any(claim.name == name for claim in self)
+
+    def __getitem__(self, key: int | str) -> Result:
+        if not isinstance(key, str):
+            return self.claims[key]
+        if len(named := [claim for claim in self if claim.name == key]) != 1:
+            raise KeyError(f"{len(named)} claims are named {key}")
+        return named[0]
+
+    def __repr__(self) -> str:
+        tables = [_printed(file.verdicts) for file in self._files]
+        return "\n".join(tables) if tables[1:] else tables[0].partition("\n")[2]
+
+    def _repr_latex_(self) -> str | None:
+        return _typeset(self.claims)
+
+
+class Certificate(Results):
+    """One file's text with its verdicts.
+
+    If it has one claim, with or without the companion that a `?` adds, it stands for that claim.
+    """
+
+    def __init__(self, file: File) -> None:
+        super().__init__([file])
+        self.text: str = file.text
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the text atomically."""
+        saving.write(path, self.text)
+
+    @property
+    def _only(self) -> Result:
+        first, *others = self.claims
+        if any(other.name not in companions(first.name) for other in others):
+            raise InputError(f"there are {len(self)} claims; choose one, as in [{first.name!r}]")
+        return first
+
+    @property
+    def status(self) -> Status:
+        return self._only.status
+
+    @property
+    def value(self) -> Fraction | None:
+        return self._only.value
+
+    @property
+    def law(self) -> dict[int, Fraction] | None:
+        return self._only.law
+
+    @property
+    def polynomial(self) -> "sympy.Expr | None":
+        return self._only.polynomial
+
+
+def companions(name: str) -> tuple[str, str]:
+    """The names of the claim that `prove` adds after filling a hole."""
+    return f"{name}_sharp", f"{name}_bracket"
+
+
+def _printed(verdicts: Sequence[Verdict]) -> str:
+    output.print_file(verdicts, stream := io.StringIO(), brief=False)
+    return stream.getvalue().rstrip()
+
+
+def _typeset(claims: Sequence[Result]) -> str | None:
+    """None leaves it to the plain text, which says why a claim failed and shortens long ones."""
+    if len(claims) > MOST_TYPESET or any(
+        len(claim.statement) > LONGEST_TYPESET or claim.status not in ("verified", "refuted")
+        for claim in claims
+    ):
+        return None
+    rows = [
+        rf"\textbf{{{each.status}}} & \mathtt{{{escape(each.name)}}} & \displaystyle {each.latex}"
+        for each in claims
+    ]
+    return r"$\begin{array}{lll} " + r" \\[1ex] ".join(rows) + r" \end{array}$"

@@ -1,0 +1,187 @@
+"""sympy inequalities to claims, and polynomials to sympy."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpq_poly
+
+from polycert.api.exact import spelling_of
+from polycert.errors import FloatError, InputError
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.resolver import RESERVED
+from polycert_grammar.tree import (
+    HOLE,
+    INFINITY,
+    MINUS_INFINITY,
+    Bind,
+    Name,
+    Node,
+    Op,
+    fresh_name,
+    minus,
+    node,
+    op,
+)
+
+SAME_NAMES = (
+    *("exp", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc"),
+    *("log", "gamma", "floor", "factorial", "binomial"),
+)
+HEADS = {
+    **{getattr(sympy, name): name for name in SAME_NAMES},
+    sympy.Abs: "abs",
+    sympy.Min: "min",
+    sympy.Max: "max",
+    sympy.ceiling: "ceil",
+    sympy.loggamma: "lgamma",
+    sympy.And: "and",
+    sympy.Or: "or",
+    sympy.Not: "not",
+    sympy.Union: "union",
+}
+CONSTANTS = {sympy.pi: Op("pi"), sympy.E: Op("e"), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
+ASKED = "?"  # the name of the symbol that stands for a hole
+
+
+def expression(poly: fmpq_poly, variable: str) -> Any:
+    x = sympy.Symbol(variable)
+    terms = [_rational(value) * x**power for power, value in enumerate(poly.coeffs())]
+    return sympy.Add(*terms)
+
+
+def _rational(value: fmpq) -> Any:
+    return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+
+
+def claim_text(inequality: Any, over: Mapping[Any, Any]) -> str:
+    """The inequality for all values of its free symbols, each in its set or as it is assumed."""
+    if isinstance(inequality, bool) or inequality in (sympy.true, sympy.false):
+        raise InputError(
+            f"the claim was already evaluated to {inequality} before polycert saw it; "
+            "pass it as text, or build it as sympy.Le(left, right, evaluate=False)"
+        )
+    if not isinstance(inequality, sympy.Rel | sympy.And | sympy.Or | sympy.Not):
+        kind = type(inequality).__name__
+        raise InputError(f"expected text, a path or a sympy inequality, not this {kind}")
+    symbols = [each for each in sympy.ordered(inequality.free_symbols) if str(each) != ASKED]
+    reader = _Reader(symbols)
+    text = show(reader.read(inequality))
+    for symbol in reversed(symbols):
+        given = over.get(symbol, over.get(symbol.name))
+        domain = given if isinstance(given, str) else show(reader.read(_set(symbol, given)))
+        text = f"forall {reader.names[symbol]} in {domain}: {text}"
+    return text
+
+
+def _set(symbol: Any, given: Any) -> Any:
+    if given is None:
+        if symbol.is_integer:
+            raise InputError(f"give the integers that {symbol} runs over, as range(a, b), in over")
+        low = 0 if symbol.is_nonnegative else -sympy.oo
+        high = 0 if symbol.is_nonpositive else sympy.oo
+        is_open = bool(symbol.is_nonzero)
+        return sympy.Interval(low, high, is_open, is_open)
+    if isinstance(given, tuple | list) and len(given) == 2:
+        ends = [end if abs(end) != float("inf") else sympy.S(end) for end in map(_exact, given)]
+        return sympy.Interval(*ends)
+    return _exact(given)
+
+
+def _exact(value: Any) -> Any:
+    try:
+        return sympy.sympify(value, strict=True)  # strict: text is never run
+    except sympy.SympifyError:
+        raise InputError(
+            f"over cannot hold {shorten(repr(value))}; give a pair of exact numbers, a range, "
+            "a sympy Interval, or text such as '[0, 1/2)'"
+        ) from None
+
+
+class _Reader:
+    def __init__(self, symbols: list[Any]) -> None:
+        self.names: dict[Any, str] = {}
+        for symbol in symbols:
+            self._name(symbol)
+
+    def _name(self, symbol: Any) -> str:
+        """A name that the language allows and that no other symbol has."""
+        if symbol not in self.names:
+            wanted = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9_]", "", str(symbol)) or "x"
+            self.names[symbol] = fresh_name(wanted, {*RESERVED, *self.names.values()})
+        return self.names[symbol]
+
+    def read(self, part: Any) -> Node:
+        if part.is_Float:
+            meant = spelling_of(float(part)).replace("^", "**")
+            raise FloatError(
+                f"the claim has the float {float(part)!r}, and an exact number is needed; "
+                f"write sympy.S('{meant}', rational=True)"
+            )
+        if part.is_Rational:
+            return node(fmpq(part.p, part.q))
+        if part.is_Symbol:
+            return HOLE if str(part) == ASKED else Name(self._name(part))
+        if part in CONSTANTS:
+            return CONSTANTS[part]
+        if part.is_Add:
+            return op("+", *map(self.read, part.as_ordered_terms()))
+        if part.is_Mul or part.is_Pow:
+            return self._product(part)
+        if part.is_Relational:
+            return op(part.rel_op, *map(self.read, part.args))
+        if part.func in HEADS and (part.func != sympy.log or len(part.args) == 1):
+            return op(HEADS[part.func], *map(self.read, part.args))
+        if part.func == sympy.sign:  # it is 0 at 0, where sgn is 1
+            inner = self.read(part.args[0])
+            return op("/", minus(op("sgn", inner), op("sgn", op("neg", inner))), 2)
+        return self._ranging(part)
+
+    def _product(self, part: Any) -> Node:
+        above: list[Node] = []
+        below: list[Node] = []
+        factors = list(sympy.Mul.make_args(part))
+        is_negative = factors[0].is_Rational and factors[0] < 0
+        for factor in [-factors[0], *factors[1:]] if is_negative else factors:
+            if factor.is_Rational:
+                above += [node(factor.p)] * (factor.p != 1)
+                below += [node(factor.q)] * (factor.q != 1)
+            elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+                below.append(self._power(factor.base, -factor.exp))
+            else:
+                above.append(self._power(*factor.args) if factor.is_Pow else self.read(factor))
+        top, bottom = (
+            op("*", *side) if side[1:] else next(iter(side), node(1)) for side in (above, below)
+        )
+        quotient = op("/", top, bottom) if below else top
+        return op("neg", quotient) if is_negative else quotient
+
+    def _power(self, base: Any, exponent: Any) -> Node:
+        if exponent is sympy.S.One:
+            return self.read(base)
+        if exponent is sympy.S.Half:
+            return op("sqrt", self.read(base))
+        return op("^", self.read(base), self.read(exponent))
+
+    def _ranging(self, part: Any) -> Node:
+        """A set, a sum or an integral."""
+        if isinstance(part, sympy.Interval):
+            return self._interval(part.start, part.end, part.left_open, part.right_open)
+        if isinstance(part, sympy.Range) and part.step == 1 and not part.is_empty:
+            return op("..", self.read(part.inf), self.read(part.sup))
+        if isinstance(part, sympy.Sum | sympy.Integral) and list(map(len, part.limits)) == [3]:
+            [(variable, low, high)] = part.limits
+            # With its ends reversed, sympy's sum or integral changes sign, and ours does not.
+            if (high - low).is_nonnegative or high == sympy.oo:
+                inner = sympy.Dummy(variable.name)
+                name, body = self._name(inner), self.read(part.function.xreplace({variable: inner}))
+                if isinstance(part, sympy.Sum):
+                    return Bind("sum", name, op("..", self.read(low), self.read(high)), body)
+                return Bind("integral", name, self._interval(low, high, True, True), body)
+        raise InputError(f"{shorten(str(part))} has no counterpart in the claim language")
+
+    def _interval(self, low: Any, high: Any, left_open: bool, right_open: bool) -> Node:
+        head = ("(" if left_open else "[") + (")" if right_open else "]")
+        return op(head, self.read(low), self.read(high))

@@ -1,0 +1,1 @@
+"""The questions of `polycert tail`: from arguments to goals, and from verdicts to answers."""
