@@ -73,6 +73,7 @@ class Term(NamedTuple):
 
 def wave_term(power: fmpq, real: fmpq, imaginary: fmpq, near: fmpq, far: fmpq) -> Term:
     """One side of exp(-c·(-iy)^power), with the c that gives the two sides these decays."""
+    balls.spend(200)
     sine, cosine = arb.sin_cos_pi_fmpq(power)
     return Term(acb(arb(real), arb(imaginary)), near, (1 + far - (1 + near) * cosine) / sine)
 
@@ -98,7 +99,7 @@ def half_line_integral(weight: Weight, term: Term, target: list[tuple[fmpq, fmpq
         for k, coefficient in enumerate(poly.coeffs()):
             if coefficient != 0:
                 s = (k + 1) / weight.power
-                limits.spend(300 + s.ceil())
+                limits.spend((300 + s.ceil()) * (1 + ctx.prec // 256) ** 2)
                 total += z.gamma_upper(acb(arb(s))) / exponent ** arb(s) * arb(coefficient)
     return term.amplitude * total / arb(weight.power)
 

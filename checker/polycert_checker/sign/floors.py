@@ -14,16 +14,14 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.quantities.statement import product
 from polycert_checker.sign.statement import Distance, exponential, mass, pieces, read, read_floor
-from polycert_grammar.tree import Node, minus, node, op, substitute
+from polycert_grammar.tree import Node, minus, node, op
 
 
 def _conclude(distance: Distance, floor: Node, strict: bool = False) -> None:
     """The claim, from error >= floor, or error > floor if `strict`."""
     room = constants.sign(minus(floor, distance.bound))
     if room < 0 or (room == 0 and distance.relation == ">" and not strict):
-        derived, claimed = (
-            balls.show(constants.enclose(c, 64), 15) for c in (floor, distance.bound)
-        )
+        derived, claimed = (balls.show(constants.enclose(c, 80)) for c in (floor, distance.bound))
         raise Rejected(f"the claimed floor is {claimed}, but the witness gives {derived}")
 
 
@@ -35,7 +33,7 @@ def _increasing(values: list[fmpq], what: str) -> list[fmpq]:
 
 def _heavy_weight(distance: Distance) -> Weight:
     weight = exponential(distance)
-    if not 0 < weight.power < 1:
+    if not weight.power < 1:
         raise Rejected(f"a floor for every degree needs an exponent below 1, not {weight.power}")
     return weight
 
@@ -155,9 +153,8 @@ def dense(claim: Node, fields: Fields, context: Context) -> str:
         raise Rejected("polynomials are dense on the line, under an exponent of at least 1")
     if constants.sign(distance.bound) <= 0:
         raise Rejected("the bound must be positive")
-    for piece in pieces(distance):
-        for end in {piece.low, piece.high} - {None} if distance.measure == "sup" else ():
-            value = substitute(distance.target, distance.variable, node(end or 0))
-            if constants.sign(minus(value, piece.poly(end or 0))) != 0:
-                raise Rejected(f"under a sup f must be continuous, but it jumps at {end}")
+    sides = [(cut, p.poly(cut)) for p in pieces(distance) for cut in p[:2] if cut is not None]
+    for cut, limit in sides if distance.measure == "sup" else []:
+        if constants.sign(minus(distance.target, limit), {distance.variable: cut}) != 0:
+            raise Rejected(f"under a sup f must be continuous, but it jumps at {cut}")
     return "polynomials are dense under this weight"

@@ -194,7 +194,7 @@ def pieces(distance: Distance) -> list[Stretch]:
     if found is None:
         raise Unsupported("f must be piecewise polynomial, with rational coefficients and cuts")
     for piece in found[1:]:  # f must be defined at the cuts too
-        constants.enclose(substitute(distance.target, distance.variable, node(piece.low or 0)), 8)
+        constants.enclose(distance.target, 8, {distance.variable: piece.low or fmpq(0)})
     return found
 
 

@@ -79,9 +79,8 @@ def _hemisphere(dimension: int) -> Node:
 def floor_on_diameter(distance: Distance) -> Distance:
     """The floor on the line that `diameters` owes."""
     x, extra = Name(distance.variable), distance.dimension - 1
-    if distance.measure != "integral" or free_names(
-        replace(distance.target, op("sgn", x), op("e"))
-    ):
+    uses_more = free_names(replace(distance.target, op("sgn", x), op("e")))
+    if distance.measure != "integral" or uses_more:
         raise Unsupported("the claim must bound an integral, with f a function of sgn(x[i]) alone")
     return distance._replace(
         degree=None if distance.degree is None else distance.degree + extra,

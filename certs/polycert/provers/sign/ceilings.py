@@ -7,12 +7,14 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
+from polycert.provers.quantities import estimates
 from polycert.provers.sign import fitting
 from polycert.provers.sign.bounds import Ceiling, ball, is_exponential, rationalised, rounded
 from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum, reach
 from polycert.provers.sign.samples import sample
+from polycert.search import Unproved
 from polycert_checker.arithmetic import balls
-from polycert_checker.errors import Unsupported
+from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.sign import transfers
 from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import node
@@ -33,6 +35,14 @@ def is_extremal(distance: Distance) -> bool:
         return False
 
 
+def _zero(distance: Distance) -> Ceiling | None:
+    """q = 0, when the tail is too heavy for the samples to tell its error."""
+    with suppress(Unproved, Rejected):
+        if (error := estimates.value(distance.error(node(0)), 4)[1]) is not None:
+            return Ceiling(error, fmpq(1, 10_000), fmpq_poly)
+    return None
+
+
 @lru_cache(maxsize=64)
 def fit(distance: Distance, degree: int) -> Ceiling | None:
     """The best on the samples, of the polynomials whose error is finite. Degree -1 is q = 0."""
@@ -46,8 +56,8 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
     matrix = np.exp(logs - peaks) * np.where(samples.offsets < 0, -1, 1)[:, None] ** orders
     top = log_measure.max()
     target = samples.targets * np.exp(log_measure - top)
-    if (size := np.abs(target).max()) == 0 or abs(target[[0, -1]]).max() > size * 1e-3:
-        return None
+    if (size := np.abs(target).max()) == 0 or abs(target[[0, -1]]).max() > size * 1e-4:
+        return _zero(distance)
     parts = np.zeros(len(orders))
     if len(orders) and is_sup:
         lifted = np.column_stack([matrix, -target / size])

@@ -18,7 +18,7 @@ from polycert_checker.kernel import Context
 from polycert_checker.sign import statement, transfers
 from polycert_checker.sign.floors import closed_form
 from polycert_checker.sign.statement import Distance
-from polycert_grammar.tree import Node, Step, minus, node
+from polycert_grammar.tree import Bind, Node, Op, Step, minus, node, walk
 
 ACCURACIES = [FLOAT_ACCURACY << doublings for doublings in range(6)]
 
@@ -50,7 +50,9 @@ def is_dense(problem: Distance) -> bool:
 def settle(claim: Node) -> Finding | None:
     try:
         distance = statement.read(claim)
-    except Unsupported:
+    except Unsupported as reason:
+        if isinstance(claim, Bind) and any(map(_is_difference, walk(claim))):
+            raise Unproved(str(reason)) from None
         return _settle_radial(claim)
     if distance.law is not None:
         finding = search.settle(distance.claim())
@@ -59,6 +61,14 @@ def settle(claim: Node) -> Finding | None:
         return _Contest(claim, distance).decide()
     finding = _Contest(negate(claim), statement.read(negate(claim))).decide()
     return finding._replace(holds=not finding.holds)
+
+
+def _is_difference(tree: Node) -> bool:
+    """Whether `tree` is like abs(q(x) - f(x))."""
+    match tree:
+        case Op("abs", (Op("+") as total,)):
+            return any(isinstance(part, Op) and part.head == "apply" for part in walk(total))
+    return False
 
 
 def _settle_radial(claim: Node) -> Finding | None:

@@ -21,7 +21,8 @@ from polycert.provers.sign.bounds import (
     weight_of,
 )
 from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum
-from polycert.provers.sign.samples import sample
+from polycert.provers.sign.fitting import Floats
+from polycert.provers.sign.samples import Samples, sample
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.quantities.piecewise import stretches
@@ -126,26 +127,31 @@ def _lighter_weight(distance: Distance) -> Node | None:
     return best
 
 
-def _weights_below(distance: Distance, power: fmpq) -> Iterator[Node]:
-    """Those that nearly touch the weight and have the most mass, or the largest first moment."""
-    centre, _, offsets, log_weights, _ = samples = sample(distance)
-    rates = np.geomspace(1e-4, 1e4, 121) / samples.scale ** float(power)
-    room = log_weights + np.outer(rates, np.abs(offsets) ** float(power))
-    dips = np.clip(np.diff(room, 2), 0, 8) / 8  # how much lower it may be between the samples
-    scales = (room[:, 1:-1] - dips).min(axis=1) - _ROOM
+def _log_scales(samples: Samples, rates: Floats, power: float) -> Floats:
+    """For each rate a, the log of the largest c with c·exp(-a·|x - s|^power) below the weight."""
+    room = samples.log_weights + np.outer(rates, np.abs(samples.offsets) ** power)
+    # Next to a least sample, a parabola dips by at most an eighth of its second difference.
+    is_least = room[:, 1:-1] <= np.minimum(room[:, :-2], room[:, 2:])
+    dips = np.where(is_least, np.minimum(np.diff(room, 2), 8) / 8, 0)
     grows = np.minimum(room[:, 0] - room[:, 1], room[:, -1] - room[:, -2]) > 0
-    orders = {
-        0.3 if distance.measure == "sup" else 1.0,
-        distance.dimension + 1.0,
-        distance.dimension,
-    }
-    merits = [np.where(grows, scales - k / float(power) * np.log(rates), -math.inf) for k in orders]
-    x = Name(distance.variable)
-    size = op("abs", minus(x, centre) if centre != 0 else x)
-    for best in sorted({int(merit.argmax()) for merit in merits}):
-        if grows[best] and scales[best] > -1e4:
+    return np.where(grows, (room[:, 1:-1] - dips).min(axis=1) - _ROOM, -math.inf)
+
+
+def _weights_below(distance: Distance, power: fmpq) -> Iterator[Node]:
+    """Those that nearly touch the weight, and have the largest moment of some low order."""
+    samples, exponent, x = sample(distance), float(power), Name(distance.variable)
+    size = op("abs", minus(x, samples.centre) if samples.centre != 0 else x)
+    lowest = 0.3 if distance.measure == "sup" else 1
+    for order in sorted({lowest, distance.dimension, distance.dimension + 1}):
+        rate = samples.scale**-exponent
+        for spread in 1e4, 2.5, 1.1:
+            rates = rate * np.geomspace(1 / spread, spread, 21)
+            scales = _log_scales(samples, rates, exponent)
+            best = np.argmax(scales - order / exponent * np.log(rates))
+            rate = rates[best]
+        if scales[best] > -1e4:
             scale = rounded(arb(scales[best]).exp(), 3, up=False)
-            decay = op("*", rounded(rates[best], 3, up=True), op("^", size, power))
+            decay = op("*", rounded(rate, 4, up=True), op("^", size, power))
             yield op("*", scale, op("exp", op("neg", decay)))
 
 

@@ -73,6 +73,7 @@ def sample(distance: Distance) -> Samples:
     if distance.measure == "sup" and len(cuts) > 1:
         scale = min(scale, 10 * float(cuts[-1] - cuts[0]))
     radii = [rounded(radius, 3) for radius in scale * np.exp(_LOG_RADII)]
+    cuts.append(weight.centre if weight else fmpq(0))  # where a weight has its cusp
     offsets = sorted({*radii, *(-radius for radius in radii), fmpq(0), *(c - centre for c in cuts)})
     points = tuple(centre + offset for offset in offsets)
     return Samples(

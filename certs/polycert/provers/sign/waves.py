@@ -104,12 +104,10 @@ def _highest(distance: Distance, effort: Effort) -> Floor:
     # Of the steady wave, mirroring doubles one part of the amplitude and cancels the other.
     phases = 2 * np.array([1, 1j]) if mirror else np.exp(1j * np.linspace(0, math.pi, 48))
     steady = np.outer(phases, np.eye(len(decays))[0]) / _STEADY
-    rows = [
-        _real(waves.values(waves.depths(_SPACING))),
-        _real(steady),
-        _PENALTY * np.eye(len(gains)),
-    ]
     fine = waves.depths(_SPACING / 5)
+    # Near 0 every wave is alive, and together they can turn faster than any one of them.
+    depths = np.concatenate([fine[: 2 * len(decays)], waves.depths(_SPACING)])
+    rows = [_real(waves.values(depths)), _real(steady), _PENALTY * np.eye(len(gains))]
     for _ in range(3):
         amplitudes = _complex(fitting.maximise_within_one(np.vstack(rows), gains, effort.loss))
         chunks = np.array_split(fine, len(fine) // 2000 + 1)  # to bound memory
