@@ -50,7 +50,10 @@ def _turns(cell: Cell, rate: fmpq, power: fmpq, width: fmpq) -> Iterator[roots.B
     if slope.is_zero():
         return
     simple = roots.squarefree(slope)
-    for bracket in roots.isolate(simple, *((near, far) if r == 1 else (fmpq(0), None))):
+    ends = [near, far]
+    for up, y in enumerate(ends if r > 1 else ()):
+        ends[up] = None if y is None else fmpq((y * 64**r).floor().root(r) + up, 64)
+    for bracket in roots.isolate(simple, *ends):
         low, high = (u**r for u in roots.refine(simple, bracket, width))
         low, high = low if near is None else max(low, near), high if far is None else min(high, far)
         if low <= high:

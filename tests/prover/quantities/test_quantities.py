@@ -89,7 +89,7 @@ def test_exact_infinite_and_combined_values(claim):
         ("integral(sin(x), x in [0, pi]) <= 2", "the sides may be equal"),
         ("sup(1/x, x in [-1, 1]) >= 0", "division by zero at x = 0"),
         ("integral(1/x, x in (0, 1]) - 1 >= 0", "only be scaled and compared"),
-        ("forall t in [0, 1]: integral(t*x, x in [0, 1]) <= 1", "cannot depend on t"),
+        ("forall t in [0, 1]: integral(t*x, x in [0, 1]) <= 1", "under a quantifier over t"),
     ],
 )
 def test_the_reason_for_no_proof(claim, reason):
@@ -110,6 +110,16 @@ def test_the_reason_for_no_proof(claim, reason):
 )
 def test_holes(claim, value):
     assert filled(claim) == (value, ["it", "it_sharp"])
+
+
+def test_a_best_uniform_approximation():
+    # Chebyshev: the monic polynomial of degree 5 that is least on [-1, 1] has the sup 1/16.
+    value, _ = filled("exists q in poly(4): sup(abs(q(x) - x^5), x in [-1, 1]) <= ?")
+    assert 0.0625 <= float(value) <= 0.0625 * (1 + 1e-6)
+    assert filled("exists q in poly(?): sup(abs(q(x) - x^5), x in [-1, 1]) <= 0.07")[0] == "3"
+    assert holds("exists q in poly(7): forall x in [0, 1]: abs(q(x) - exp(x)) <= 1e-9*exp(x)")
+    with pytest.raises(Unproved):
+        proof_of("exists q in poly(4): sup(abs(q(x) - x^5), x in [-1, 1]) <= 0.0624")
 
 
 def test_forty_digits():

@@ -6,7 +6,7 @@ from polycert.provers.algebra.points import narrowed, simplest, size
 from polycert.provers.algebra.shape import is_easy
 from polycert.search import Guess
 from polycert_checker import sets
-from polycert_checker.algebra.fractions import Quotient, Reader, Signs, add
+from polycert_checker.algebra.fractions import Reader, Signs, add
 from polycert_checker.algebra.table import tabulate
 from polycert_checker.arithmetic import balls, constants, exact, roots
 from polycert_checker.errors import Undefined, Unsupported
@@ -46,12 +46,13 @@ def _threshold(claim: Bind, excess: Node, bits: int) -> Guess | None:
     reader = Reader(claim.variable)
     at_zero, at_one = (replace(excess, HOLE, node(value)) for value in (0, 1))
 
-    def turning(signs: Signs) -> tuple[int, Quotient]:
+    def turning(signs: Signs) -> tuple[int, int]:
+        """The signs of b and -a/b. Asking for the slope's puts the extremes in the table."""
         a = reader.value(at_zero, signs)
         b = add(reader.value(at_one, signs), a, -1)
         top, bottom = -a.top * b.bottom, a.bottom * b.top
         signs(top.derivative() * bottom - top * bottom.derivative())
-        return signs(b.top) * signs(b.bottom), Quotient(top, bottom)
+        return signs(b.top) * signs(b.bottom), signs(top) * signs(bottom)
 
     critical, table = tabulate(claim.domain, turning)
     slopes = {entry[0] for _, entry in table if entry is not None} - {0}
@@ -59,6 +60,8 @@ def _threshold(claim: Bind, excess: Node, bits: int) -> Guess | None:
         return None
     rising = slopes == {-1}
     side = 1 if rising == (claim.head == "forall") else -1
+    if max(side * entry[1] for _, entry in table if entry is not None and entry[0] != 0) == 0:
+        return Guess(fmpq(0), fmpq(0), rising)
     found = []
     for depth in (bits, 2 * bits):
         places = _places(

@@ -79,4 +79,6 @@ def settle(claim: Op) -> Finding:
             return Finding(signs <= SIGNS[claim.head], proof)
         with suppress(Rejected):
             reason = f"the left side {describe(left)}, and the right {describe(right)}"
-    raise Unproved(f"{reason}; the sides may be equal, so leave more room between them")
+    is_narrow = all(each.good_bits(USUAL) >= USUAL - 8 for each in ranges)
+    cause = "the sides may be equal" if is_narrow else "no narrower range was found"
+    raise Unproved(f"{reason}; {cause}, so leave more room between the sides")

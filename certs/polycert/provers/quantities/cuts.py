@@ -30,6 +30,15 @@ def middle(low: fmpq, high: fmpq) -> fmpq:
     return ((low + high) / 2 / unit + fmpq(1, 2)).floor() * unit
 
 
+def _halfway(low: fmpq, high: fmpq) -> fmpq:
+    """The middle, in exponent if the ends have one sign and differ much in size."""
+    if high < 0:
+        return -_halfway(-high, -low)
+    if 0 < 16 * low < high:
+        return fmpq(2) ** (sum(x.p.bit_length() - x.q.bit_length() for x in (low, high)) // 2)
+    return middle(low, high)
+
+
 def crossing(value: Callable[[fmpq], fmpq], low: fmpq, high: fmpq, width: fmpq) -> fmpq:
     """A point within about `width` of a change of sign, by the Illinois method."""
     (old, at_old), (new, at_new) = (low, value(low)), (high, value(high))
@@ -146,5 +155,5 @@ class Cutter:
                 for name in () if points else map(mark, _names(term, left, right)):
                     if low.value < name.value < high.value and self.examine(name):
                         return [name]
-            points = [x for x in points if left < x < right] or [middle(left, right)]
+            points = [x for x in points if left < x < right] or [_halfway(left, right)]
         return [mark(node(point)) for point in points if low.value < point < high.value]

@@ -1,0 +1,155 @@
+"""The polynomial with the least weighted uniform error on a bounded set, by Remez's exchange."""
+
+import math
+from contextlib import suppress
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
+
+from polycert.provers.algebra.points import rounded
+from polycert.provers.quantities.ranges import near
+from polycert_checker import sets
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.fields import as_integer
+from polycert_checker.quantities.statement import is_constant, read_bound, split_constant
+from polycert_grammar.tree import Bind, Name, Node, Op, free_names, node, op, replace
+
+MOST_DEGREE = 64
+POINTS_PER_DEGREE, ZOOMS, EXCHANGES = 24, 4, 30
+VALUE = "#q"
+
+
+class Problem(NamedTuple):
+    """`error` is w(x)·|VALUE - f(x)|, to be made small for all x in the `domain`."""
+
+    degree: int
+    variable: str
+    domain: Node
+    error: Node
+
+
+class Sample(NamedTuple):
+    x: fmpq
+    target: arb
+    weight: arb
+
+
+def read(claim: Node) -> tuple[Problem, Node] | None:
+    """The problem and c, in `exists q: sup(error) <= c` or `... forall x: error <= c*g(x)`."""
+    match claim:
+        case Bind("exists", name, Op("poly", (degree,)), Bind("forall") as inner):
+            body = inner.body
+            if not (isinstance(body, Op) and body.head in ("<=", "<", ">=", ">")):
+                return None
+            error, allowed = body.args if "<" in body.head else body.args[::-1]
+            bound, shape = split_constant(allowed)
+            error = op("/", error, shape)
+        case Bind("exists", name, Op("poly", (degree,)), body):
+            try:
+                inner, relation, bound = read_bound(body)
+            except Unsupported:
+                return None
+            if inner.head != "sup" or "<" not in relation:
+                return None
+            error = inner.body
+        case _:
+            return None
+    error = replace(error, op("apply", Name(name), Name(inner.variable)), Name(VALUE))
+    size = as_integer(degree, "the degree") if is_constant(degree) else -1
+    if name in free_names(error) or not is_constant(bound) or not 0 <= size <= MOST_DEGREE:
+        return None
+    return Problem(int(size), inner.variable, inner.domain, error), bound
+
+
+def _sample(problem: Problem, x: fmpq) -> Sample | None:
+    """The square of the error is a quadratic in the value, so three values give w and f."""
+    with suppress(Rejected):
+        scopes = [{problem.variable: x, VALUE: fmpq(value)} for value in (-1, 0, 1, 3)]
+        below, zero, above, far = (
+            balls.ball(constants.value(problem.error, scope)) ** 2 for scope in scopes
+        )
+        square = (below + above) / 2 - zero
+        target = (below - above) / (4 * square)
+        if square > 0 and far.overlaps(square * (3 - target) * (3 - target)):
+            return Sample(x, target.mid(), square.sqrt().mid())
+    return None
+
+
+def _grid(problem: Problem) -> list[fmpq]:
+    count, points = POINTS_PER_DEGREE * (problem.degree + 2), []
+    shares = [fmpq(round(2**39 * (1 - math.cos(math.pi * k / count))), 2**40) for k in range(count)]
+    for piece in sets.pieces(problem.domain):
+        if piece.low is None or piece.high is None:
+            return []
+        low, high = near(piece.low, 128), near(piece.high, 128)
+        spread = [low + (high - low) * share for share in shares] + [high]
+        points += [fmpq(x.floor()) for x in spread] if piece.integers else spread
+    return sorted(set(points))
+
+
+def _levelled(reference: list[Sample]) -> arb_poly:
+    """The polynomial whose errors at the reference are of one size, and alternate."""
+    size = len(reference) - 1
+    rows = [
+        [*(arb(each.x**k) for k in range(size)), (-1) ** i / each.weight]
+        for i, each in enumerate(reference)
+    ]
+    column = arb_mat([[each.target] for each in reference])
+    solution = arb_mat(rows).solve(column, algorithm="approx").entries()
+    return arb_poly([entry.mid() for entry in solution[:size]])
+
+
+def _peaks(poly: arb_poly, samples: list[Sample], count: int) -> list[tuple[fmpq, int]]:
+    """The sizes and places of at most `count` large errors that alternate."""
+    errors = [balls.midpoint((poly(arb(x)) - target) * weight) for x, target, weight in samples]
+    runs = groupby(enumerate(errors), key=lambda pair: pair[1] > 0)
+    peaks = [max((abs(error), index) for index, error in run) for _, run in runs]
+    while len(peaks) > count:
+        least = peaks.index(min(peaks))
+        if len(peaks) == count + 1 or least in (0, len(peaks) - 1):
+            del peaks[0 if peaks[0] < peaks[-1] else -1]
+        else:
+            peaks[least - 1 : least + 2] = [max(peaks[least - 1], peaks[least + 1])]
+    return peaks
+
+
+@lru_cache(maxsize=8)
+def best(problem: Problem) -> tuple[fmpq_poly, fmpq] | None:
+    """A nearly best polynomial and its largest error on a fine grid."""
+    count, bits = problem.degree + 2, 128 + 12 * problem.degree
+    with balls.precision(2 * bits):
+        samples = [each for x in _grid(problem) if (each := _sample(problem, x)) is not None]
+        if len(samples) < count:
+            return None
+        # Slightly off centre, as a symmetric reference can have a levelled error of 0.
+        places = [
+            k * (len(samples) - 1 - (len(samples) > count)) // (count - 1) for k in range(count)
+        ]
+        reference = [samples[place] for place in places]
+        for _ in range(ZOOMS):
+            for _ in range(EXCHANGES):
+                peaks = _peaks(poly := _levelled(reference), samples, count)
+                chosen = [samples[index] for _, index in peaks]
+                if len(peaks) < count or [s.x for s in chosen] == [s.x for s in reference]:
+                    break
+                reference = chosen
+            samples = _zoomed(problem, samples, [index for _, index in peaks])
+        found = [rounded(balls.midpoint(each), bits // 2) for each in poly.coeffs()]
+        return fmpq_poly(found), max(_peaks(arb_poly(found), samples, count))[0]
+
+
+def _zoomed(problem: Problem, samples: list[Sample], places: list[int]) -> list[Sample]:
+    """Add points on both sides of each peak."""
+    gaps = {
+        (samples[j].x, samples[j + 1].x)
+        for i in places
+        for j in (i - 1, i)
+        if 0 <= j < len(samples) - 1
+    }
+    points = [low + (high - low) * k / 8 for low, high in gaps for k in range(1, 8)]
+    inside = [x for x in points if sets.contains(problem.domain, node(x))]
+    added = [each for x in inside if (each := _sample(problem, x)) is not None]
+    return sorted(samples + added, key=lambda each: each.x)
