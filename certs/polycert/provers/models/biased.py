@@ -1,0 +1,116 @@
+"""Proofs for kwise(n, k, bias): the exact optimum, rounded as far as the claim leaves room."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from flint import fmpq
+
+from polycert.provers.models.bounds import Ceiling, Floor, allowance, rarity
+from polycert.provers.models.simplex import Solution, solve
+from polycert.provers.tails.optimum import optimum
+from polycert.provers.tails.proofs import inequalities
+from polycert.search import step
+from polycert_checker.arithmetic import constants
+from polycert_checker.errors import Rejected
+from polycert_checker.kernel import Context
+from polycert_checker.models.biased import Biased, read_biased
+from polycert_checker.models.sandwiches import covered_event
+from polycert_checker.tails.binomial import total
+from polycert_checker.tails.events import Runs, contains, integer_runs
+from polycert_checker.tails.statement import Comparison
+from polycert_grammar.tree import Bind, Node, Step, node
+
+Law = dict[int, fmpq]
+# A large k is first tried at these orders, whose sandwiches are cheap and often enough.
+LOWER_ORDERS = (8, 32)
+LARGEST_ORDER = 256
+SHORT = 128  # bits of a number that is not worth rounding
+
+
+def runs_of(model: Biased, comparison: Comparison) -> tuple[tuple[int, int], ...]:
+    return tuple(integer_runs(covered_event(comparison, comparison.is_upper_bound()), model.bits.n))
+
+
+def _room(comparison: Comparison, value: fmpq) -> fmpq:
+    return abs(allowance(comparison) - value) if constants.sign(comparison.slope) else fmpq(1)
+
+
+def _sandwich(model: Biased, best: Solution, comparison: Comparison) -> Step:
+    """As |κ_j| <= 1, a constant makes up for rounding the coefficients."""
+    coefficients, room = best.coefficients, _room(comparison, best.value)
+    places = rarity(room / (len(coefficients) * (1 + model.bias))) + 4
+    if room > 0 and max(c.q.bit_length() for c in coefficients) > max(places, SHORT):
+        coefficients = [fmpq((c * 2**places).round(), 2**places) for c in coefficients]
+        coefficients[0] += fmpq(len(coefficients), 2**places)
+    hints = list(best.law) if model.bits.n > model.bits.k else []
+    return step("parities", coefficients=coefficients, hints=hints)
+
+
+def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
+    model, _, _ = read_biased(claim, "forall")
+    k, runs = model.bits.k, runs_of(model, comparison)
+    orders = [order for order in LOWER_ORDERS if hurried and 2 * order <= k]
+    for order in dict.fromkeys([*orders, k if k <= LARGEST_ORDER else LOWER_ORDERS[-1]]):
+        best = solve(model._replace(bits=model.bits._replace(k=order)), runs)
+        yield Ceiling(node(best.value), partial(_sandwich, model, best, comparison))
+
+
+def _mixed(first: Law, second: Law, share: fmpq) -> Law:
+    zero = fmpq(0)
+    points = sorted({*first, *second})
+    return {x: (1 - share) * first.get(x, zero) + share * second.get(x, zero) for x in points}
+
+
+def _shortened(model: Biased, law: Law, runs: Runs, room: fmpq) -> Law:
+    """A little of a law without bias pulls every parity in, which leaves room to round."""
+    share = fmpq(1, 2 ** (rarity(room) + 2))
+    law = _mixed(law, optimum(model.bits, runs).law, share)
+    whole = 2 ** (rarity(min(model.bias * share, room) / len(law)) + 4)
+    law = {x: fmpq((weight * whole).floor(), whole) for x, weight in law.items()}
+    law[max(law, key=law.__getitem__)] += 1 - total(list(law.values()))
+    return {x: weight for x, weight in law.items() if weight != 0}
+
+
+def _mass(law: Law, runs: Runs) -> fmpq:
+    return total([weight for x, weight in law.items() if contains(runs, x)])
+
+
+def _laws(
+    model: Biased, law: Law, comparison: Comparison, others: list[Comparison]
+) -> Iterator[Law]:
+    """The worst case, rounded and exact; then mixtures with the least case, for a chain."""
+    runs = list(runs_of(model, comparison))
+    room = _room(comparison, value := _mass(law, runs))
+    if room > 0 and model.bias > 0 and max(weight.height_bits() for weight in law.values()) > SHORT:
+        yield _shortened(model, law, runs, room)
+    yield law
+    if len(others) > 1:
+        opposite = comparison._replace(relation="<" if comparison.relation[0] == ">" else ">")
+        least = solve(model, runs_of(model, opposite)).law
+        if (width := value - _mass(least, runs)) > 0:
+            turns = [allowance(c._replace(relation=comparison.relation)) for c in others]
+            for target in (total(turns) / len(turns), *turns):
+                if 0 <= value - target <= width:
+                    yield _mixed(law, least, (value - target) / width)
+
+
+def _example(claim: Bind, law: Law, comparison: Comparison, body: Node) -> Step | None:
+    model, variable, _ = read_biased(claim, "forall")
+    for each in _laws(model, law, comparison, inequalities(body, variable)):
+        proof = step("biased_law", points=list(each), weights=list(each.values()))
+        with suppress(Rejected):
+            Context().establish(Bind("exists", variable, claim.domain, body), proof)
+            return proof
+    return None
+
+
+def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
+    model, _, _ = read_biased(claim, "forall")
+    if model.bits.k <= LARGEST_ORDER:
+        runs = runs_of(model, comparison)
+        if hurried:
+            unbiased = optimum(model.bits, runs)
+            yield Floor(unbiased.value, partial(_example, claim, unbiased.law, comparison))
+        best = solve(model, runs)
+        yield Floor(best.value, partial(_example, claim, best.law, comparison))

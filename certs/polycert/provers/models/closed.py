@@ -1,0 +1,101 @@
+"""Proofs and refutations of claims about one model, from its ceilings and floors."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import TypeGuard
+
+from flint import fmpq
+
+from polycert.provers.models import biased, sums
+from polycert.provers.models.bounds import Ceiling, Floor
+from polycert.provers.tails.proofs import inequalities, split
+from polycert.search import Finding, Unproved, step
+from polycert_checker.formulas import negate
+from polycert_checker.models.sandwiches import is_enough
+from polycert_checker.tails.statement import Comparison, read_comparison
+from polycert_grammar.numerals import decimal
+from polycert_grammar.tree import Bind, Node, Op, Step
+
+WIDER_MODELS = ("kwise_biased", "kwise_bounded", "weighted_signs")
+
+
+def is_about_wider_model(claim: Node) -> TypeGuard[Bind]:
+    domain = claim.domain if isinstance(claim, Bind) else None
+    return isinstance(domain, Op) and domain.head in WIDER_MODELS
+
+
+def is_biased(claim: Bind) -> bool:
+    return isinstance(claim.domain, Op) and claim.domain.head == "kwise_biased"
+
+
+def as_forall(claim: Bind) -> Bind:
+    """The claim or its negation, whichever is about every law."""
+    body = claim.body if claim.head == "forall" else negate(claim.body)
+    return Bind("forall", claim.variable, claim.domain, body)
+
+
+def ceilings(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Ceiling]:
+    """If `hurried`, cheap ones come first, which the best one would make needless."""
+    return (biased if is_biased(claim) else sums).ceilings(claim, comparison, hurried)
+
+
+def floors(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Floor]:
+    return (biased if is_biased(claim) else sums).floors(claim, comparison, hurried)
+
+
+def least_ceiling(claim: Bind, comparison: Comparison) -> fmpq:
+    return min(each.value for each in ceilings(claim, comparison))
+
+
+def greatest_floor(claim: Bind, comparison: Comparison) -> fmpq | None:
+    return max((each.value for each in floors(claim, comparison)), default=None)
+
+
+def _proof(claim: Bind, body: Node) -> Step | None:
+    if (joined := split(body)) is None:
+        comparison = read_comparison(body, claim.variable)
+        enough = (c for c in ceilings(claim, comparison, True) if is_enough(comparison, c.bound))
+        return next((ceiling.proof() for ceiling in enough), None)
+    steps = []
+    for number, part in enumerate(joined.args, 1):
+        if (found := _proof(claim, part)) is not None:
+            if joined.head == "or":
+                return step("distribute", by=step("either", part=number, by=found))
+            steps.append(found)
+        elif joined.head == "and":
+            return None
+    return step("distribute", by=step("both", parts=steps)) if steps else None
+
+
+def _refutation(claim: Bind, tries: int | None) -> Step | None:
+    comparisons = inequalities(claim.body, claim.variable)
+    for comparison in comparisons:
+        for floor in islice(floors(claim, comparison, True), tries):
+            if not is_enough(comparison, floor.value) and (
+                found := floor.proof(negate(claim.body))
+            ):
+                return found
+    return None
+
+
+def _bracket(claim: Bind) -> str:
+    comparison, *others = inequalities(claim.body, claim.variable)
+    if others:
+        return "no one comparison settles this; state each as a claim of its own"
+    high, low = least_ceiling(claim, comparison), greatest_floor(claim, comparison) or fmpq(0)
+    low, high = (low, high) if comparison.is_upper_bound() else (1 - high, 1 - low)
+    return (
+        f"the worst case is only known to lie between {decimal(low, 6)} and "
+        f"{decimal(high, 6, True)}; put `?` for the bound to get the best that can be proved"
+    )
+
+
+def settle(claim: Bind) -> Finding:
+    every, flipped = as_forall(claim), claim.head == "exists"
+    if found := _refutation(every, 1):
+        return Finding(flipped, found)
+    if found := _proof(every, every.body):
+        return Finding(not flipped, found)
+    if found := _refutation(every, None):
+        return Finding(flipped, found)
+    raise Unproved(_bracket(every))

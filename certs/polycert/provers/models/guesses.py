@@ -1,0 +1,214 @@
+"""Where a claim about one model turns, for a hole in its bound, its k, its bias or a threshold.
+
+There are two such places: past one the ceilings prove it, and past the other the floors refute it.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from math import isqrt
+
+from flint import arb, fmpq
+
+from polycert.provers.models import biased, closed
+from polycert.provers.models.bounds import BITS, UNKNOWN, allowance, filling, rarity
+from polycert.provers.models.simplex import solve
+from polycert.provers.tails.crossing import crossing
+from polycert.provers.tails.proofs import approximate, inequalities, split
+from polycert.search import Guess, NoValue, Unproved
+from polycert_checker.arithmetic import balls, constants, exact
+from polycert_checker.models.biased import read_biased
+from polycert_checker.models.sandwiches import is_enough
+from polycert_checker.models.sums import read_closed
+from polycert_checker.tails.binomial import total
+from polycert_checker.tails.events import affine
+from polycert_checker.tails.statement import FORM, Comparison, read_comparison
+from polycert_grammar.tree import HOLE, MODELS, Bind, Node, Op, Operand, node, replace, walk
+
+Extreme = Callable[[Bind, Comparison], fmpq | None]
+LAST_ORDER = 4096
+COARSE = 1024  # parts into which a wide bracket is cut to find its refuted end
+DOUBLINGS = 200
+
+
+def _filled(claim: Bind, value: Operand) -> Bind:
+    domain, body = (replace(part, HOLE, node(value)) for part in (claim.domain, claim.body))
+    return Bind(claim.head, claim.variable, domain, body)
+
+
+def _margin(claim: Bind, extreme: Extreme, body: Node) -> int:
+    """Positive just if the body holds at this extreme; in size, log(allowed/extreme), scaled."""
+    if (joined := split(body)) is not None:
+        margins = [_margin(claim, extreme, part) for part in joined.args]
+        return min(margins) if joined.head == "and" else max(margins)
+    comparison = read_comparison(body, claim.variable)
+    value, size = extreme(claim, comparison) or fmpq(0), 2**80
+    if value > 0 and constants.sign(comparison.slope) and (allowed := allowance(comparison)) > 0:
+        with balls.precision(192):
+            size = 1 + int(abs(balls.midpoint(arb(allowed / value).log()) * 2**64).floor())
+    return size if is_enough(comparison, value) else -size
+
+
+def _margins(claim: Bind) -> tuple[Callable[[Operand], int], Callable[[Operand], int]]:
+    """By the value of the hole: positive if the claim is proved, and if it is not refuted."""
+
+    def margin(extreme: Extreme, value: Operand) -> int:
+        filled = _filled(claim, value)
+        return _margin(filled, extreme, filled.body)
+
+    return cache(partial(margin, closed.least_ceiling)), cache(
+        partial(margin, closed.greatest_floor)
+    )
+
+
+def _no_value(claim: Bind, value: int) -> None:
+    """Raises NoValue if the claim is refuted at the value that favours it most."""
+    if not (finding := closed.settle(filled := _filled(claim, value))).holds:
+        raise NoValue(filled, finding)
+
+
+def _order(claim: Bind, n: int | None) -> Guess:
+    """An odd order adds little, so the search is over the even ones."""
+    proved, standing = _margins(claim)
+    low, high, last = -1, 0, min(LAST_ORDER if n is None else n + 1, LAST_ORDER) // 2
+    while proved(2 * high) <= 0:
+        gain = proved(2 * high) - proved(2 * low) if high else 0
+        if high >= last or (high >= 16 and gain * LAST_ORDER < -proved(2 * high) * (high - low)):
+            if n is not None and n <= (biased.LARGEST_ORDER if closed.is_biased(claim) else 2**20):
+                _no_value(claim, n)
+                if proved(n) > 0:
+                    low, high = high, (n + 1) // 2
+                    break
+            raise Unproved(f"no k up to {2 * high} proves it, and a larger one gains too little")
+        stride = -proved(2 * high) * (high - low) // gain + 1 if gain > 0 else last
+        low, high = high, min(high + min(stride, max(high, 1)), last)
+    least = 2 * crossing(lambda half: proved(2 * half), low, high) + 2 if high else 0
+    least -= least > 0 and proved(least - 1) > 0
+    if least == 0 or standing(least - 1) <= 0:
+        return Guess(fmpq(least - 1), fmpq(least), rising=True)
+    refuted = None if standing(0) > 0 else fmpq(crossing(standing, 0, least - 1))
+    return Guess(refuted, fmpq(least), rising=True)
+
+
+def _bias(claim: Bind, comparison: Comparison) -> Guess:
+    """The worst case is concave in the bias, and each sandwich is a tangent: Newton's method."""
+    model, _, _ = read_biased(_filled(claim, 0), "forall")
+    exactly = model.bits.k <= biased.LARGEST_ORDER
+    if not exactly:
+        model = model._replace(bits=model.bits._replace(k=biased.LOWER_ORDERS[-1]))
+    runs, allowed = biased.runs_of(model, comparison), allowance(comparison)
+    if not is_enough(comparison, solve(model, runs).value):
+        _no_value(claim, 0)
+    while True:
+        constant, *rest = solve(model, runs).coefficients
+        if (slope := total([abs(each) for each in rest])) == 0:
+            if is_enough(comparison, constant):
+                raise Unproved("the claim holds for every bias, so none is largest")
+            return Guess(model.bias, model.bias, rising=False)
+        bias = (allowed - constant) / slope
+        if bias - model.bias <= bias / 2**200:
+            return Guess(bias, bias if exactly else None, rising=False)
+        whole = 2 ** (rarity(bias) + 208)
+        model = model._replace(bias=fmpq((bias * whole).floor(), whole))
+
+
+def _bound(claim: Bind, body: Node) -> Guess | None:
+    """As a factor of the probability, the hole is taken to be positive."""
+    sample = _filled(Bind("forall", claim.variable, claim.domain, body), 1)
+    comparison = read_comparison(sample.body, claim.variable)
+    holed, upper = read_comparison(body, claim.variable), comparison.is_upper_bound()
+    if (proved := filling(holed, upper, closed.least_ceiling(sample, comparison))) is None:
+        return None
+    floor = closed.greatest_floor(sample, comparison)
+    refuted = None if floor is None else filling(holed, upper, floor)
+    ends = (refuted[0] if refuted else None, proved[0])
+    return Guess(*ends, True) if proved[1] else Guess(*ends[::-1], False)
+
+
+def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
+    """The mean, and roughly how far from it a tail must start, by a normal's best moment."""
+    if closed.is_biased(claim):
+        (n, k, _), _ = read_biased(claim, "forall")[0]
+        mean, variance = fmpq(n, 2), fmpq(n, 4)
+    else:
+        model, mean, _ = read_closed(claim, "forall")
+        k, variance = model.k, fmpq([*model.central_moments(2)][2](mean / model.count))
+    rare = max(rarity(allowance(inequalities(claim.body, claim.variable)[0])), 1)
+    order = max(min(k // 2 * 2, 4 * rare // 3), 1)
+    return mean, fmpq(isqrt(int((variance * order * 2 ** (2 * rare // order) / 2).floor())) + 1)
+
+
+def _turn(margin: Callable[[int], int], start: int, stride: int) -> int | None:
+    """The last integer at which a rising margin is not positive, by doubling steps from `start`."""
+    holds = margin(start) > 0
+    stride *= -1 if holds else 1
+    for _ in range(DOUBLINGS):
+        if (margin(start + stride) > 0) != holds:
+            return crossing(margin, *sorted((start, start + stride)))
+        start, stride = start + stride, 2 * stride
+    return None
+
+
+def _threshold(claim: Bind, digits: int) -> Guess | None:
+    event = read_comparison(claim.body, claim.variable).event
+    ends = [
+        part.args[0] for part in walk(event) if isinstance(part, Op) and part.head in (">=", ">")
+    ]
+    lines = [affine(replace(end, HOLE, UNKNOWN), UNKNOWN, UNKNOWN.id, FORM) for end in ends]
+    numbers = [(approximate(slope, BITS), approximate(offset, BITS)) for slope, offset in lines]
+    slope, offset = max(numbers, key=lambda line: abs(line[0]), default=(fmpq(0), fmpq(0)))
+    if slope == 0:
+        return None
+    mean, deviation = _centre_and_deviation(_filled(claim, 1))
+    origin, reach = (mean - offset) / slope, deviation / abs(slope)
+    proved, standing = _margins(claim)
+    if (gain := proved(origin + reach) - proved(origin - reach)) == 0:
+        return None
+    # Steps are a power of ten, a few digits finer than the answer, and lead to where it holds.
+    size = min(abs(origin + reach * (1 if gain > 0 else -1)) or reach, reach)
+    unit = fmpq(10) ** ((size.p.bit_length() - size.q.bit_length()) * 3 // 10 - digits - 3)
+    unit *= 1 if gain > 0 else -1
+    stride = int((reach / abs(unit)).ceil())
+    start = int((origin / unit).floor()) + stride
+    if (good := _turn(lambda steps: proved(steps * unit), start, stride // 8)) is None:
+        return None
+    good, bad = good + 1, None
+    while stride > 1 and (bad is None or good - bad <= 4 * stride):
+        stride = max(stride // COARSE, 1)
+        back = _turn(lambda far: standing((good + far * stride) * unit), 0, 1)  # noqa: B023
+        if back is None:
+            break
+        bad = good + back * stride
+    found = (None if bad is None else bad * unit, good * unit)
+    return Guess(*found, True) if unit > 0 else Guess(*found[::-1], False)
+
+
+def _for_all(claim: Bind, digits: int) -> Guess | None:
+    if isinstance(claim.domain, Op) and HOLE in walk(claim.domain):
+        given = dict(zip(MODELS[claim.domain.head], claim.domain.args, strict=True))
+        if sum(part == HOLE for part in walk(claim)) > 1:
+            return None
+        if given["k"] == HOLE:
+            n = exact.rational(given["n"]) if "n" in given else None
+            return _order(claim, None if n is None else int(n.floor()))
+        if given.get("bias") == HOLE and split(claim.body) is None:
+            return _bias(claim, read_comparison(claim.body, claim.variable))
+        return None
+    body = claim.body
+    while (joined := split(body)) is not None:
+        if len(parts := [part for part in joined.args if HOLE in walk(part)]) != 1:
+            return None
+        [body] = parts
+    if any(isinstance(part, Op) and part.head == "P" and HOLE in walk(part) for part in walk(body)):
+        return _threshold(Bind("forall", claim.variable, claim.domain, body), digits)
+    return _bound(claim, body)
+
+
+def guess(claim: Bind, digits: int) -> Guess | None:
+    """None leaves a hole in n or the mean, or one that is not affine, to bisection."""
+    try:
+        found = _for_all(closed.as_forall(claim), digits)
+    except NoValue:
+        if claim.head == "forall":
+            raise
+        raise Unproved("every value will do, so none is best") from None
+    return found and found._replace(rising=found.rising == (claim.head == "forall"))

@@ -1,0 +1,240 @@
+"""One sandwich for a whole stretch of a parameter, with an estimate of how bad its bound gets."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache, partial
+from typing import NamedTuple
+
+from flint import arb, arb_poly, fmpq, fmpq_poly
+
+from polycert import search
+from polycert.provers.models import sums
+from polycert.provers.models.bounds import BITS, rarity
+from polycert.provers.tails.optimum import optimum
+from polycert.provers.tails.proofs import approximate
+from polycert.search import step
+from polycert_checker import limits, sets
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.arithmetic.exact import polynomial_node
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.models import ranges
+from polycert_checker.models.ranges import Ranged, half_lines, widened
+from polycert_checker.models.sandwiches import covered_event, least_height, nearest_ends
+from polycert_checker.tails.events import integer_runs
+from polycert_checker.tails.statement import Bits
+from polycert_grammar.tree import Name, Node, Op, Step, children, minus, node, op
+
+# How bad it is, at a value of the parameter, that the covered event has a given probability.
+Badness = Callable[[fmpq, fmpq], fmpq]
+SAMPLES = 8
+NARROWINGS = 34
+FEW_JUMPS = 4  # with more, a sandwich that stands still loses too much to the union of the events
+MOVING_DEGREE = 64
+LINE = (None, None)
+
+
+class Plan(NamedTuple):
+    badness: fmpq
+    peak: fmpq  # where it is worst
+    proof: Callable[[], Step]
+
+
+def value_at(tree: Node, parameter: str, point: fmpq) -> fmpq:
+    with balls.precision(BITS):
+        found = constants.value(tree, {parameter: point})
+        return found if isinstance(found, fmpq) else balls.midpoint(found)
+
+
+def short_between(low: fmpq, high: fmpq) -> fmpq:
+    """A decimal with few digits, in the middle half."""
+    unit = fmpq(10) ** (high - low).ceil().bit_length()
+    while 2 * unit > high - low:
+        unit /= 10
+    return ((low + high) / (2 * unit)).round() * unit
+
+
+class Stretch:
+    """`low` and `high` are in the set or next to it, so the values there are all but attained."""
+
+    def __init__(self, ranged: Ranged, upper: bool) -> None:
+        [piece] = sets.pieces(ranged.domain)
+        self.ranged, self.upper, self.integers = ranged, upper, piece.integers
+        self.start, self.stop = (approximate(end, BITS) for end in children(ranged.domain))
+        inset = fmpq(not piece.integers, 2 ** (rarity(self.stop - self.start) + 120))
+        self.low, self.high = self.start + inset, self.stop - inset
+        self.middle = short_between(self.start, self.stop) if self.low < self.high else self.low
+        self.event = covered_event(ranged.comparison, upper)
+        self.at = cache(lambda tree, point: value_at(tree, ranged.parameter, point))
+        self.extent = cache(self._extent)
+
+    def peak(self, function: Callable[[fmpq], fmpq]) -> tuple[fmpq, fmpq]:
+        """The largest value found, and where: by samples, and then by halving around the best."""
+        spacing = (self.stop - self.start) / SAMPLES
+        inner = [self.start + j * spacing for j in range(1, SAMPLES)]
+        best = max((function(x), x) for x in (self.low, *inner, self.high))
+        if best[1] in (self.low, self.high):
+            inward = best[1] + spacing / 2**30 * (1 if best[1] == self.low else -1)
+            if function(inward) <= best[0] + abs(best[0]) / 2**200:
+                return best
+        for _ in range(NARROWINGS):
+            spacing /= 2
+            near = [x for x in (best[1] - spacing, best[1] + spacing) if self.low < x < self.high]
+            best = max([best, *((function(x), x) for x in near)])
+        return best
+
+    def _extent(self, tree: Node) -> tuple[fmpq, fmpq]:
+        return -self.peak(lambda x: -self.at(tree, x))[0], self.peak(partial(self.at, tree))[0]
+
+    def _first_integer(self, line: Op, outward: bool) -> fmpq:
+        end = self.extent(line.args[0])[not outward]
+        return fmpq(end.floor() + 1 if line.head == ">" else end.ceil())
+
+    def _jumping(self) -> dict[Node, int]:
+        """The ends of the event that pass an integer of 0..n, and how often."""
+        n, counts = self.ranged.model.count, {}
+        for line, _ in half_lines(self.event):
+            if self._offset(line) == 0:  # where an absolute value turns, which changes nothing
+                continue
+            least, most = self.extent(line.args[0])
+            counts[line.args[0]] = int(min(most.floor(), n) - max(least.floor(), -1))
+        return {end: count for end, count in counts.items() if count > 0}
+
+    def _offset(self, line: Op) -> fmpq:
+        return self.at(line.args[0], self.middle) - self.at(self._mean, self.middle)
+
+    @property
+    def _mean(self) -> Node:
+        return op("*", self.ranged.model.count, self.ranged.model.rate)
+
+    def _jump(self, end: Node) -> Iterator[fmpq]:
+        """Where an end passes an integer near the middle: exactly, or from both sides."""
+        (least, most), scale = self.extent(end), 2 ** (70 + rarity(abs(self.middle)))
+        top = min(most.floor(), self.ranged.model.count)
+        target = min(max(self.at(end, self.middle).round(), least.floor() + 1, 0), top)
+        before, point = self.low, self.high
+        for attempt in range(20):
+            if (rise := self.at(end, point) - self.at(end, before)) == 0:
+                break
+            before, point = point, point - (self.at(end, point) - target) * (point - before) / rise
+            if not self.low <= point <= self.high:
+                return
+            if attempt == 0 and self.at(end, point) == target and point.height_bits() < 200:
+                yield point
+            point = fmpq((point * scale**2).round(), scale**2)
+        simple = _simplest(point)
+        yield from [simple] if abs(simple - point) * scale**2 < 4 else []
+        yield from (fmpq((point * scale).floor(), scale), fmpq((point * scale).ceil(), scale))
+
+    def cut(self) -> fmpq | None:
+        """Where to split: at a jump of the event, if there are few, and else near the middle."""
+        if self.integers:
+            return fmpq(self.middle.floor()) if self.low < self.high else None
+        if (self.high - self.low) * 2**60 < abs(self.middle):
+            return None
+        jumps = self._jumping() if self.ranged.model.order == 0 else {}
+        points = (x for end in jumps for x in self._jump(end) if self.low < x < self.high)
+        return next(points, self.middle) if sum(jumps.values()) <= 8 * FEW_JUMPS else self.middle
+
+    def _fixed(self, badness: Badness) -> Plan:
+        model, (n, k) = self.ranged.model, (self.ranged.model.count, self.ranged.model.k)
+        ends = {line: self._first_integer(*line) for line in half_lines(self.event)}
+        runs = integer_runs(widened(self.event, lambda *line: op(">=", ends[line])), n)
+        rate = _rough(self.at(model.rate, self.middle))
+        if not 0 <= rate <= 1:
+            raise Unsupported("p must stay within [0, 1]")
+        best = optimum(Bits(n, k if min(k, n) <= 256 else MOVING_DEGREE, rate), runs)
+        mean = ranges.binomial_mean(best.polynomial(), n)
+        limits.spend(200 * mean.length())
+        with balls.precision(BITS + mean.length() * 2 * n.bit_length()):
+            rough = arb_poly(mean)
+            worst, peak = self.peak(
+                lambda x: badness(x, balls.midpoint(rough(arb(self.at(model.rate, x)))))
+            )
+
+        def proof() -> Step:
+            bound, conditions = polynomial_node(mean, model.rate), ranges.fixed_conditions(ends)
+            by = search.prove(ranges.side_claim(self.ranged, self.upper, conditions, bound))
+            fields = {"upper": int(self.upper), "ends": [*ends.values()], "nodes": best.nodes}
+            return step("fixed_sandwich", **fields, by=by)
+
+        return Plan(worst, peak, proof)
+
+    def _scale(self) -> Node:
+        """The distance from the mean to the event, as an expression."""
+        event = widened(self.event, lambda line, _: op(line.head, self._offset(line)))
+        nearest = [approximate(end, BITS) for end in nearest_ends(event, fmpq(0), LINE).values()]
+        if (offset := min(nearest, key=abs, default=fmpq(0))) == 0:
+            return node(1)
+        end = next(x.args[0] for x, _ in half_lines(self.event) if self._offset(x) == offset)
+        return minus(end, self._mean) if offset > 0 else minus(self._mean, end)
+
+    def _scaled_end(self, line: Op, outward: bool, scale: Node) -> fmpq:
+        least, most = self.extent(op("/", minus(line.args[0], self._mean), scale))
+        if most - least < fmpq(1, 2**200) > abs((simple := _simplest(least)) - least):
+            return simple
+        return fmpq((least * 2**50).floor() - 1 if outward else (most * 2**50).ceil() + 1, 2**50)
+
+    def _moving(self, badness: Badness) -> Iterator[Plan]:
+        model, scale = self.ranged.model, self._scale()
+        if self.extent(scale)[0] <= 0:
+            scale = node(1)
+        ends = {line: self._scaled_end(*line, scale) for line in half_lines(self.event)}
+        event = widened(self.event, lambda line, outward: op(line.head, ends[line, outward]))
+        unit, mean = (_rough(self.at(tree, self.middle)) for tree in (scale, self._mean))
+        gap = tuple(
+            approximate(x, BITS) * unit for x in nearest_ends(event, fmpq(0), LINE).values()
+        )
+        degree, polys = MOVING_DEGREE if model.degree is None else min(model.k, MOVING_DEGREE), []
+        if gap and 0 not in gap:
+            polys = sums.textbook(model, mean, gap, degree)
+            polys += (
+                [x for x, _ in sums.optimised(model, mean, gap, degree, LINE)] if degree > 2 else []
+            )
+        moments = [*model.central_moments(degree)]
+
+        @cache
+        def scaled_moments(x: fmpq) -> list[arb]:
+            rate, size = arb(self.at(model.rate, x)), arb(self.at(scale, x))
+            return [arb_poly(moment)(rate) / size**j for j, moment in enumerate(moments)]
+
+        def bound(poly: list[arb], x: fmpq) -> fmpq:
+            terms = zip(poly, scaled_moments(x), strict=False)
+            return badness(x, balls.midpoint(sum((a * b for a, b in terms), arb(0))))
+
+        for each in (fmpq_poly([1]), *polys):
+            poly = sums.primitive(each(fmpq_poly([0, unit])))
+            with suppress(Rejected), balls.precision(BITS + 8 * degree):
+                height = least_height(poly, event, fmpq(0), LINE)
+                factor = 0 if height is None else 1 / approximate(height, BITS)
+                worst, peak = self.peak(partial(bound, [arb(c * factor) for c in poly.coeffs()]))
+                yield Plan(worst, peak, partial(self._moving_proof, ends, scale, poly))
+
+    def _moving_proof(
+        self, ends: dict[tuple[Op, bool], fmpq], scale: Node, poly: fmpq_poly
+    ) -> Step:
+        by = search.prove(ranges.moving_claim(self.ranged, self.upper, ends, scale, poly))
+        typed = polynomial_node(poly, Name(self.ranged.variable))
+        fields = {"upper": int(self.upper), "ends": [*ends.values()], "scale": scale}
+        return step("moving_sandwich", **fields, polynomial=typed, by=by)
+
+    def plan(self, badness: Badness, first: bool) -> Plan:
+        """The best sandwich. One that moves is tried at `first`, for the textbook bounds."""
+        plans = []
+        if bits := self.ranged.model.order == 0:
+            plans.append(self._fixed(badness))
+        if not bits:
+            plans += self._moving(badness)
+        elif first or sum(self._jumping().values()) > FEW_JUMPS:
+            with suppress(Rejected):  # an event with `%` cannot move
+                plans += [*self._moving(badness)]
+        return min(plans, key=lambda plan: plan.badness)
+
+
+def _simplest(value: fmpq) -> fmpq:
+    return fmpq(*Fraction(int(value.p), int(value.q)).limit_denominator(2**48).as_integer_ratio())
+
+
+def _rough(value: fmpq) -> fmpq:
+    whole = 2 ** (60 + rarity(value))
+    return value if value.height_bits() <= 100 else fmpq((value * whole).round(), whole)

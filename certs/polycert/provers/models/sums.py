@@ -1,0 +1,213 @@
+"""Bounds for kwise_bounded and weighted_signs: convex sandwiches above, and sums of bits below."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from math import isqrt
+
+from flint import fmpq, fmpq_poly
+
+from polycert import search
+from polycert.provers.models.bounds import BITS, Ceiling, Floor, rarity
+from polycert.provers.tails.optimum import optimum
+from polycert.provers.tails.proofs import approximate
+from polycert.search import step
+from polycert_checker.arithmetic.exact import polynomial_node
+from polycert_checker.errors import Rejected
+from polycert_checker.models.sandwiches import Span, covered_event, nearest_ends
+from polycert_checker.models.sums import Sum, bits_claim, markov, read_closed, support
+from polycert_checker.tails.events import read_event
+from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
+from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op, walk
+
+Candidate = tuple[fmpq_poly, list[fmpq]]  # a polynomial in S - mean, and its points of contact
+Y = fmpq_poly([0, 1])
+# Degrees are tried in rungs. Past the last of these only plain moments are, in steps of 4 times.
+RUNGS = (16, 64, 256)
+LARGEST_ORDER = 1024  # for a law of bits
+# The terms, for each unit of mean or of t², that stand in for "any number": first few, then many.
+MANY = (2**16, 2**56)
+NUDGE = fmpq(1, 2**60)  # moves a lattice point just inside a strict inequality
+
+
+def _moments(model: Sum, mean: fmpq, degree: int) -> list[fmpq]:
+    return [fmpq(moment(mean / (model.count or 1))) for moment in model.central_moments(degree)]
+
+
+def textbook(model: Sum, mean: fmpq, ends: Sequence[fmpq], degree: int) -> list[fmpq_poly]:
+    """In S - mean: the best plain moment, Cantelli's and Selberg's squares, and their like."""
+    moments, nearest = _moments(model, mean, degree), min(map(abs, ends))
+    polys = [Y ** min(range(0, degree + 1, 2), key=lambda j: moments[j] / nearest**j)]
+    if degree >= 2:
+        polys += [(Y + moments[2] / end) ** 2 for end in ends]
+        polys += [(2 * Y - ends[0] - ends[1]) ** 2] if len(ends) == 2 else []
+    if model.order == 4 and degree >= 4 and nearest**2 > 3:
+        polys.append((Y**2 - (nearest**2 - 3) / (nearest**2 - 1)) ** 2)
+    return polys
+
+
+@lru_cache(maxsize=256)
+def optimised(
+    model: Sum, mean: fmpq, ends: tuple[fmpq, ...], degree: int, span: Span
+) -> list[Candidate]:
+    """The best squares, for each weight that is >= 0 on `span`. All is relative to the mean."""
+    from polycert.provers.models.squares import best_square  # loads numpy
+
+    moments = _moments(model, mean, degree)
+    if moments[2] == 0:
+        return []
+    unit = fmpq(2) ** ((moments[2].p.bit_length() - moments[2].q.bit_length()) // 2)
+    low, high = (None if end is None else end / unit for end in span)
+    weights = [fmpq_poly([1])]
+    if low is not None:
+        both = high is not None and degree % 2 == 0
+        weights += (
+            [Y - low] if high is None else [(Y - low) * (high - Y)] if both else [Y - low, high - Y]
+        )
+    scaled, far = [moment / unit**j for j, moment in enumerate(moments)], fmpq(2**30)
+    within = (-far if low is None else low, far if high is None else high)
+    places = [end / unit for end in ends]
+    squares = [best_square(scaled, model.order, each, places, within) for each in weights]
+    return [(s.polynomial(Y / unit), [x * unit for x in s.touching]) for s in squares if s]
+
+
+def primitive(poly: fmpq_poly) -> fmpq_poly:
+    """The positive multiple with the least integer coefficients, which proves the same."""
+    return fmpq_poly(poly.numer()) / poly.numer().content()
+
+
+def _convex(variable: str, mean: fmpq, candidate: Candidate) -> Step:
+    poly, touching = candidate
+    typed = polynomial_node(
+        primitive(poly), minus(Name(variable), mean) if mean else Name(variable)
+    )
+    contacts = {"touching": [mean + point for point in touching]} if touching else {}
+    return step("convex", polynomial=typed, **contacts)
+
+
+def _ends(model: Sum, mean: fmpq, comparison: Comparison) -> tuple[fmpq, ...]:
+    event = covered_event(comparison, comparison.is_upper_bound())
+    ends = nearest_ends(event, mean, support(model, mean)).values()
+    return tuple(approximate(end, BITS) - mean for end in ends)
+
+
+def _candidates(
+    model: Sum, mean: fmpq, ends: tuple[fmpq, ...], hurried: bool
+) -> Iterator[Candidate]:
+    yield fmpq_poly([1]), []
+    if not ends or 0 in ends:
+        return
+    low, high = (None if end is None else end - mean for end in support(model, mean))
+    if len(ends) == 1 and (edge := low if ends[0] > 0 else high) is not None:
+        yield (Y - edge) * (1 if ends[0] > 0 else -1), []
+    top = max(model.k, RUNGS[1]) if model.degree is None else model.k
+    rungs = [rung for rung in RUNGS[:-1] if hurried and 2 * rung <= top]
+    for degree in (*rungs, min(top, RUNGS[-1])):
+        yield from ((poly, []) for poly in textbook(model, mean, ends, degree))
+        if degree > 2:
+            yield from optimised(model, mean, ends, degree, (low, high))
+    while degree < top and textbook(model, mean, ends, degree)[0].degree() >= degree - 1:
+        yield textbook(model, mean, ends, degree := min(4 * degree, top))[0], []
+
+
+def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
+    model, mean, _ = read_closed(claim, "forall")
+    event = covered_event(comparison, comparison.is_upper_bound())
+    for candidate in _candidates(model, mean, _ends(model, mean, comparison), hurried):
+        with suppress(Rejected):
+            bound = markov(model, mean, event, candidate[0](Y - mean))
+            yield Ceiling(bound, partial(_convex, claim.variable, mean, candidate))
+
+
+def _lattices(
+    model: Sum, mean: fmpq, ends: list[fmpq], many: int
+) -> Iterator[tuple[int, fmpq, fmpq]]:
+    """Choices of (bits, shift, scale): plain bits, then lattices that meet the event's ends."""
+    n = model.n or int(mean.ceil() + max([1, *(end.ceil() for end in ends)])) * many
+    yield n, fmpq(0), fmpq(1)
+    aims = [ends] + [[end + (NUDGE if end > mean else -NUDGE) for end in ends]]
+    for aim in aims:
+        for end in aim:
+            shift = end - end.floor()
+            yield n - 1, shift, fmpq(1)
+            if end > 0:
+                yield n, fmpq(0), end / end.ceil()
+            if end < n:
+                yield n, n - n * (scale := (n - end) / (n - end).ceil()), scale
+            if 0 < abs(end - mean) < 4:  # a few variables carry all the chance
+                for bits in range(1, 6):
+                    shift = max(end - bits, fmpq(0)) if end > mean else min(end, fmpq(n - 1))
+                    yield (
+                        bits,
+                        shift,
+                        min(fmpq(1), (abs(end - shift) if end > mean else n - shift) / bits),
+                    )
+        if len(aim) == 2 and aim[0] < aim[1]:
+            scale = (aim[1] - aim[0]) / (aim[1] - aim[0]).ceil()
+            shift = aim[0] - scale * (aim[0] / scale).floor()
+            yield min(n, int(((n - shift) / scale).floor())), shift, scale
+    yield 1, min(mean, fmpq(n - 1)) if mean == n else mean, NUDGE if n - mean >= NUDGE else fmpq(1)
+
+
+def _sign_counts(ends: list[fmpq], many: int) -> Iterator[int]:
+    """Numbers of equal signs: many, with a lattice point just past an end, and then few."""
+    nearest = min(map(abs, ends), default=fmpq(1))
+    square = int((nearest**2).ceil())
+    if nearest > 0:
+        reach = 2 * isqrt(many * square * square)  # 2B - bits = reach is at or just past the end
+        yield max(2 * int(((reach / nearest) ** 2 / 2).ceil()) - 2, 1)
+    if square <= 25:
+        yield from range(max(square, 1), square + 9)
+
+
+def _from_bits(claim: Bind, choice: tuple[int, fmpq, fmpq], body: Node) -> Step | None:
+    model, mean, _ = read_closed(claim, "forall")
+    with suppress(search.Unproved):
+        owed = bits_claim(model, mean, Bind("exists", claim.variable, claim.domain, body), *choice)
+        lattice = {"shift": choice[1], "scale": choice[2]} if model.order == 2 else {}
+        return step("from_bits", bits=choice[0], **lattice, by=search.prove(owed))
+    return None
+
+
+def _short(end: fmpq) -> fmpq:
+    """A number just beyond `end`, away from 0, unless it is short itself."""
+    whole = 2 ** (64 + rarity(end))
+    return (
+        end
+        if end.height_bits() < 128
+        else fmpq((end * whole).floor() + 2 * (end > 0) - 1 + (end > 0), whole)
+    )
+
+
+def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
+    model, mean, _ = read_closed(claim, "forall")
+    ends = [mean + _short(end) for end in _ends(model, mean, comparison)]
+    upper, seen = comparison.is_upper_bound(), set()
+    alone = Bind(
+        "exists", claim.variable, claim.domain, op("<=", _probability(claim, comparison), 1)
+    )
+    for many in MANY if hurried and model.n is None else MANY[-1:]:
+        signs = [(bits, fmpq(0), fmpq(1)) for bits in _sign_counts(ends, many)] * (model.order == 4)
+        for choice in signs or _lattices(model, mean, ends, many):
+            if not 1 <= choice[0] or LARGEST_ORDER < model.k < choice[0]:
+                continue
+            try:
+                bits, variable, body = read_statement(
+                    bits_claim(model, mean, alone, *choice), "exists"
+                )
+            except Rejected:
+                continue
+            runs = read_comparison(body, variable).runs(bits.n)
+            if (key := (bits, tuple(runs))) not in seen:
+                seen.add(key)
+                value = optimum(bits, runs, upper).value
+                yield Floor(value if upper else 1 - value, partial(_from_bits, claim, choice))
+
+
+def _probability(claim: Bind, comparison: Comparison) -> Node:
+    """The P[...] of the claim from which the comparison was read."""
+    for part in walk(claim.body):
+        if isinstance(part, Op) and part.head == "P":
+            if read_event(part.args[0], claim.variable) == comparison.event:
+                return part
+    return node(0)

@@ -1,0 +1,11 @@
+"""Wider models of randomness: biased bits, unlike variables, weighted signs and unknown rates."""
+
+RULES = {
+    "parities": "biased",
+    "biased_law": "biased",
+    "convex": "sums",
+    "from_bits": "sums",
+    "cases": "ranges",
+    "fixed_sandwich": "ranges",
+    "moving_sandwich": "ranges",
+}
