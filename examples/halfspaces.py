@@ -1,4 +1,4 @@
-"""L1 polynomial regression learns noisy halfspaces on Gaussian data, and fails on heavy tails.
+"""L1 regression learns noisy halfspaces on Gaussian data, and fits nothing on heavy tails.
 
 Run it with `python examples/halfspaces.py`. It needs `pip install 'polycert[learn]'`.
 """
@@ -59,7 +59,10 @@ def heavy_tailed(random: np.random.Generator) -> None:
     for degree in (1, 3, 7, 15):
         model = L1PolynomialClassifier(degree).fit(x, y)
         loss = np.abs(model.polynomial(fresh_x) - fresh_y).mean()
-        print(f"  degree {degree}: L1 loss {model.loss_:.3f} in training, {loss:.4g} in testing")
+        print(
+            f"  degree {degree}: L1 loss {model.loss_:.3f} in training, {loss:.4g} in testing;",
+            f"after the threshold, error {1 - model.score(fresh_x, fresh_y):.3f}",
+        )
 
 
 if __name__ == "__main__":

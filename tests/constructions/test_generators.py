@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 
+from polycert.errors import InputError
 from polycert.generators import KWiseBits, KWiseHash, KWiseValues, SmallBiasBits, seed_bits
 from polycert.generators.families import _bch, _composed
 from polycert.generators.fields import digits, field
@@ -78,9 +79,11 @@ def test_biased_bits_have_exactly_their_rate(p):
 
 
 def test_a_rate_may_be_spelled_in_several_ways():
-    tenths = [KWiseBits(99, 3, p, seed=1)[:] for p in (0.1, "1/10", Fraction(1, 10), fmpq(1, 10))]
+    tenths = [
+        KWiseBits(99, 3, p, seed=1)[:] for p in ("0.1", "10^-1", Fraction(1, 10), fmpq(1, 10))
+    ]
     assert tenths[1:] == tenths[:-1]
-    assert seed_bits(2**50, 4, 2.0**-40) == 200
+    assert seed_bits(2**50, 4, "2^-40") == 200
 
 
 @pytest.mark.parametrize(("n", "bias"), [(9, "1/2"), (12, "3/8"), (13, "3/4")])
@@ -94,9 +97,9 @@ def test_a_code_on_a_small_bias_seed_has_small_parities():
     family = _composed(_bch(15, 4), Fraction(1, 4))
     outputs = [family.member(seed)(range(15)) for seed in range(family.seeds())]
     assert 0 < largest_bias(outputs, 4) <= Fraction(1, 4)
-    chosen = SmallBiasBits(2**64, 2**-40, k=16)
+    chosen = SmallBiasBits(2**64, "2^-40", k=16)
     assert "seeded by" in chosen.construction
-    assert chosen.seed_bits == 98 < SmallBiasBits(2**64, 2**-40).seed_bits
+    assert chosen.seed_bits == 98 < SmallBiasBits(2**64, "2^-40").seed_bits
 
 
 def test_no_bias_is_independence():
@@ -132,8 +135,8 @@ def test_text_is_hashed_as_utf8():
         lambda: KWiseValues(2**64, 12, 49 * 71, seed=1),
         lambda: KWiseValues(2**64, 3, 1000003, seed=1),
         lambda: KWiseValues(2**64, 7, 2**89 - 1, seed=1),
-        lambda: SmallBiasBits(2**64, 2**-30, seed=1),
-        lambda: SmallBiasBits(2**64, 2**-30, k=6, seed=1),
+        lambda: SmallBiasBits(2**64, "2^-30", seed=1),
+        lambda: SmallBiasBits(2**64, "2^-30", k=6, seed=1),
     ],
 )
 def test_a_slice_agrees_with_random_access(values):
@@ -185,22 +188,26 @@ def test_the_seed_length_needs_no_numpy():
 @pytest.mark.parametrize(
     ("attempt", "error", "message"),
     [
-        (lambda: KWiseBits(0, 2), ValueError, "n must be from 1"),
-        (lambda: KWiseBits(2**5000, 2), ValueError, "n must be from 1"),
+        (lambda: KWiseBits(0, 2), InputError, "n must be from 1"),
+        (lambda: KWiseBits(2**5000, 2), InputError, "n must be from 1"),
         (lambda: KWiseBits(1e6, 2), TypeError, "integer"),
-        (lambda: KWiseBits(9, -1), ValueError, "k must not be negative"),
-        (lambda: KWiseBits(9, 2, 1.5), ValueError, "p must be from 0 to 1"),
-        (lambda: KWiseBits(2**64, 2**40), ValueError, "the seed would pass the limit"),
-        (lambda: KWiseBits(7, 2, seed=8), ValueError, "from 0 to 7"),
-        (lambda: KWiseBits(7, 2, seed=-1), ValueError, "from 0 to 7"),
+        (lambda: KWiseBits(9, -1), InputError, "k must not be negative"),
+        (lambda: KWiseBits(9, 2, "3/2"), InputError, "p must be a rational number from 0 to 1"),
+        (lambda: KWiseBits(9, 2, "1/0"), InputError, "p must be a rational"),
+        (lambda: KWiseBits(9, 2, "half"), InputError, "p must be a rational"),
+        (lambda: KWiseBits(9, 2, 1 / 3), TypeError, 'write p="1/3"'),
+        (lambda: KWiseBits(2**64, 2**40), InputError, "the seed would pass the limit"),
+        (lambda: KWiseBits(7, 2, seed=8), InputError, "from 0 to 7"),
+        (lambda: KWiseBits(7, 2, seed=-1), InputError, "from 0 to 7"),
+        (lambda: KWiseBits(2**64, 2)[:], InputError, "iterate instead"),
         (lambda: KWiseBits(7, 2)[7], IndexError, "from 0 to 6"),
         (lambda: KWiseBits(7, 2)[-1], IndexError, "from 0 to 6"),
-        (lambda: KWiseValues(9, 2, 0), ValueError, "buckets must be from 1"),
-        (lambda: KWiseValues(9, 2, (2**89 - 1) * (2**107 - 1)), ValueError, "prime factors"),
-        (lambda: KWiseHash(2, 8, key_bytes=2)("abc"), ValueError, "3 bytes, and the limit is 2"),
-        (lambda: KWiseHash(2, 8, key_bytes=2)(2**16), ValueError, "3 bytes, and the limit is 2"),
-        (lambda: KWiseHash(2, 8, key_bytes=999), ValueError, "key_bytes must be from 1"),
-        (lambda: seed_bits(9, 2, "1/3", bias="1/8"), ValueError, "only one of"),
+        (lambda: KWiseValues(9, 2, 0), InputError, "buckets must be from 1"),
+        (lambda: KWiseValues(9, 2, (2**89 - 1) * (2**107 - 1)), InputError, "prime factors"),
+        (lambda: KWiseHash(2, 8, key_bytes=2)("abc"), InputError, "3 bytes, and the limit is 2"),
+        (lambda: KWiseHash(2, 8, key_bytes=2)(2**16), InputError, "3 bytes, and the limit is 2"),
+        (lambda: KWiseHash(2, 8, key_bytes=999), InputError, "key_bytes must be from 1"),
+        (lambda: seed_bits(9, 2, "1/3", bias="1/8"), InputError, "only one of"),
     ],
 )
 def test_refusals(attempt, error, message):

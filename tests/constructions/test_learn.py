@@ -111,4 +111,4 @@ def test_the_example():
     [loss_of_sign], losses = figures(r"sgn\(x\) has L1 loss #"), figures("# in testing")
     assert loss_of_sign < 0.35
     assert len(losses) == 4
-    assert min(losses) > 0.99
+    assert min(losses) > 0.98

@@ -76,6 +76,7 @@ def test_nothing_is_drawn_from_a_wrong_certificate():
         ("--n 9 --k 2 --start 5 --count 5", "indices 0 to 8"),
         ("--n 9 --k 2 --p 1/3 --buckets 5", "only one of"),
         ("--n 9 --k 2 --bits", "--bits does not go with --n"),
+        ("--n 2^64 --k 2 --count 2^30 --json", "--json holds at most"),
         ("--keys - --k 2", "needs --k and --buckets"),
         ("absent.cert", "cannot be read"),
     ],

@@ -1,6 +1,6 @@
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 from math import comb
 from random import Random
 from types import SimpleNamespace
@@ -9,17 +9,14 @@ import pytest
 from flint import fmpq
 
 from polycert.certify import certify
-from polycert.generators.worst import Law, NoLaw, Unchecked, worst_case
+from polycert.errors import InputError
+from polycert.generators.worst import Law, Unchecked, worst_case
 
 MODEL = "S ~ kwise(n = 12, k = 2, p = 1/3)"
 
 
 def law_for(claim):
     return worst_case(certify(f"claim it: {claim}").text)
-
-
-def masses(law):
-    return {point: Fraction(str(weight)) for point, weight in law.weights.items()}
 
 
 def pairwise_tails(threshold):
@@ -45,7 +42,7 @@ def pairwise_tails(threshold):
     ],
 )
 def test_the_law_is_in_the_model_and_extreme(claim, threshold, extreme):
-    law = masses(law_for(claim))
+    law = law_for(claim).weights
     for j in range(3):
         assert sum(comb(x, j) * weight for x, weight in law.items()) == Fraction(comb(12, j), 3**j)
     tail = sum(weight for x, weight in law.items() if x >= threshold)
@@ -55,14 +52,27 @@ def test_the_law_is_in_the_model_and_extreme(claim, threshold, extreme):
 def test_the_law_of_a_proof_is_the_one_drawn_from():
     proof = "moments { points = [0, 4], weights = [1/2, 1/2] }"
     text = f"polycert 1\nclaim it: exists S ~ kwise(n = 4, k = 1): P[S >= 3] >= 1/3\nproof {proof}"
-    assert masses(worst_case(text)) == {0: Fraction(1, 2), 4: Fraction(1, 2)}
+    assert worst_case(text).weights == {0: Fraction(1, 2), 4: Fraction(1, 2)}
     with pytest.raises(Unchecked, match=r"rejected.*moment 1"):
         worst_case(text.replace("[0, 4]", "[0, 3]"))
 
 
+@pytest.mark.parametrize("bound", ["?", "1/16"])
+def test_biased_bits(bound):
+    law = law_for(f"forall S ~ kwise(n = 4, k = 4, bias = 1/8): P[S >= 4] <= {bound}").weights
+    for size in range(1, 5):
+        parity = sum(
+            law.get(sum(bits), Fraction()) / comb(4, sum(bits)) * (-1) ** sum(bits[:size])
+            for bits in product((0, 1), repeat=4)
+        )
+        assert abs(parity) <= 1 / 8
+    # The Fourier expansion of the all-ones event has 16 equal terms, 15 of them biased.
+    assert law[4] == (1 + Fraction(15, 8)) / 16 if bound == "?" else law[4] > 1 / 16
+
+
 def test_full_independence_gives_the_binomial():
     law = law_for("forall S ~ kwise(n = 3, k = 3): P[S >= 3] <= 1/8")
-    assert masses(law) == {x: Fraction(comb(3, x), 8) for x in range(4)}
+    assert law.weights == {x: Fraction(comb(3, x), 8) for x in range(4)}
 
 
 def scripted(*words):
@@ -91,7 +101,7 @@ def test_the_bits_are_pairwise_independent():
 def test_a_huge_n_gives_sums_and_not_bits():
     law = law_for("forall S ~ kwise(n = 2^64, k = 8): P[S >= 2^63 + 2^35] <= 1e-3")
     assert law.draw() in law.weights
-    with pytest.raises(NoLaw, match="draw their sum"):
+    with pytest.raises(InputError, match="draw their sum"):
         law.draw_bits()
 
 
@@ -106,5 +116,5 @@ def test_a_huge_n_gives_sums_and_not_bits():
     ],
 )
 def test_refusals(goals, name, message):
-    with pytest.raises(NoLaw, match=message):
+    with pytest.raises(InputError, match=message):
         worst_case(certify(goals).text, name)

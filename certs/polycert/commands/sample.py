@@ -21,6 +21,8 @@ from contextlib import nullcontext
 from itertools import islice
 from random import Random
 
+from flint import fmpq
+
 from polycert.commands.options import probability, whole
 from polycert.generators import KWiseHash
 from polycert.generators.families import HALF, family_for
@@ -72,15 +74,14 @@ def run(options: Namespace) -> int:
     for flag in (flag for flags in TAKEN.values() for flag in flags if flag not in TAKEN[kind]):
         if getattr(options, flag) is not None:
             raise UsageError(f"--{flag.replace('_', '-')} does not go with {kind}")
-    try:
-        if kind == "a certificate":
-            return _from_certificate(options)
-        generator, batches = _hashes(options) if kind == "--keys" else _values(options)
-        about = f"{generator.seed_bits} bits, for {generator.construction}"
-        facts = {"seed_bits": generator.seed_bits, "construction": generator.construction}
-        _print(options, generator.seed, about, facts, batches)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    if options.json and (options.count or 0) > MOST_UNASKED:
+        raise UsageError(f"--json holds at most {MOST_UNASKED} values")
+    if kind == "a certificate":
+        return _from_certificate(options)
+    generator, batches = _hashes(options) if kind == "--keys" else _values(options)
+    about = f"{generator.seed_bits} bits, for {generator.construction}"
+    facts = {"seed_bits": generator.seed_bits, "construction": generator.construction}
+    _print(options, generator.seed, about, facts, batches)
     return 0
 
 
@@ -130,7 +131,7 @@ def _from_certificate(options: Namespace) -> int:
         if options.json:
             output.print_json([failure.verdict])
         else:
-            output.print_file([failure.verdict], sys.stderr, True)
+            output.print_file([failure.verdict], sys.stderr, brief=True)
         return exit_code([failure.verdict])
     seed = secrets.randbits(LAW_SEED_BITS) if options.seed is None else options.seed
     stream, count = Random(seed), 1 if options.count is None else options.count
@@ -138,7 +139,9 @@ def _from_certificate(options: Namespace) -> int:
         ["".join(map(str, law.draw_bits(stream))) if options.bits else law.draw(stream)]
         for _ in range(count)
     )
-    exact = {str(point): str(weight) for point, weight in law.weights.items() if options.json}
+    # Python refuses to print an integer of many digits, and FLINT does not.
+    shown = law.weights.items() if options.json else ()
+    exact = {str(point): str(fmpq(*weight.as_integer_ratio())) for point, weight in shown}
     about = f"for a checked law on {len(law.weights)} values of S"
     _print(options, seed, about, {"law": exact}, batches)
     return 0

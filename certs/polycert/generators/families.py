@@ -11,9 +11,14 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
+from polycert.api.exact import float_error, fraction_of
+from polycert.errors import InputError, in_caller
 from polycert.generators.fields import Polynomial, digits, power_bits
+from polycert_checker.errors import Rejected
+from polycert_checker.limits import Limits
+from polycert_grammar.errors import Malformed
 
-Rational: TypeAlias = int | float | str | Fraction | fmpq
+Rational: TypeAlias = int | str | Fraction | fmpq
 # One function of a family: keys to values. It may be much faster on a `range`.
 Member: TypeAlias = Callable[[Sequence[int]], list[int]]
 
@@ -39,7 +44,7 @@ def _smallest(*families: Family) -> Family:
         return bits <= MOST_SEED_BITS
 
     if not (small := list(filter(fits, families))):
-        raise ValueError(f"the seed would pass the limit of about {MOST_SEED_BITS} bits; lower k")
+        raise InputError(f"the seed would pass the limit of about {MOST_SEED_BITS} bits; lower k")
     return min(small, key=Family.seeds)
 
 
@@ -176,7 +181,7 @@ def seed_bits(
 def family_for(n: int, k: int, p: Rational, buckets: int | None, bias: Rational) -> Family:
     skewed, biased = _share("p", p) != HALF, _share("bias", bias) != 0
     if skewed + biased + (buckets is not None) > 1:
-        raise ValueError("give only one of p, buckets and bias")
+        raise InputError("give only one of p, buckets and bias")
     if buckets is not None:
         return for_values(n, k, buckets)
     return for_bias(n, k, bias) if biased else for_bits(n, k, p)
@@ -184,27 +189,27 @@ def family_for(n: int, k: int, p: Rational, buckets: int | None, bias: Rational)
 
 def _size(name: str, value: int) -> int:
     if not 1 <= index(value) <= 2**MOST_FIELD_BITS:
-        raise ValueError(f"{name} must be from 1 to 2^{MOST_FIELD_BITS}")
+        raise InputError(f"{name} must be from 1 to 2^{MOST_FIELD_BITS}")
     return index(value)
 
 
 def _sizes(n: int, k: int) -> tuple[int, int]:
     """Independence past n is that of all n, and 0-wise independence asks for nothing."""
     if index(k) < 0:
-        raise ValueError("k must not be negative")
+        raise InputError("k must not be negative")
     return _size("n", n), min(max(index(k), 1), index(n))
 
 
 def _share(name: str, value: Rational) -> Fraction:
-    """A float stands for the simpler of the decimal that it prints as and its binary value."""
-    if isinstance(value, fmpq):
-        share = Fraction(int(value.p), int(value.q))
-    elif isinstance(value, float):
-        share = min(Fraction(str(value)), Fraction(value), key=lambda each: each.denominator)
-    else:
-        share = Fraction(value)
-    if not 0 <= share <= 1:
-        raise ValueError(f"{name} must be from 0 to 1")
+    if isinstance(value, float):
+        raise float_error(name, value)
+    try:
+        with in_caller(Limits()):
+            share = fraction_of(str(value)) if isinstance(value, str | fmpq) else Fraction(value)
+    except (Malformed, Rejected):
+        share = None
+    if share is None or not 0 <= share <= 1:
+        raise InputError(f"{name} must be a rational number from 0 to 1")
     return share
 
 
@@ -219,7 +224,7 @@ def _digits_needed(count: int, base: int) -> int:
 def _prime_powers(buckets: int) -> list[tuple[int, int]]:
     factors = fmpz(buckets).factor_smooth(FACTOR_BITS)
     if not all(factor.is_probable_prime() for factor, _ in factors):
-        raise ValueError(
+        raise InputError(
             "exact uniformity needs the prime factors of buckets, or of p's denominator, and two "
             f"of them are above 2^{FACTOR_BITS}; choose a nearby number"
         )

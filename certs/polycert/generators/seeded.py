@@ -8,11 +8,13 @@ from typing import overload
 
 from flint import fmpz
 
+from polycert.errors import InputError
 from polycert.generators import families
 from polycert.generators.families import HALF, Family, Rational
 
 DEFAULT_KEY_BYTES = 64
 MOST_KEY_BYTES = 128
+LONGEST_SLICE = 2**27
 CHUNK = 2**18
 
 
@@ -35,7 +37,7 @@ class Seeded:
         self.seed = secrets.randbelow(self.seeds) if seed is None else index(seed)
         if not 0 <= self.seed < self.seeds:
             last = self.seeds - 1 if self.seed_bits <= 64 else f"a number of {self.seed_bits} bits"
-            raise ValueError(f"the seed must be from 0 to {last}")
+            raise InputError(f"the seed must be from 0 to {last}")
         self._member = family.member(_spread(self.seed, self.seeds))
 
 
@@ -54,7 +56,9 @@ class Values(Seeded):
 
     def __getitem__(self, where: int | slice) -> int | list[int]:
         if isinstance(where, slice):
-            return self._member(range(self.n)[where])
+            if (keys := range(self.n)[where])[LONGEST_SLICE:]:
+                raise InputError(f"a slice holds at most {LONGEST_SLICE} values; iterate instead")
+            return self._member(keys)
         return self.take([where])[0]
 
     def take(self, indices: Iterable[int]) -> list[int]:
@@ -105,7 +109,7 @@ class KWiseHash(Seeded):
         self, k: int, buckets: int, *, key_bytes: int = DEFAULT_KEY_BYTES, seed: int | None = None
     ) -> None:
         if not 1 <= index(key_bytes) <= MOST_KEY_BYTES:
-            raise ValueError(f"key_bytes must be from 1 to {MOST_KEY_BYTES}")
+            raise InputError(f"key_bytes must be from 1 to {MOST_KEY_BYTES}")
         self.key_bytes = index(key_bytes)
         super().__init__(families.for_values(4 * 256**self.key_bytes, k, buckets), seed)
 
@@ -124,7 +128,7 @@ class KWiseHash(Seeded):
             number = index(key)
             length, place = (number.bit_length() + 7) // 8, 4 * abs(number) + 2 * (number < 0) + 1
         if length > self.key_bytes:
-            raise ValueError(
+            raise InputError(
                 f"a key has {length} bytes, and the limit is {self.key_bytes}; key_bytes "
                 f"(--key-bytes) raises it, up to {MOST_KEY_BYTES}; for more, hash a digest of each"
             )
