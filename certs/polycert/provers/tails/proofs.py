@@ -135,7 +135,9 @@ def _for_all(bits: Bits, variable: str, body: Node) -> Finding:
     n, k, p = bits
     beyond_reach = k >= n or k > limits.current().degree
     if 0 < p < 1 and (n > SMALL_BINOMIAL if k >= n else k >= 2 * LOWER_ORDERS[-1]):
-        for order in LOWER_ORDERS:
+        # The highest order can cost more than a binomial sum that is within the limits.
+        is_summable = k >= n and n * (n.bit_length() + p.q.bit_length()) <= limits.current().bits
+        for order in LOWER_ORDERS[:-1] if is_summable else LOWER_ORDERS:
             if found := sandwiches(Bits(n, order, p), variable, body):
                 return Finding(True, found)
             if beyond_reach and (found := sandwiches(Bits(n, order, p), variable, negate(body))):
