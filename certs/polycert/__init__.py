@@ -23,6 +23,7 @@ _EXPORTS = {
         "NotVerified",
     ),
     "polycert.generators": ("KWiseBits", "KWiseHash", "KWiseValues", "SmallBiasBits", "seed_bits"),
+    "polycert.generators.worst": ("Law", "worst_case"),
     "polycert_grammar.limits": ("Limits",),
 }
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "KWiseBits",
     "KWiseHash",
     "KWiseValues",
+    "Law",
     "LimitError",
     "Limits",
     "NotVerified",
@@ -49,6 +51,7 @@ __all__ = [
     "seed_bits",
     "sweep",
     "tail",
+    "worst_case",
 ]
 
 TYPE_CHECKING = False  # type checkers take it as true, and `typing` is slow to load
@@ -65,6 +68,7 @@ if TYPE_CHECKING:
         NotVerified,
     )
     from polycert.generators import KWiseBits, KWiseHash, KWiseValues, SmallBiasBits, seed_bits
+    from polycert.generators.worst import Law, worst_case
     from polycert.questions.answer import Answer
     from polycert.questions.sweeps import Sweep
     from polycert_grammar.limits import Limits

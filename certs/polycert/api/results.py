@@ -2,6 +2,7 @@
 
 import io
 import os
+import textwrap
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -83,7 +84,7 @@ class Result:
             return latex(parse_claim(self.statement, None, self._file.limits))
 
     def __repr__(self) -> str:
-        return _printed([self._verdict]).partition("\n")[2].lstrip()
+        return _printed([self._verdict], with_file=False)
 
     def _repr_latex_(self) -> str | None:
         return _typeset([self])
@@ -127,8 +128,9 @@ class Results:
         return named[0]
 
     def __repr__(self) -> str:
-        tables = [_printed(file.verdicts) for file in self._files]
-        return "\n".join(tables) if tables[1:] else tables[0].partition("\n")[2]
+        return "\n".join(
+            _printed(file.verdicts, len(self._files) > 1) for file in self._files if file.verdicts
+        )
 
     def _repr_latex_(self) -> str | None:
         return _typeset(self.claims)
@@ -177,9 +179,12 @@ def companions(name: str) -> tuple[str, str]:
     return f"{name}_sharp", f"{name}_bracket"
 
 
-def _printed(verdicts: Sequence[Verdict]) -> str:
-    output.print_file(verdicts, stream := io.StringIO(), brief=False)
-    return stream.getvalue().rstrip()
+def _printed(verdicts: Sequence[Verdict], with_file: bool) -> str:
+    """As the commands print them."""
+    shown = verdicts if with_file else [verdict._replace(line=0) for verdict in verdicts]
+    output.print_file(shown, stream := io.StringIO(), brief=False)
+    table = stream.getvalue().rstrip()
+    return table if with_file else textwrap.dedent(table.partition("\n")[2])
 
 
 def _typeset(claims: Sequence[Result]) -> str | None:

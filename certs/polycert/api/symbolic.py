@@ -56,6 +56,10 @@ def _rational(value: fmpq) -> Any:
     return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
+def number_text(number: Any) -> str:
+    return show(_Reader([]).read(number))
+
+
 def claim_text(inequality: Any, over: Mapping[Any, Any]) -> str:
     """The inequality for all values of its free symbols, each in its set or as it is assumed."""
     if isinstance(inequality, bool) or inequality in (sympy.true, sympy.false):
@@ -115,10 +119,11 @@ class _Reader:
 
     def read(self, part: Any) -> Node:
         if part.is_Float:
-            meant = spelling_of(float(part)).replace("^", "**")
+            meant = spelling_of(float(part))
+            advice = f"sympy.S(2)**{meant[2:]}" if "^" in meant else f"sympy.Rational('{meant}')"
             raise FloatError(
                 f"the claim has the float {float(part)!r}, and an exact number is needed; "
-                f"write sympy.S('{meant}', rational=True)"
+                f"write {advice}"
             )
         if part.is_Rational:
             return node(fmpq(part.p, part.q))

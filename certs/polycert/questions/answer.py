@@ -67,7 +67,7 @@ class Answer:
         self.certificate.save(path)
 
     @property
-    def text(self) -> str | None:
+    def value_text(self) -> str | None:
         """The value that was asked for, as the certificate spells it."""
         return self._named[self._name].value if self else None
 
@@ -79,7 +79,11 @@ class Answer:
     @cached_property
     def solved(self) -> Question:
         """The question with its answer put in, if it has one."""
-        return self.question.filled(parse_expression(self.text)) if self.text else self.question
+        return (
+            self.question.filled(parse_expression(self.value_text))
+            if self.value_text
+            else self.question
+        )
 
     def _fraction(self, number: Node | str | None) -> Fraction | None:
         with in_caller(self.limits):
@@ -88,7 +92,7 @@ class Answer:
     @property
     def value(self) -> Fraction | None:
         """The k, threshold or delta that was asked for."""
-        return self._fraction(self.text)
+        return self._fraction(self.value_text)
 
     @property
     def k(self) -> int | None:
@@ -121,7 +125,7 @@ class Answer:
     @property
     def sharp(self) -> bool:
         """Whether the certificate shows that no better value holds."""
-        is_least = self.asked in ("k", "delta") and self.text == "0"
+        is_least = self.asked in ("k", "delta") and self.value_text == "0"
         return is_least or self._is_sharp(self._name)
 
     @property

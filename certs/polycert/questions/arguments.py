@@ -26,6 +26,7 @@ MODELS: dict[str, tuple[Model, set[str]]] = {
     "n": ("bits", {"p", "union"}),
 }
 NAMES = (*MODELS, "keys", "p", "union", "k", "delta", *SHAPES)
+NEAREST = {"threshold": "at_least", "load": "at_least", "capacity": "above", "mu": "mean"}
 HALF = Op("/", (node(1), node(2)))
 
 
@@ -45,11 +46,17 @@ class Arguments:
         self.limits, self.spell = limits, spell
         for name in given:
             if name not in NAMES:
-                near = get_close_matches(name, NAMES, 1) or ["one of " + ", ".join(NAMES)]
+                near = get_close_matches(NEAREST.get(name, name), NAMES, 1) or [
+                    "one of " + ", ".join(NAMES)
+                ]
                 raise InputError(f"there is no argument {name}; use {near[0]}")
         self.given = {
             name: value for name, value in given.items() if value is not None and value is not False
         }
+        if not self.given.keys() & set(
+            SHAPES
+        ):  # None then asks for the threshold, as it does for k
+            self.given |= {name: "?" for name in SHAPES if name in given and name != "event"}
         self.model = self._model()
         self.shape = self._shape()
         with in_caller(limits):
@@ -203,7 +210,11 @@ class _Reading:
         try:
             tree = parse_claim(f"{binders}forall S ~ weighted_signs(k = 0): P[{text}\n] <= 1")
         except Malformed as error:
-            raise InputError(f"{said} {shorten(text)!r} is not an event in S: {error}") from None
+            cause = str(error).partition(";")[0]
+            example = "write one about S, such as 'S <= 400 or S >= 580'"
+            raise InputError(
+                f"{said} {shorten(text)!r} is not an event: {cause}; {example}"
+            ) from None
         for _ in range(len(self.names) + 1):
             tree = tree.body if isinstance(tree, Bind) else HOLE
         match tree:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from polycert import holes, search
 from polycert.certify import Certify
-from polycert.questions.question import Question
+from polycert.questions.question import Question, whole
 from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context
 from polycert_checker.limits import Limits, metered
@@ -21,6 +21,8 @@ EXACT = "exact"  # the verdict whose value is the worst case as a fraction
 SHORT_BITS = 128
 # The worst case at an answer is an extra, which may not cost more than this.
 EXTRA_WORK = 10_000_000
+# Past this k, a bound that is given may have been proved at a lower order, at far less cost.
+EXTRA_ORDER = 256
 
 
 def worst_name(name: str) -> str:
@@ -47,7 +49,7 @@ class Ask(NamedTuple):
                 question = question.filled(parse_expression(first.value))
             elif question.unknown or first.status not in ("verified", "refuted"):
                 return
-            if question.between is not None:
+            if question.between or (first.value is None and whole(question.k) > EXTRA_ORDER):
                 return
             question, name = question._replace(delta=HOLE), worst_name(name)
             sparing = self.limits._replace(work=min(self.limits.work, EXTRA_WORK))

@@ -67,7 +67,7 @@ def _drawn(sweep: "Sweep") -> "Figure":
     from matplotlib.figure import Figure
 
     asked = sweep[0].asked or "delta"
-    texts = [answer.text if answer.asked else answer.worst_text for answer in sweep]
+    texts = [answer.value_text if answer.asked else answer.worst_text for answer in sweep]
     found = [None if text is None else parse_expression(text) for text in texts]
     wide_x, wide_y = _is_wide([place[-1] for place in sweep.places]), _is_wide(found)
     wide_y |= asked == "delta"

@@ -26,7 +26,7 @@ CSV_DIGITS = 1000
 
 def standing(answer: Answer) -> str:
     """One word for how much is known."""
-    if answer.text is None:
+    if answer.value_text is None:
         return answer.status
     return "sharp" if answer.sharp else "bracket" if answer.refuted_text else "bound"
 
@@ -45,7 +45,7 @@ def _columns(sweep: "Sweep") -> dict[str, list[Cell]]:
         name: [place[index] for place in sweep.places] for index, name in enumerate(sweep.swept)
     }
     if asked := sweep[0].asked:
-        columns[asked] = [NONE if a.status == "refuted" else _number(a.text) for a in sweep]
+        columns[asked] = [NONE if a.status == "refuted" else _number(a.value_text) for a in sweep]
     else:
         columns["worst case"] = [_number(answer.worst_text) for answer in sweep]
     columns["status"] = list(map(standing, sweep))

@@ -50,6 +50,10 @@ def number(name: str, given: object, names: Mapping[str, Node]) -> Node:
         return tidy(fmpq(int(given.numerator), int(given.denominator)))
     if isinstance(given, numbers.Real) and not isinstance(given, bool):
         raise float_error(name, float(given))
+    if getattr(given, "is_number", False):
+        from polycert.api.symbolic import number_text
+
+        given = number_text(given)
     if not isinstance(given, str):
         kind = type(given).__name__
         raise InputError(f"{name} must be an int, a Fraction or text, not a {kind}")
@@ -67,7 +71,8 @@ def number(name: str, given: object, names: Mapping[str, Node]) -> Node:
         if not free_names(tree):
             approximate(tree)
     except (Malformed, Rejected) as error:
-        raise InputError(f"{said} is not a number: {error}; {EXAMPLES}") from None
+        cause = str(error).partition(";")[0]
+        raise InputError(f"{said} cannot be read: {cause}; {EXAMPLES}") from None
     return tree
 
 

@@ -36,10 +36,16 @@ def _with_power(number: Node | str) -> str:
 def headline(answer: Answer) -> str:
     if answer.asked is None or answer.status not in ("verified", "refuted"):
         return answer.status
-    if answer.text is None:
+    if answer.value_text is None:
         return "no k is enough" if answer.asked == "k" else f"no {answer.asked} will do"
-    value = _with_power(answer.text) if answer.asked == "delta" else answer.text
-    return f"{answer.asked} = {value}"
+    if answer.asked != "delta":
+        return f"{answer.asked} = {answer.value_text}" + " is enough" * (not answer.sharp)
+    # Only a sharp value is the worst case itself.
+    relation, says_nothing = "=" if answer.sharp else "<=", (answer.value or 0) >= 1
+    return (
+        f"delta {relation} {_with_power(answer.value_text)}"
+        + ", which rules out nothing" * says_nothing
+    )
 
 
 def _subject(question: Question) -> str:
@@ -61,7 +67,7 @@ def _subject(question: Question) -> str:
 
 
 def _sharpness(answer: Answer) -> tuple[str, str]:
-    if answer.asked != "threshold" and answer.text == "0":
+    if answer.asked != "threshold" and answer.value_text == "0":
         return "sharp", "nothing is less"
     if answer.refuted_text is None:
         return "bound", "a better value may hold, as none was refuted"
@@ -77,7 +83,7 @@ def _facts(answer: Answer, exactly: bool) -> list[tuple[str, str]]:
     if not answer:
         reason = output.explanation(answer.verdicts[0]).removeprefix("no value fills the hole; ")
         facts += [("", line) for line in reason.splitlines()]
-    if answer.text is not None:
+    if answer.value_text is not None:
         facts.append(_sharpness(answer))
     if question.union is not None:
         one = "bucket" if question.model == "hashing" else "event"
@@ -85,7 +91,8 @@ def _facts(answer: Answer, exactly: bool) -> list[tuple[str, str]]:
         facts.append(("union bound", f"delta covers all {show(question.union)} {one}s{sharp}"))
     if answer.asked != "delta" and answer.worst_text is not None:
         at_most = "" if answer.is_worst_case_sharp else "at most "
-        facts.append(("worst case", at_most + _with_power(answer.worst_text)))
+        never = ", as the event cannot happen" * (answer.worst_text == "0")
+        facts.append(("worst case", at_most + _with_power(answer.worst_text) + never))
     exact = answer.exact_text
     if (
         exact
@@ -128,17 +135,17 @@ def markdown(answer: Answer) -> str:
 
 def record(answer: Answer) -> dict[str, object]:
     """For JSON. Numbers that may be long or fractional are strings in the claim language."""
-    solved, unsolved = answer.solved, answer.asked if answer.text is None else None
+    solved, unsolved = answer.solved, answer.asked if answer.value_text is None else None
     threshold = None if solved.shape == "event" else show(solved.threshold)
     given = {
         "k": answer.k,
-        "threshold": answer.text if answer.asked == "threshold" else threshold,
+        "threshold": answer.value_text if answer.asked == "threshold" else threshold,
         "delta": show(solved.delta),
     }
     return {
         "status": answer.status,
         "asked": answer.asked,
-        "value": answer.text,
+        "value": answer.value_text,
         "sharp": answer.sharp,
         "refuted_at": answer.refuted_text,
         "n": show(solved.n),
