@@ -76,7 +76,6 @@ def test_nothing_is_drawn_from_a_wrong_certificate():
         ("--n 9 --k 2 --start 5 --count 5", "indices 0 to 8"),
         ("--n 9 --k 2 --p 1/3 --buckets 5", "only one of"),
         ("--n 9 --k 2 --bits", "--bits does not go with --n"),
-        ("--n 2^64 --k 2 --count 2^30 --json", "--json holds at most"),
         ("--keys - --k 2", "needs --k and --buckets"),
         ("absent.cert", "cannot be read"),
     ],
@@ -85,6 +84,12 @@ def test_bad_usage(line, message):
     ran = sample(line)
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err
+
+
+def test_json_refuses_more_than_it_can_hold():
+    ran = sample("--n 2^64 --k 2 --count 2^30 --json")
+    assert (ran.code, ran.report["ok"]) == (2, False)
+    assert "--json holds at most" in ran.err
 
 
 def test_numbers_are_typed_as_people_do():
