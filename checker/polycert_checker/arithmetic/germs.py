@@ -220,9 +220,8 @@ class Germs:
             case "exp":
                 return self._exp(x)
             case "abs" | "min" | "max":
-                lead = next(
-                    iter(self._plus(*[dict.fromkeys(part, fmpq(1)) for part in parts])), UNIT
-                )
+                scales = [scale for part in parts for scale in part]
+                lead = min(scales, key=cmp_to_key(self._compare), default=UNIT)
                 ranges = [intervals.around(self.folded(part.items(), lead)) for part in parts]
                 return {lead: intervals.apply(head, ranges).ball()}
         if (pattern := self._pattern(head, x)) is not None:
@@ -233,6 +232,8 @@ class Germs:
         large, middle, _ = self._split(x)
         if head in _ROUGHLY and (large or head not in ("sin", "cos")):
             return _ROUGHLY[head]
+        if head == "gamma" and not large and -64 < ball(middle) <= 0:
+            return "gamma(u + 1)/u"
         if head == "lgamma" and not large and middle == 0:
             return "lgamma(u + 1) - log(u)"
         if head in _FOR_LARGE and large:

@@ -18,6 +18,7 @@ INFINITE = arb.pos_inf()
 _ZERO, _ONE = fmpq(0), fmpq(1)
 _INCREASING = ("exp", "log", "log2", "sqrt", "asin", "atan", "sinh", "tanh", "erf")
 _STEPS = ("sgn", "floor", "ceil")
+_GAMMAS = ("gamma", "lgamma", "factorial")
 _DECREASING = ("acos", "erfc")
 
 
@@ -118,7 +119,7 @@ def _apply(head: str, x: Interval, y: Interval) -> tuple[End, End]:
             return _RANGES[head]
     if head in _DOMAINS and not _DOMAINS[head](x):
         raise Undecided(f"{head} may be undefined")
-    if head in _INCREASING or head in _STEPS:
+    if head in _INCREASING or head in _STEPS or (head in _GAMMAS and x.low >= 2):
         return _at(head, x.low), _at(head, x.high)
     if head in _DECREASING:
         return _at(head, x.high), _at(head, x.low)
@@ -139,7 +140,7 @@ def _power(base: Interval, exponent: Interval) -> tuple[End, End]:
         if power < 0:
             positive = apply("^", [base, Interval(-power, -power)])
             return apply("/", [Interval(_ONE, _ONE), positive])
-        base = base if power.p % 2 else apply("abs", [base])
+        base = base if power.p % 2 == 1 else apply("abs", [base])
         return _at("^", base.low, power), _at("^", base.high, power)
     if base.low >= 0 and exponent.low > 0 and (base.low == 0 or power == exponent.high):
         highs = [_at("^", base.high, end) for end in exponent]

@@ -74,9 +74,9 @@ class Symbol:
         form = self
         for _ in range(8):
             powers = [(a, k) for product in form.terms for a, k in product if a.head == "+"]
-            atom, least = min(powers, key=lambda power: power[1], default=(None, 0))
-            if atom is None or all(0 < k < 1 for _, k in powers):
+            if all(0 < k < 1 for _, k in powers):
                 break
+            atom, least = min(powers, key=lambda power: power[1])
             lift = [(atom, max(-least, Fraction(0)))]
             terms = [_term([*product, *lift], factor) for product, factor in form.terms.items()]
             form = apply("+", [_expanded(list(product), factor) for product, factor in terms])
@@ -248,13 +248,13 @@ def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
     """One operation of the language. The caller has shown that it is defined."""
     if not arguments:
         return _exp(ONE) if head == "e" else opaque(head)
+    if head == "+":
+        return Symbol(term for argument in arguments for term in argument.terms.items())
     known = [value for argument in arguments if (value := argument.rational()) is not None]
     if len(known) == len(arguments) and (result := exact.apply(head, known)) is not None:
         return number(result)
     x, y = arguments[0], arguments[-1]
     match head:
-        case "+":
-            return Symbol(term for argument in arguments for term in argument.terms.items())
         case "*":
             for factor in arguments[1:]:
                 x *= factor

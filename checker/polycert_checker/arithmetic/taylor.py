@@ -178,8 +178,11 @@ class Taylor:
     def model(self, expansion: Expansion) -> tuple[arb_poly, arb]:
         """An exact polynomial in s, and a ball that holds the function less the polynomial."""
         last = expansion.at.prec - 1
-        found = expansion.at.coeffs()[:last]
-        slack = sum([each.rad() for each in found], expansion.over[last].abs_upper())
+        found, slack = expansion.at.coeffs()[:last], expansion.over[last].abs_upper()
+        negligible = slack / 4
+        while found and abs(found[-1]) < negligible:
+            slack += found.pop().abs_upper()
+        slack = sum([each.rad() for each in found], slack)
         return arb_poly([each.mid() for each in found]), arb(0, 1) * slack
 
     def ball(self, expansion: Expansion) -> arb:

@@ -33,7 +33,10 @@ class Cell(NamedTuple):
     cuts: Sequence[fmpq] = ()
 
     def anchor(self) -> Node | None:
-        return None if self.end == 0 else self.low if self.end < 0 else self.high
+        """The end that the method leaves out."""
+        if self.end == 0 or self.method == "tail":
+            return None
+        return self.low if self.end < 0 else self.high
 
     def ends(self) -> intervals.Interval:
         low = -intervals.INFINITE if self.low is None else constants.value(self.low)
@@ -43,9 +46,9 @@ class Cell(NamedTuple):
     def inside(self) -> fmpq:
         low, high = self.ends()
         if self.low is None:
-            low = fmpq(-1) if self.high is None else high - 2 * abs(high) - 1
+            low = fmpq(-1) if self.high is None else high - high * high - 1
         if self.high is None:
-            high = low + 2 * abs(low) + 1
+            high = low + low * low + 1
         point = balls.midpoint(balls.ball((low + high) / 2))
         if not (low < point < high or low == high):
             raise Rejected("the ends of the cell must be told apart, and in rising order")
@@ -82,11 +85,14 @@ class Statement:
             return intervals.Ranges(low, high)
         if cell.method == "taylor" and cell.low is not None and cell.high is not None:
             return Taylor(self.terms, low, high, cell.end, cell.cuts)
-        if cell.method != "limit" or cell.end == 0:
-            raise Rejected("a cell is `points`, `range`, a bounded `taylor`, or `limit` at an end")
-        if (anchor := cell.anchor()) is None:
+        if cell.method == "tail" and cell.end != 0:
             width = cell.end / balls.ball(low if cell.end > 0 else high)
             return Germs(self.terms, None, cell.end, width, cell.order)
+        if cell.method != "limit" or (anchor := cell.anchor()) is None:
+            raise Rejected(
+                "a cell is `points`, `range`, a bounded `taylor`, `limit` at a finite end, "
+                "or `tail` towards an end"
+            )
         width = balls.ball(high - low)
         return Germs(self.terms, self.terms.read(anchor, {}), cell.end, width, cell.order)
 

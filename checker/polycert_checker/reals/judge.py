@@ -1,6 +1,7 @@
 """Whether a formula holds all over one cell, by the signs that the cell's method can show."""
 
 from contextlib import suppress
+from math import factorial
 from typing import NamedTuple, Protocol
 
 from flint import fmpq
@@ -137,8 +138,18 @@ class Judge:
         """An equal term, less the piecewise parts that keep to one branch on the cell."""
         if term.args and term.poly is None and term not in self._resolved:
             found = self._terms.make(term.head, *map(self.resolved, term.args))
-            self._resolved[term] = self._branch(found) if found.head in PIECEWISE else found
+            if found.head in PIECEWISE:
+                found = self._branch(found)
+            self._resolved[term] = self._falling(found) if found.head == "binomial" else found
         return self._resolved.get(term, term)
+
+    def _falling(self, term: Term) -> Term:
+        """binomial(n, k) is a polynomial in n >= 0, if k is a small natural number."""
+        terms, n, k = self._terms, term.args[0], term.args[1].rational()
+        if k is None or k not in range(1, 65) or -1 in self._method.signs(n):
+            return term
+        factors = [terms.minus(n, terms.number(j)) for j in range(int(k))]
+        return terms.times(terms.number(fmpq(1, factorial(int(k)))), *factors)
 
     def _branch(self, term: Term) -> Term:
         terms, signs, x = self._terms, self._method.signs, term.args[0]
@@ -158,7 +169,7 @@ class Judge:
             return kept[0] if len(kept) == 1 else terms.make(term.head, *kept)
         else:
             side = 1 if term.head == "floor" else -1
-            whole = fmpq(balls.midpoint(self._at_point(term).ball()).round())
+            whole = fmpq((balls.midpoint(self._at_point(term).ball()) + fmpq(1, 2)).floor())
             here, beyond = (signs(terms.minus(x, terms.number(k))) for k in (whole, whole + side))
             if here <= {0, side} and beyond == {-side}:
                 return terms.number(whole)

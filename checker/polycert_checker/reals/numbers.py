@@ -28,7 +28,7 @@ def compare(claim: Node, fields: Fields, context: Context) -> str:
 def _shown(side: Node, digits: int) -> str:
     value: fmpq | arb
     try:
-        with balls.precision(4 * digits + 64):
+        with balls.precision(4 * digits + 16):
             value = constants.value(side)
         if isinstance(value, arb) and value.rel_accuracy_bits() < 4 * digits:
             value = constants.enclose(side, 4 * digits)

@@ -1,6 +1,8 @@
-"""Rules for what cells cannot reach: every period, an unknown root, and sums of any length."""
+"""Rules for what cells cannot reach: periods, unknown roots, parity, and sums of any length."""
 
 from typing import NamedTuple
+
+from flint import fmpq_poly
 
 from polycert_checker import sets
 from polycert_checker.arithmetic import balls, constants, exact
@@ -82,6 +84,49 @@ def crossing(claim: Node, fields: Fields, context: Context) -> str:
     return f"between {variable} = {show(Number(ends[0]))} and {show(Number(ends[1]))}"
 
 
+def _integer_range(claim: Node) -> tuple[Bind, int, int | None]:
+    match claim:
+        case Bind("forall", _, Op("..", (low, high)), _):
+            last = None if high == INFINITY else int(constants.floor(high))
+            return claim, int(-constants.floor(op("neg", low))), last
+    raise Unsupported("the claim must be `forall n in a..b`")
+
+
+def _for_integers(variable: str, first: int, last: int | None, body: Node) -> Bind:
+    return Bind("forall", variable, op("..", first, INFINITY if last is None else last), body)
+
+
+def _at_integers(tree: Node, variable: str) -> Node:
+    """Equal at every integer, but with the plain cases of floor, ceil and (-1)^n worked out."""
+    if not isinstance(tree, Op):
+        return tree
+    tree = Op(tree.head, tuple([_at_integers(part, variable) for part in tree.args]))
+    is_sign = tree.head == "^" and exact.rational(tree.args[0]) == -1
+    if is_sign or tree.head in ("floor", "ceil"):
+        poly = exact.polynomial(tree.args[-1], variable)
+        if poly is not None and ((poly - poly[0]) / (1 + is_sign)).denom() == 1:
+            at_zero = op(tree.head, *tree.args[:-1], poly[0])
+            return at_zero if is_sign else op("+", minus(tree.args[0], poly[0]), at_zero)
+    return tree
+
+
+def residue_class(claim: Node, modulus: int, residue: int) -> Bind:
+    """The claim about n = modulus*k + residue, as one about k."""
+    claim, first, last = _integer_range(claim)
+    index = op("+", op("*", modulus, Name(claim.variable)), residue)
+    body = _at_integers(substitute(claim.body, claim.variable, index), claim.variable)
+    last = None if last is None else (last - residue) // modulus
+    return _for_integers(claim.variable, -((residue - first) // modulus), last, body)
+
+
+def residues(claim: Node, fields: Fields, context: Context) -> None:
+    """A claim about integers holds if it does on each class modulo the number of `parts`."""
+    if not (steps := fields.steps("parts")):
+        raise Rejected("there must be a part for each residue")
+    for residue, step in enumerate(steps):
+        context.owe(residue_class(claim, len(steps), residue), step)
+
+
 class PartialSums(NamedTuple):
     """forall n in first..last: sum(t(j), j in a..n + k) RELATION other, where t is free of n."""
 
@@ -100,8 +145,7 @@ class PartialSums(NamedTuple):
 
     def claims(self, start: int, bound: Node) -> dict[str, Node]:
         def over(low: int, high: int | None, relation: str, *sides: Node) -> Bind:
-            domain = op("..", low, INFINITY if high is None else high)
-            return Bind("forall", self.variable, domain, op(relation, *sides))
+            return _for_integers(self.variable, low, high, op(relation, *sides))
 
         weak = self.relation[0] + "="
         gain = minus(bound, substitute(bound, self.variable, minus(Name(self.variable), 1)))
@@ -119,14 +163,10 @@ def _addends(side: Node) -> list[Node]:
 
 
 def read_partial_sums(claim: Node) -> PartialSums:
-    match claim:
-        case Bind("forall", variable, Op("..", (low, high)), Op(relation, (left, right))) if (
-            relation in MIRRORED and relation != "!="
-        ):
-            first = int(-constants.floor(op("neg", low)))
-            last = None if high == INFINITY else int(constants.floor(high))
-        case _:
-            raise Unsupported("the claim must be `forall n in a..b:` and one relation")
+    claim, first, last = _integer_range(claim)
+    if not (isinstance(claim.body, Op) and claim.body.head in MIRRORED.keys() - {"!="}):
+        raise Unsupported("the claim must have one relation, which is not !=")
+    variable, relation, (left, right) = claim.variable, claim.body.head, claim.body.args
     for head, side, other in ((relation, left, right), (MIRRORED[relation], right, left)):
         parts = _addends(side)
         for place, total in enumerate(parts):
@@ -134,7 +174,7 @@ def read_partial_sums(claim: Node) -> PartialSums:
                 case Bind("sum", index, Op("..", (start, end)), body) if (
                     variable not in free_names(start) | (free_names(body) - {index})
                     and (line := exact.polynomial(end, variable)) is not None
-                    and (line.degree(), line[1], line[0].q) == (1, 1, 1)
+                    and line == fmpq_poly([line[0].floor(), 1])
                 ):
                     for rest in parts[:place] + parts[place + 1 :]:
                         other = minus(other, rest)

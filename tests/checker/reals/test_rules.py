@@ -10,6 +10,7 @@ from support import check
 
 NOT_SHOWN = "do not show the relation"
 COMPARE = "compare {}"
+KINDS = ("range", "taylor", "limit", "tail")
 
 
 def cells(*cover):
@@ -18,7 +19,7 @@ def cells(*cover):
 
 RANGE, POINTS = cells("range {}"), cells("points {}")
 TAYLOR, ANCHORED = cells("taylor { order = 9 }"), cells("taylor { order = 9, end = -1 }")
-LEFT, RIGHT = cells("limit { order = 6, end = -1 }"), cells("limit { order = 6, end = 1 }")
+LEFT, RIGHT = cells("limit { order = 6, end = -1 }"), cells("tail { order = 6, end = 1 }")
 LOGS, CLEARED = (cells(f"taylor {{ order = 9, {form} = 1 }}") for form in ("logs", "cleared"))
 
 
@@ -29,6 +30,10 @@ def telescope(start, bound):
 
 def periodic(period):
     return f"periodic {{ period = {period}, by = {RANGE} }}"
+
+
+def residues(count):
+    return f"residues {{ parts = [{', '.join([POINTS] * count)}] }}"
 
 
 def crossing(low, high):
@@ -50,6 +55,7 @@ ACCEPTED = [
     ("forall j in 1..5 union [7, 7]: j < 8", cells("points { to = 2 }", "range {}", "points {}")),
     ("forall x in R: sin(x) <= 1", periodic("2*pi")),
     ("exists x in [0, 1]: cos(x) == x", crossing("0.7", "0.8")),
+    ("forall n in -5..9: floor(n/2) + ceil(n/2) == n*(-1)^(2*n)", residues(2)),
     ("forall n in 1..9: sum(1/j^2, j in 1..n) < 2", telescope(1, "2 - 1/n")),
 ]
 REJECTED = [
@@ -74,7 +80,7 @@ REJECTED = [
     ("forall x in [0, 1]: x <= 1", cells("range { size = 1 }"), "does not belong"),
     ("forall x in [0, 1]: x <= 1", cells("trust {}"), "a cell is"),
     ("forall x in [0, inf): exp(-x) <= 2", TAYLOR, "a bounded `taylor`"),
-    ("forall x in [0, 1/2]: x <= 1", cells("limit {}"), "at an end"),
+    ("forall x in [0, 1/2]: x <= 1", cells("limit {}"), "at a finite end"),
     ("forall x in (0, 2]: log(x) < 0", LEFT, "narrower than 1"),
     ("forall x in [-3, inf): x > 0", RIGHT, "beyond 1 or -1"),
     ("forall x in [2, inf): x^3 < exp(x)", RIGHT, "not yet falling"),
@@ -115,6 +121,13 @@ REJECTED = [
     ("exists x in [0, 1]: exp(x) == x", crossing(0, 1), "change sign"),
     ("exists x in [-1, 1]: sgn(x) == 0", crossing(-1, 1), "continuous"),
     ("exists x in [-1, 1]: 1/x == 0", crossing(-1, 1), "no finite enclosure"),
+    ("forall n in 0..9: n < 0", residues(0), "a part for each"),
+    ("forall n in [0, 9]: floor(n) == n", residues(1), "must be `forall n in a..b"),
+    ("forall n in 0..9: (-1)^n == 1", residues(1), "fails at n = 1"),
+    ("forall n in 0..9: floor(n/4) == floor(n/2)/2", residues(2), "fails at n = 1"),
+    ("forall n in -7..9: n > -7", residues(3), "fails at n = -3"),
+    ("forall n in -7..10: n < 10", residues(3), "fails at n = 3"),
+    ("forall n in 1..9: sum(1, j in 1..n) != 3", telescope(1, "n"), "is not !="),
     ("forall n in [1, 9]: n <= 9", telescope(1, "n"), "must be `forall n in a..b"),
     ("forall n in 1..9: sum(n, j in 1..n) <= 99", telescope(1, "99"), "do not depend on n"),
     ("forall n in 1..9: sum(1, j in 1..2*n) <= n + 1", telescope(1, "n + 1"), r"up to n \+ k"),
@@ -160,7 +173,7 @@ def test_no_random_cell_proves_a_false_claim(claim):
         fields = [f"order = {rng.choice((0, 1, 4, 9))}", f"end = {rng.randint(-1, 1)}"]
         fields += rng.sample([f"bits = {rng.choice((2, 6, 200))}", "cuts = [1, -1, 1/2]"], 1)
         fields += rng.sample(["logs = 1", "cleared = 1"], rng.randint(0, 1))
-        proof = cells(f"{rng.choice(('range', 'taylor', 'limit'))} {{ {', '.join(fields)} }}")
+        proof = cells(f"{rng.choice(KINDS)} {{ {', '.join(fields)} }}")
         with suppress(Rejected):
             check(claim, proof)
             accepted.append(proof)

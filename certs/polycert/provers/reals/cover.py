@@ -9,7 +9,7 @@ from flint import fmpq
 
 from polycert.provers.reals.cuts import Miss, Searching, log2
 from polycert.provers.reals.extremes import span
-from polycert.provers.reals.marks import BITS, Counterexample, Mark, Surveyor
+from polycert.provers.reals.marks import BITS, UNDEFINED, Counterexample, Mark, Surveyor
 from polycert.provers.reals.sampling import exponent, relations
 from polycert.search import Field, Unproved, step
 from polycert_checker import sets
@@ -22,7 +22,7 @@ from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import Node, Number, Step
 
 _MAX_TRIES = 40_000
-_TRIES_IN_DOUBT = 400
+_TRIES_IN_DOUBT = 200
 _MAX_POINTS = 2_000_000
 _GAMMAS = ("gamma", "factorial", "binomial")
 
@@ -121,6 +121,7 @@ class Search:
         self._ties, self._count = 0, fmpq(0)
         first, last = span(piece)
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
+        self._tails: dict[int, Cell | None] = {}
         self._plans: dict[tuple[Node | None, int], Cell | None] = {}
 
     def cells(self) -> list[Cell]:
@@ -200,10 +201,14 @@ class Search:
                 far = low if end > 0 else high
                 if stretch.is_bounded() or (far.node is not None and far.place * end > 2**6):
                     return None
-            elif plan is not None and plan.method == "limit":
-                cell = stretch.cell("limit")._replace(end=end, order=plan.order, form=plan.form)
-                if self._holds(cell):
-                    return cell
+            elif (
+                plan is not None and plan.method != "taylor" and (cell := self._like(plan, stretch))
+            ):
+                return cell
+        if stretch.is_bounded() and stretch.depth > 1 and stretch.width() > 32:
+            end = 1 if low.place > 0 else -1
+            if (plan := self._tail(end)) is not None and (cell := self._like(plan, stretch)):
+                return cell
         if not is_small and stretch.depth > 2 and stretch.is_bounded():
             small, large = sorted((abs(low.place), abs(high.place)))
             if large > 4 * small or stretch.depth % 8 == 0:
@@ -227,12 +232,26 @@ class Search:
     def _plain(self, cell: Cell) -> Cell | None:
         return cell if self._holds(cell) else None
 
+    def _like(self, plan: Cell, stretch: Stretch) -> Cell | None:
+        cell = stretch.cell(plan.method)
+        return self._plain(cell._replace(end=plan.end, order=plan.order, form=plan.form))
+
+    def _tail(self, end: int) -> Cell | None:
+        """A kind of cell that works far out, which covers a long stretch at one stroke."""
+        if end not in self._tails:
+            probes = (cell for cell in self._probes(Mark(None), end) if cell.order < 10)
+            self._tails[end] = next(filter(self._holds, probes), None)
+        return self._tails[end]
+
     def _plan(self, stretch: Stretch, end: int) -> Cell | None:
         """A kind of cell that works very close to a special end. Else the end is put in doubt."""
         anchor = stretch.low if end < 0 else stretch.high
         if (anchor.node, end) not in self._plans:
             self._approach(anchor, end, [2**k for k in range(2, 9)])
-            plan = next(filter(self._holds, self._probes(anchor, end)), None)
+            is_hopeless = any(doubt.startswith(UNDEFINED) for doubt in self._doubts[:1])
+            plan = (
+                None if is_hopeless else next(filter(self._holds, self._probes(anchor, end)), None)
+            )
             self._plans[anchor.node, end] = plan
             if plan is None:
                 self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200)])
@@ -251,7 +270,8 @@ class Search:
 
     def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
         for closeness in steps:
-            if closeness < 300 or anchor.node is None or isinstance(anchor.node, Number):
+            is_cheap = not self._surveyor.heads & {*_GAMMAS, "lgamma"}
+            if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
                 self._surveyor.try_point(self._beside(anchor, end, closeness))
 
     def _probes(self, anchor: Mark, end: int) -> Iterator[Cell]:
@@ -264,11 +284,12 @@ class Search:
         if anchor.node is not None:
             for form in self._forms:
                 yield probe("taylor", 60, 14, form)
+        method = "tail" if anchor.node is None else "limit"
         exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
         for order in (4, 9, 20, *[self._degree + 3] * (17 < self._degree <= 64)):
             for closeness in (2000 if exactly_known else 300, 16):
                 for form in self._forms:
-                    yield probe("limit", closeness, order, form.replace("cleared", ""))
+                    yield probe(method, closeness, order, form.replace("cleared", ""))
 
     def _taylor(self, stretch: Stretch, end: int) -> Cell | Stretch:
         """Raise the order or the precision while that looks cheaper than a split."""
@@ -282,7 +303,10 @@ class Search:
                 if outcome is None or (better := self._improved(stretch, cell, outcome)) is None:
                     break
                 stretch = better
-            if outcome is not None and outcome.remainder() < log2(outcome.expansion.at[0]) + 4:
+            if (
+                isinstance(outcome, Miss)
+                and outcome.remainder() < log2(outcome.expansion.at[0]) + 4
+            ):
                 break
         return stretch
 

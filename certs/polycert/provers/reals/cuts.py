@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
+from polycert.provers.reals.sampling import nearest
 from polycert_checker.arithmetic import balls
 from polycert_checker.arithmetic.taylor import Expansion, Taylor, bernstein
+from polycert_checker.arithmetic.terms import Term
 
 _MAX_HALVINGS = 10
 
@@ -16,9 +18,8 @@ _MAX_HALVINGS = 10
 def log2(value: arb) -> float:
     """Of the size of a finite ball, to within 1; very negative for zero."""
     mantissa, power = value.abs_upper().man_exp()
-    return (
-        float(max(min(power + mantissa.bit_length(), 2**40), -(2**40))) if mantissa else -(2.0**40)
-    )
+    size = -(2**40) if mantissa == 0 else int(power) + mantissa.bit_length()
+    return max(min(size, 2**40), -(2**40))
 
 
 class Miss(NamedTuple):
@@ -80,7 +81,7 @@ class Searching(Taylor):
         marks = {*self.marks}
         for value, place in minima[2:]:
             unit = fmpq(2) ** int(min(log2(value - error) - log2(bend(place)) - 4, -8))
-            marks.add((balls.midpoint(place) / unit).round() * unit)
+            marks.add(nearest(balls.midpoint(place), unit))
         pending = [(low, high, 0) for low, high in pairwise(sorted(marks))]
         while pending:
             low, high, halvings = pending.pop()
@@ -91,6 +92,11 @@ class Searching(Taylor):
                 pending += [(low, middle, halvings + 1), (middle, high, halvings + 1)]
         self.cuts |= marks - {*self.marks}
         return True
+
+    def is_analytic(self, term: Term) -> bool:
+        """Spares the search for an identity where there can be none."""
+        is_flat = all(c.contains(0) for c in self.expansion(term).at.coeffs())
+        return is_flat and super().is_analytic(term)
 
     def _missed(self, place: fmpq, value: arb) -> bool:
         if self.miss is None or (self.miss.expansion.frozen and not self._expansion.frozen):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from polycert.provers.reals.marks import BITS, approximate
-from polycert.provers.reals.sampling import Sample, exponent
+from polycert.provers.reals.sampling import Sample, exponent, nearest
 from polycert_checker import sets
 from polycert_checker.arithmetic import balls
 from polycert_checker.arithmetic.terms import Terms
@@ -30,7 +30,8 @@ class Peak(NamedTuple):
 def span(piece: sets.Piece) -> tuple[fmpq | None, fmpq | None]:
     low, high = (None if end is None else approximate(end) for end in piece[:2])
     if piece.integers:
-        return low and fmpq(low.ceil()), high and fmpq(high.floor())
+        low = None if low is None else fmpq(low.ceil())
+        high = None if high is None else fmpq(high.floor())
     return low, high
 
 
@@ -52,7 +53,7 @@ def grid(piece: sets.Piece, count: int) -> list[fmpq]:
         for start in {fmpq(0), low or fmpq(0), high or fmpq(0)}:
             points |= {start + side * step for step in steps for side in (1, -1)}
     if piece.integers:
-        points = {fmpq(point.round()) for point in points}
+        points = {nearest(point) for point in points}
     ends = zip((low, high), piece[:2], piece[2:4], strict=True)
     blurred = {end for end, node, is_open in ends if node is not None and is_open}
     return sorted(
@@ -120,14 +121,14 @@ class Landscape:
             return None
         low, high = span(piece)
 
-        def beside(offset: fmpq) -> Iterator[Peak]:
-            for point in (best.point - offset, best.point + offset):
+        def beside(peak: Peak, offset: fmpq) -> Iterator[Peak]:
+            for point in (peak.point - offset, peak.point + offset):
                 is_inside = (low is None or low < point) and (high is None or point < high)
-                yield (self.at(point) if is_inside else None) or best
+                yield (self.at(point) if is_inside else None) or peak
 
-        offset = fmpq(1) if piece.integers else fmpq(2) ** (exponent(start or fmpq(1)) - 80)
+        offset = fmpq(1) if piece.integers else fmpq(2) ** (exponent(start) - 80)
         for _ in range(400):
-            left, right = beside(offset)
+            left, right = beside(best, offset)
             if max(left.value, right.value) <= best.value > min(left.value, right.value):
                 return self._refined(left, best, right, piece.integers)
             best, offset = max(best, left, right), 2 * offset
@@ -137,12 +138,12 @@ class Landscape:
         """Narrow a bracket by the vertices of parabolas, with golden sections between."""
         for turn in range(6 * self._accuracy):
             before, after = best.point - left.point, right.point - best.point
+            if before * after == 0:
+                break
             with balls.precision(self._bits):
                 rise, fall = best.value - left.value, best.value - right.value
-                slack = (
-                    rise * (after / before) + fall * (before / after) if before * after else rise
-                )
-                if not before * after or slack * 2**self._accuracy <= abs(best.value):
+                slack = rise * (after / before) + fall * (before / after)
+                if slack * 2**self._accuracy <= abs(best.value):
                     break
                 wider = after if after > before else -before
                 move = wider * fmpq(3, 8)
@@ -154,7 +155,7 @@ class Landscape:
                         move = balls.midpoint(vertex / 2)
                     move = move if abs(move) * 2**10 > abs(wider) else wider / 2**10
             unit = fmpq(1) if integers else fmpq(2) ** (exponent(move) - 24)
-            point = ((best.point + move) / unit).round() * unit
+            point = nearest(best.point + move, unit)
             if point in (left.point, best.point, right.point):
                 point = best.point + (unit if wider > 0 else -unit)
             if not left.point < point < right.point or (trial := self.at(point)) is None:

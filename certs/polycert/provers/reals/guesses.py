@@ -75,7 +75,7 @@ def _rational(value: arb) -> fmpq:
 
 
 def _is_rising(relation: Node, value: fmpq, scope: exact.Values) -> bool | None:
-    nudge = abs(value) / 2**20 or fmpq(1, 2**20)
+    nudge = (fmpq(1) if value == 0 else abs(value)) / 2**20
     with suppress(Rejected):
         below, above = (
             holds_at(replace(relation, HOLE, Number(near)), scope, 1024)
@@ -137,7 +137,7 @@ def in_formula(claim: Bind, universal: Bind, digits: int) -> Guess | None:
             reached = _rational(best.value - abs(best.value) / 2 ** (accuracy - 2))
         reached = reached if rising else -reached
         value = values.round(reached, up=rising)
-        guess = Guess(*sorted((reached, value)), rising=rising == (claim is universal))
+        guess = Guess(min(reached, value), max(reached, value), rising == (claim is universal))
         if (witness := _witness(_tried(claim, value))) is None:
             return guess
         piece = next(each for each in pieces if each.contains(witness))
@@ -176,6 +176,6 @@ def at_end(claim: Bind, universal: Bind, digits: int) -> Guess | None:
             good, bad = (good, middle) if fails(middle) else (middle, bad)
         witness = _witness(_tried(claim, value := values.round(good, up=not upwards)))
         if witness is None or approximate(witness) == value:
-            return Guess(*sorted((good, bad)), rising=upwards != (claim is universal))
+            return Guess(min(good, bad), max(good, bad), upwards != (claim is universal))
         bad = approximate(witness)
     return None

@@ -1,6 +1,5 @@
 """The ends of cells: what a claim does at a point, and where to split next."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from flint import fmpq
@@ -9,8 +8,10 @@ from polycert.provers.reals.sampling import (
     Sample,
     closed_forms,
     exponent,
+    nearest,
     relations,
     roundest,
+    scaled,
 )
 from polycert_checker import sets
 from polycert_checker.arithmetic import balls, constants, exact
@@ -86,35 +87,35 @@ class Surveyor:
                 named = sum(doubt.startswith(UNDEFINED) for doubt in self._doubts)
                 self._doubts.insert(named, f"{UNDEFINED} {name} ({reason}); {advice}")
             return Mark(node, place, undefined=True)
-        except (Rejected, LimitReached) as reason:
-            if inside:
-                self._doubts.append(
-                    f"at {name}, {reason}; leave the point out, or allow a small margin"
-                )
+        except (Rejected, LimitReached):
+            return Mark(node, place, not inside, tied=True)
         return Mark(node, place, not self._piece.integers, tied=not self._piece.integers)
 
     def glance(self, node: Node, bits: int = BITS) -> tuple[bool | None, bool, int]:
         """The claim's strict truth at a point, whether it has a kink there, and the bits needed."""
         if isinstance(node, Number):
             bits += max(node.value.p.bit_length() - 64, 0)
-        for working in (bits, 3 * bits, 12 * bits):
-            with balls.precision(working), suppress(Rejected):
-                sample = Sample(constants.value(node))
-                if (truth := sample.truth(self._goal)) is not None:
+        for working in (bits, 3 * bits, 12 * bits)[: 3 if bits < 512 else 1]:
+            with balls.precision(working):
+                try:
+                    truth = (sample := Sample(constants.value(node))).truth(self._goal)
+                except (Undefined, balls.TooLarge):
+                    break
+                except Rejected:
+                    continue
+                if truth is not None:
                     gaps = [sample.gap(each).rel_accuracy_bits() for each in relations(self._goal)]
                     return truth, sample.is_at_kink(), working + 64 * (max(gaps) < 32)
-                if bits > 1024:
-                    break
         return None, True, bits
 
     def try_point(self, point: fmpq) -> None:
         """Raise Counterexample if the claim fails here, at a short decimal nearby if it can."""
-        point = fmpq(point.round()) if self._piece.integers else point
+        point = nearest(point) if self._piece.integers else point
         if self.glance(Number(point))[0] is not False or not self._piece.contains(Number(point)):
             return
         for digits in () if point == 0 or self._piece.integers else (1, 2, 3, 4, 6, 9, 12, 16, 24):
             mantissa, power = leading_digits(point, digits + 1, up=True)
-            short = Number(fmpq(mantissa, 10).round() * fmpq(10) ** (power + 1))
+            short = Number(nearest(fmpq(mantissa, 10)) * fmpq(10) ** (power + 1))
             if self.glance(short)[0] is False:
                 self.mark(short)
         self.mark(Number(point))
@@ -141,6 +142,12 @@ class Surveyor:
             *map(Number, sorted(roots, key=lambda x: (abs(2 * x - low - high), x)))
         ]
         if depth >= 2 and depth % 2 == 0 and high - low < 8:
+            for poly in (x.poly for x in self.parts if x.poly and x.poly.degree() == 2):
+                vertex = -poly[1] / poly[2] / 2
+                if poly(low) * poly(high) < 0:
+                    side = fmpq(1 if (poly(high) > 0) == (poly[2] > 0) else -1)
+                    offset = scaled(side, op("sqrt", -poly(vertex) / poly[2]))
+                    found.append(offset if vertex == 0 else op("+", vertex, offset))
             units = [part.constant for part in self.parts if part.constant and not part.poly][:4]
             if self.heads & {"sin", "cos", "tan"}:
                 units = [op("pi"), *units, op("/", 1, op("pi"))]
@@ -172,8 +179,7 @@ def _between(low: Mark, high: Mark) -> fmpq:
             near = fmpq(2) ** (power // 2)
         return roundest(a + near, a + 2 * near) if low.special else roundest(b - 2 * near, b - near)
     small, large = sorted((abs(a), abs(b)))
-    if a * b >= 0 and large > 64 * (small or 1):
-        return (1 if b > 0 else -1) * fmpq(2) ** (
-            (exponent(small or fmpq(1)) + exponent(large)) // 2
-        )
+    small = fmpq(1) if small == 0 else small
+    if a * b >= 0 and large > 64 * small:
+        return fmpq(1 if b > 0 else -1) * fmpq(2) ** ((exponent(small) + exponent(large)) // 2)
     return roundest(a + (b - a) * fmpq(3, 8), b - (b - a) * fmpq(3, 8))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import pairwise
+from math import lcm
 
 from flint import fmpq
 
@@ -13,19 +14,32 @@ from polycert.provers.reals.sampling import roundest, scaled, simplest
 from polycert.provers.reals.sums import telescoped
 from polycert.search import Finding, Unproved, step
 from polycert_checker import sets
+from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
 from polycert_checker.reals import reductions
 from polycert_checker.reals.cells import Statement
-from polycert_grammar.tree import Bind, Node, Op, Step, minus, node, op, substitute
+from polycert_grammar.tree import (
+    Bind,
+    Node,
+    Op,
+    Step,
+    free_names,
+    minus,
+    node,
+    op,
+    substitute,
+    walk,
+)
 
 
 def decide(claim: Bind) -> Finding:
     try:
         if (root := _crossing(claim)) is not None:
             return Finding(False, root)
-        return Finding(True, _periodic(claim) or telescoped(claim) or cover(Statement(claim)))
+        reduced = _periodic(claim) or telescoped(claim) or _by_residues(claim)
+        return Finding(True, reduced or cover(Statement(claim)))
     except Counterexample as found:
         failure = substitute(negate(claim.body), claim.variable, found.point)
         return Finding(False, step("witness", value=found.point, by=search.prove(failure)))
@@ -66,6 +80,36 @@ def _periodic(claim: Bind) -> Step | None:
                     raise Counterexample(each) from None
             return None
         return step("periodic", period=period, by=within)
+    return None
+
+
+def _modulus(claim: Bind) -> int:
+    """The number of classes on which each floor, ceil and (-1)^n of a polynomial is plain, or 0."""
+    moduli = []
+    for part in walk(claim.body):
+        if isinstance(part, Op):
+            is_sign = part.head == "^" and exact.rational(part.args[0]) == -1
+            if (is_sign or part.head in ("floor", "ceil")) and claim.variable in free_names(part):
+                poly = exact.polynomial(part.args[-1], claim.variable)
+                moduli += [] if poly is None else [int((poly - poly[0]).denom()) * (1 + is_sign)]
+    return lcm(*moduli) if moduli else 0
+
+
+def _by_residues(claim: Bind) -> Step | None:
+    with suppress(Rejected, Unproved):
+        if not (piece := sets.pieces(claim.domain)[0]).integers:
+            return None
+        low, high = span(piece)
+        modulus = _modulus(claim)
+        if not 0 < modulus <= 128 or (low is not None and high is not None and high - low < 256):
+            return None
+        parts = []
+        for residue in range(modulus):
+            try:
+                parts.append(cover(Statement(reductions.residue_class(claim, modulus, residue))))
+            except Counterexample as found:
+                raise Counterexample(node(modulus * approximate(found.point) + residue)) from None
+        return step("residues", parts=parts)
     return None
 
 

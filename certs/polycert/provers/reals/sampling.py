@@ -18,6 +18,10 @@ def exponent(value: fmpq) -> int:
     return int(value.p.bit_length() - value.q.bit_length())
 
 
+def nearest(value: fmpq, unit: fmpq | int = 1) -> fmpq:
+    return fmpq((value / unit + fmpq(1, 2)).floor()) * unit
+
+
 def relations(goal: Goal) -> Iterator[Goal]:
     if goal.sides:
         yield goal

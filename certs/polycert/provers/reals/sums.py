@@ -32,7 +32,7 @@ def _bounds(sums: PartialSums) -> Iterator[Node]:
 
 
 def _is_plausible(claims: dict[str, Node], sums: PartialSums, start: int) -> bool:
-    far = [start + 2**k for k in (0, 1, 3, 6, 12, 24) if start + 2**k <= (sums.last or 2**99)]
+    far = [start + 2**k for k in (0, 1, 3, 6, 9) if start + 2**k <= (sums.last or 2**99)]
     bodies = [claim.body for key in ("step", "finish") if isinstance(claim := claims[key], Bind)]
     return holds_at(claims["base"], max_bits=1024) and all(
         holds_at(body, {sums.variable: fmpq(n)}, 1024)
@@ -63,7 +63,7 @@ def telescoped(claim: Bind) -> Step | None:
                     proofs = {key: search.prove(claims[key]) for key in ("base", "step", "finish")}
                     before = cover(Statement(claims["before"]))
                     return step("telescope", start=start, bound=bound, before=before, **proofs)
-    for power in range(12, _MAX_SUMMED.bit_length()):
+    for power in range(10, _MAX_SUMMED.bit_length()):
         _try(claim, sums, min(first + 2**power, sums.last or 2**99))
     return None
 
