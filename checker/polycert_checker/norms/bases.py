@@ -43,6 +43,17 @@ def pay(count: int, height: int) -> None:
     limits.spend(count**2 * (3 + (count + 50) * height * (1 + height // 20_000) // 20_000))
 
 
+def _require_within(norm: Norm, points: Sequence[fmpq]) -> None:
+    """A piece that holds the first and the last of the sorted points holds those between."""
+    whole = all(point.q == 1 for point in points)
+    ends = Number(points[0]), Number(points[-1])
+    if not any(whole >= each.integers and all(map(each.contains, ends)) for each in norm.pieces):
+        if len(points) == 1:
+            raise Rejected(f"the sample {balls.show(points[0])} is not in the right-hand set")
+        _require_within(norm, points[: len(points) // 2])
+        _require_within(norm, points[len(points) // 2 :])
+
+
 def point_basis(norm: Norm, degree: int, points: Sequence[fmpq], bits: int | None) -> Basis:
     """Lagrange's basis over the weight: the coordinates w(x_i)·p(x_i) are at most the sup."""
     require_increasing(points, degree + 1)
@@ -52,10 +63,9 @@ def point_basis(norm: Norm, degree: int, points: Sequence[fmpq], bits: int | Non
     pay(degree + 1, sum((point * unit).height_bits() + unit.bit_length() for point in points))
     centre = fmpq(points[degree // 2].floor())
     vanishing = prod((T + (centre - point) for point in points), start=fmpq_poly([1]))
+    _require_within(norm, points)
     polys = []
     for point in points:
-        if not any(piece.contains(Number(point)) for piece in norm.pieces):
-            raise Rejected(f"the sample point {balls.show(point)} is not in the right-hand set")
         at_point = norm.weight_at(Number(point))
         with balls.precision(bits or 0):
             weight = (

@@ -68,10 +68,14 @@ def is_inside(inner: Piece, outer: Piece) -> bool:
 
 
 def sign_claims(comparison: Comparison) -> list[Node]:
-    """That each weight is defined and not negative, unless its form shows it."""
+    """That each weight is defined and not negative, unless its form shows it.
+
+    A left-hand sup needs no sign: the claims that bound its weight show that it is defined.
+    """
+    _, left, _, right = comparison
     return [
         throughout(piece, op(">=", norm.written.body, 0))
-        for norm in (comparison.left, comparison.right)
+        for norm in ([right] if left.kind == "sup" else [left, right])
         if read_weight(norm.written.body, X.id) is None
         for piece in norm.pieces
     ]
@@ -112,7 +116,7 @@ def pointwise(claim: Node, fields: Fields, context: Context) -> None:
     """If the left-hand set lies in the right-hand one and v ≤ K·w there, then left ≤ K·right.
 
     For a sum or an integral against a sup, the sum or integral of v/w must be at most K instead.
-    Both weights are defined and not negative. Nothing is used of q, so any degree will do.
+    The sign claims are owed too. Nothing is used of q, so any degree will do.
     """
     comparison = read_comparison(claim)
     owe_each(domination_claims(comparison, comparison.left.pieces), "by", fields, context)

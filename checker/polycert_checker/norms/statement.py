@@ -128,7 +128,7 @@ def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
     """A side of the comparison, as constant factors times a norm."""
     outside, core = _peel(side, name)
     head, variable, domain, inside = "sup", "", None, list[Node]()
-    if isinstance(core, Bind):
+    if isinstance(core, Bind) and core.head in ("sup", "sum", "integral", "E"):
         head, variable, domain = core.head, core.variable, core.domain
         inside, core = _peel(core.body, name)
     if isinstance(core, Op) and core.head == "abs":

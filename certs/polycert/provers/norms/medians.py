@@ -14,6 +14,7 @@ from flint import arb, arb_mat, arb_poly, fmpq
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal, midpoints
 from polycert.provers.norms.terrain import Terrain
+from polycert_checker.arithmetic import balls
 
 _SWEEPS = 100
 _NEWTON_STEPS = 60
@@ -99,24 +100,34 @@ class Medians:
             return arb.pos_inf()
         return max(abs(level.mid()) for level in levels.entries())
 
+    def _third(self) -> fmpq:
+        """A cut with about a third of the weight below it."""
+        low, high = self.low, self.high
+        for _ in range(_NEWTON_STEPS):
+            cut = self.terrains[0].between(low, high)
+            if 0.2 < (share := float(self.moments(cut)[0, 0] / self.whole[0, 0])) < 0.4:
+                break
+            low, high = (cut, high) if share < 0.3 else (low, cut)
+        return cut
+
     def _without_an_end(
         self, cuts: list[tuple[fmpq, arb_mat]], masses: list[arb]
     ) -> list[tuple[fmpq, arb_mat]]:
         """A zero that has left for infinity bounds nothing, and its cut may go anywhere else."""
-        kept = cuts[1:] if masses[0] < masses[-1] else cuts[:-1]
-        ends, heaviest = [self.low, *(cut for cut, _ in cuts), self.high], masses.index(max(masses))
-        low, high = ends[heaviest : heaviest + 2]
-        spare, mass = curves.halfway(low, high), self.whole[0, 0]
-        for _ in range(_NEWTON_STEPS if len(cuts) < 3 else 0):
-            share = (self.moments(spare)[0, 0] / mass).mid()
-            if 0.01 < share < 0.99:
-                break
-            low, high = (spare, high) if share < 0.5 else (low, spare)
-            spare = curves.halfway(low, high)
+        drops_first = masses[0] < masses[-1]
+        kept = cuts[1:] if drops_first else cuts[:-1]
+        inner = masses[2:-1] if drops_first else masses[1:-2]
+        if inner:
+            i = inner.index(max(inner))
+            spare = self.terrains[0].between(kept[i][0], kept[i + 1][0])
+        else:
+            spare = self._third()
         return sorted([*kept, (spare, self.moments(spare))], key=lambda pair: pair[0])
 
     def solve(self, at: fmpq, order: int, start: list[fmpq], tolerance: fmpq) -> Extremal:
-        offset = arb(at - self.centre + tolerance**2 * min(self.high - self.low, fmpq(1)) / 3)
+        # A hair to the side, the point is never one of the zeros.
+        hair = min(self.high - self.low, fmpq(1)) / 3 ** (balls.bits() // 3)
+        offset = arb(at - self.centre + hair)
         powers = [prod([offset] * k, start=arb(1)) for k in range(self.size)]
         slopes = [k * powers[k - 1] for k in range(self.size)]
         functional = arb_mat(self.size, 1, slopes if order else powers).mid()
