@@ -116,7 +116,7 @@ def coq_seconds(
     """The time of the tactic alone, without `Qed`, and COQ_SECONDS if it needs more."""
     if shutil.which("coqc") is None or problem.in_coq is None:
         return None
-    polynomial = horner([f"{m} * powerRZ 2 ({k})" for m, k in coefficients])
+    polynomial = horner([f"({m * fmpq(2) ** k})" for m, k in coefficients])
     options = f"i_degree {problem.degree + 3}, i_prec {40 - int(math.log2(worst))}, i_depth 30"
     script = f"""Require Import Reals. From Interval Require Import Tactic. Open Scope R_scope.
         Goal forall x, 0 <= x <= 1 -> exp x <= 3.

@@ -109,6 +109,13 @@ class Germs:
         self._known: dict[Term, Germ] = {}
         self._bounds = {UNIT: arb(1)}
         self._slopes: dict[Scale, Germ] = {}
+        self._is_rough = False
+        ends: tuple[intervals.End, intervals.End]
+        if anchor is None:
+            ends = 1 / width.upper(), intervals.INFINITE
+        else:
+            ends = end * anchor.value() - width.upper(), end * anchor.value()
+        self._ranges = intervals.Ranges(*ends) if end > 0 else intervals.Ranges(-ends[1], -ends[0])
 
     def _slope(self, scale: Scale) -> Germ:
         """The derivative of log(scale) with respect to L."""
@@ -176,13 +183,18 @@ class Germs:
         return self._signs(self.germ(term))
 
     def is_analytic(self, term: Term) -> bool:
-        """Yes if it has no piecewise part, as each function needs the inside of its domain."""
-        return True
+        """An expansion needs the inside of each function's domain, but a plain range does not."""
+        return not self._is_rough
 
     def germ(self, term: Term) -> Germ:
         """A result shows that `term` is defined on the cell."""
         if term not in self._known:
-            self._known[term] = self._germ(term)
+            try:
+                self._known[term] = self._germ(term)
+            except Undecided:
+                if not all(map(intervals.is_finite, found := self._ranges.range(term))):
+                    raise
+                self._known[term], self._is_rough = {UNIT: found.ball()}, True
         return self._known[term]
 
     def _germ(self, term: Term) -> Germ:

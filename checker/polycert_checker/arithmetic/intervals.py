@@ -18,7 +18,7 @@ INFINITE = arb.pos_inf()
 _ZERO, _ONE = fmpq(0), fmpq(1)
 _INCREASING = ("exp", "log", "log2", "sqrt", "asin", "atan", "sinh", "tanh", "erf")
 _STEPS = ("sgn", "floor", "ceil")
-_GAMMAS = ("gamma", "lgamma", "factorial")
+_GROWING = ("gamma", "lgamma", "factorial")  # from 2 on
 _DECREASING = ("acos", "erfc")
 
 
@@ -117,9 +117,15 @@ def _apply(head: str, x: Interval, y: Interval) -> tuple[End, End]:
             return _at(head, low), _at(head, high)
         case "sin" | "cos" if not x.high - x.low < 7:
             return _RANGES[head]
+        case "lgamma" if 0 < x.low < 2 and x.high - x.low > fmpq(1, 4):
+            return fmpq(-1, 8), _greatest(_at(head, x.low), _at(head, x.high))
+        case "binomial" if y.low >= 0 and x.low >= y.high:
+            rest = apply("+", [x, apply("neg", [y])])
+            top, *below = (apply("lgamma", [Interval(a + 1, b + 1)]) for a, b in (x, y, rest))
+            return apply("exp", [apply("+", [top, apply("neg", [apply("+", below)])])])
     if head in _DOMAINS and not _DOMAINS[head](x):
         raise Undecided(f"{head} may be undefined")
-    if head in _INCREASING or head in _STEPS or (head in _GAMMAS and x.low >= 2):
+    if head in _INCREASING or head in _STEPS or (head in _GROWING and x.low >= 2):
         return _at(head, x.low), _at(head, x.high)
     if head in _DECREASING:
         return _at(head, x.high), _at(head, x.low)
@@ -157,8 +163,8 @@ class Ranges:
 
     def range(self, term: Term) -> Interval:
         if term not in self._known:
-            if term.head == "variable":
-                return self._variable
+            if term.head in ("variable", "error"):
+                return self._variable if term.head == "variable" else Interval(-_ONE, _ONE)
             if term.head == "constant":
                 return Interval(term.value(), term.value())
             self._known[term] = apply(term.head, [self.range(part) for part in term.args])

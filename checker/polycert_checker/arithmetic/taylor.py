@@ -16,7 +16,7 @@ from flint import arb, arb_poly, arb_series, fmpq, fmpq_poly
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, intervals
 from polycert_checker.arithmetic.intervals import End
-from polycert_checker.arithmetic.terms import DEFINITIONS, Term, Terms
+from polycert_checker.arithmetic.terms import DEFINITIONS, GAMMAS, Term, Terms
 from polycert_checker.errors import Undecided
 
 _ANALYTIC = ("exp", "sin", "cos", "tan", "atan", "erf", "erfc", "gamma")
@@ -144,6 +144,9 @@ class Taylor:
             return Expansion(series, series, tightened=True)
         if term.poly is not None:
             return self._polynomial(term.poly)
+        is_of_huge = term.head == "log" and any(part.head in GAMMAS for part in term.parts())
+        if is_of_huge and (by_factors := self.terms.logarithm(term.args[0])) is not term:
+            return self.expansion(by_factors)
         head, parts = term.head, [self.expansion(argument) for argument in term.args]
         x, y, frozen = parts[0], parts[-1], any(part.frozen for part in parts)
         balls.spend(len(parts) * (100 + x.at.prec ** (2 if head in "*/" else 1)))

@@ -13,6 +13,7 @@ from polycert_checker.formulas import ARITHMETIC
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, substitute
 
+GAMMAS = ("gamma", "factorial", "binomial")
 PIECEWISE = ("abs", "min", "max", "sgn", "floor", "ceil")
 # Wherever the right side is defined, so is the function of u (and v), and they are equal.
 DEFINITIONS = {
@@ -22,7 +23,7 @@ DEFINITIONS = {
     "cosh": "(exp(u) + exp(-u))/2",
     "tanh": "1 - 2/(exp(2*u) + 1)",
     "factorial": "gamma(u + 1)",
-    "binomial": "gamma(u + 1)/(gamma(v + 1)*gamma(u - v + 1))",
+    "binomial": "exp(lgamma(u + 1) - lgamma(v + 1) - lgamma(u - v + 1))",
 }
 _LOGARITHMS = {
     "exp": "u",

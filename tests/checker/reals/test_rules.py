@@ -104,6 +104,7 @@ REJECTED = [
     ("forall x in R: sin(x) != 0", RANGE, NOT_SHOWN),
     ("forall x in [-1, 2]: abs(x) == x", TAYLOR, NOT_SHOWN),
     ("forall x in [-1, 2]: sqrt(x^2) == x", TAYLOR, NOT_SHOWN),
+    ("forall x in [3, inf): sqrt(sin(x)^2) == -sin(x)", RIGHT, NOT_SHOWN),
     ("forall x in [0, 2]: exp(x) == e", TAYLOR, NOT_SHOWN),
     ("forall x in [1, 2]: exp(log(x)) < x", TAYLOR, NOT_SHOWN),
     ("forall x in [1, 2]: -exp(x) < -exp(2*x)", LOGS, "log may be undefined"),

@@ -14,7 +14,7 @@ from polycert.provers.reals.sampling import exponent, relations
 from polycert.search import Field, Unproved, step
 from polycert_checker import sets
 from polycert_checker.arithmetic import balls
-from polycert_checker.arithmetic.terms import Term
+from polycert_checker.arithmetic.terms import GAMMAS, Term
 from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.reals.cells import Cell, Statement
 from polycert_checker.reals.judge import Judge
@@ -24,7 +24,6 @@ from polycert_grammar.tree import Node, Number, Step
 _MAX_TRIES = 40_000
 _TRIES_IN_DOUBT = 200
 _MAX_POINTS = 2_000_000
-_GAMMAS = ("gamma", "factorial", "binomial")
 
 
 class Stretch(NamedTuple):
@@ -116,8 +115,8 @@ class Search:
         parts = [part for part in self._surveyor.parts if part.poly is None]
         divisors = {x.args[1] for x in parts if x.head == "/" and x.args[1].constant is None}
         self._forms = ["cleared" if 0 < len(divisors) <= 3 else ""]
-        if heads & {"exp", "^", *_GAMMAS}:
-            self._forms.insert(0 if heads & {*_GAMMAS} else 1, "logs")
+        if heads & {"exp", "^", *GAMMAS}:
+            self._forms.insert(0 if heads & {*GAMMAS} else 1, "logs")
         self._ties, self._count = 0, fmpq(0)
         first, last = span(piece)
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
@@ -270,7 +269,7 @@ class Search:
 
     def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
         for closeness in steps:
-            is_cheap = not self._surveyor.heads & {*_GAMMAS, "lgamma"}
+            is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma"}
             if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
                 self._surveyor.try_point(self._beside(anchor, end, closeness))
 
