@@ -6,12 +6,12 @@ from contextlib import suppress
 from flint import fmpq, fmpq_poly
 
 from polycert.api.results import companions
-from polycert.provers.tails import reading
+from polycert.provers.models import reading as models
+from polycert.provers.tails import reading as tails
 from polycert.search import step
 from polycert_checker.errors import Rejected
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
-from polycert_checker.models.biased import combination, read_biased
 from polycert_grammar.parser import Claim
 from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, walk
 
@@ -32,18 +32,14 @@ def _subject(formula: Node) -> list[Node]:
     return [part for part in walk(formula) if isinstance(part, Op) and part.head in heads]
 
 
-def law(name: str, accepted: Mapping[str, Claim]) -> dict[int, fmpq] | None:
+def law(name: str, accepted: Mapping[str, Claim]) -> dict[fmpq, fmpq] | None:
     for formula, proof in _proofs(name, accepted):
-        fields = Fields(proof.fields)
-        if proof.rule == "biased_law":
-            pairs = zip(fields.integers("points"), fields.rationals("weights"), strict=True)
-            return {point: weight for point, weight in pairs if weight != 0}
-        if proof.rule == "sandwich" and fields.has("nodes"):
+        if proof.rule == "sandwich" and (fields := Fields(proof.fields)).has("nodes"):
             # A law on the nodes, if there is one, has the sandwich's mean as its probability.
             with suppress(Rejected):
-                return reading.law_of(formula, step("moments", points=fields.integers("nodes")))
-        if found := reading.law_of(formula, proof):
-            return found
+                return models.law_of(formula, step("moments", points=fields.integers("nodes")))
+        if found := models.law_of(formula, proof):
+            return {point: weight for point, weight in found.items() if weight != 0}
     return None
 
 
@@ -52,12 +48,9 @@ def polynomial(name: str, accepted: Mapping[str, Claim]) -> tuple[fmpq_poly, str
     for formula, proof in _proofs(name, accepted):
         if proof.rule == "marginal":
             proof = Fields(proof.fields).step("by")
-        fields = Fields(proof.fields)
         if proof.rule == "polynomial":
-            return fmpq_poly(fields.rationals("coefficients")), "x"
-        if proof.rule == "parities":
-            n = read_biased(formula, "forall")[0].bits.n
-            return combination(n, fields.rationals("coefficients")), formula.variable
-        if (found := reading.polynomial_of(formula, proof)) is not None:
-            return found, formula.variable
+            return fmpq_poly(Fields(proof.fields).rationals("coefficients")), "x"
+        for family in (tails, models):
+            if (found := family.polynomial_of(formula, proof)) is not None:
+                return found, formula.variable
     return None

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from polycert import saving
 from polycert.api.exact import fraction, fraction_of
@@ -19,6 +19,8 @@ from polycert_grammar.parser import Claim, parse_claim, parse_file
 
 if TYPE_CHECKING:
     import sympy
+
+Weights: TypeAlias = dict[int | Fraction, Fraction]
 
 LONGEST_TYPESET = 1000  # characters in a statement
 MOST_TYPESET = 50  # claims
@@ -60,13 +62,15 @@ class Result:
             return fraction_of(self._verdict.value)
 
     @cached_property
-    def law(self) -> dict[int, Fraction] | None:
+    def law(self) -> Weights | None:
         """The worst-case law of S, or the one that is the example or the counterexample."""
         from polycert.api import evidence
 
         with in_caller(self._file.limits):
             law = evidence.law(self.name, self._file.accepted)
-        return None if law is None else {point: fraction(weight) for point, weight in law.items()}
+        if law is None:
+            return None
+        return {int(x.p) if x.q == 1 else fraction(x): fraction(law[x]) for x in sorted(law)}
 
     @cached_property
     def polynomial(self) -> "sympy.Expr | None":
@@ -88,6 +92,9 @@ class Result:
 
     def _repr_latex_(self) -> str | None:
         return _typeset([self])
+
+    def _repr_markdown_(self) -> str | None:
+        return _markdown([self])
 
 
 class Results:
@@ -135,6 +142,9 @@ class Results:
     def _repr_latex_(self) -> str | None:
         return _typeset(self.claims)
 
+    def _repr_markdown_(self) -> str | None:
+        return _markdown(self.claims)
+
 
 class Certificate(Results):
     """One file's text with its verdicts.
@@ -166,7 +176,7 @@ class Certificate(Results):
         return self._only.value
 
     @property
-    def law(self) -> dict[int, Fraction] | None:
+    def law(self) -> Weights | None:
         return self._only.law
 
     @property
@@ -187,15 +197,30 @@ def _printed(verdicts: Sequence[Verdict], with_file: bool) -> str:
     return table if with_file else textwrap.dedent(table.partition("\n")[2])
 
 
+def _fits(claims: Sequence[Result]) -> bool:
+    return len(claims) <= MOST_TYPESET and all(
+        len(claim.statement) <= LONGEST_TYPESET for claim in claims
+    )
+
+
 def _typeset(claims: Sequence[Result]) -> str | None:
-    """None leaves it to the plain text, which says why a claim failed and shortens long ones."""
-    if len(claims) > MOST_TYPESET or any(
-        len(claim.statement) > LONGEST_TYPESET or claim.status not in ("verified", "refuted")
-        for claim in claims
-    ):
+    """None leaves it to Markdown, which says why a claim failed, or to the shortened text."""
+    if not (_fits(claims) and all(claims)):
         return None
     rows = [
         rf"\textbf{{{each.status}}} & \mathtt{{{escape(each.name)}}} & \displaystyle {each.latex}"
         for each in claims
     ]
     return r"$\begin{array}{lll} " + r" \\[1ex] ".join(rows) + r" \end{array}$"
+
+
+def _markdown(claims: Sequence[Result]) -> str | None:
+    """A reason may quote the certificate, so it is an indented block, where all is text."""
+    if not _fits(claims) or all(claims):
+        return None
+    blocks = []
+    for claim in claims:
+        blocks.append(rf"**{claim.status}** `{claim.name}`: $\displaystyle {claim.latex}$")
+        if not claim:
+            blocks.append(textwrap.indent(output.explanation(claim._verdict), "    "))
+    return "\n\n".join(blocks)

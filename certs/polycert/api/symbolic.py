@@ -1,5 +1,6 @@
 """sympy inequalities to claims, and polynomials to sympy."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -56,8 +57,9 @@ def _rational(value: fmpq) -> Any:
     return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
-def number_text(number: Any) -> str:
-    return show(_Reader([]).read(number))
+def text_of(constant: Any) -> str:
+    """A number or a set in the claim language."""
+    return show(_Reader([]).read(constant))
 
 
 def claim_text(inequality: Any, over: Mapping[Any, Any]) -> str:
@@ -74,24 +76,34 @@ def claim_text(inequality: Any, over: Mapping[Any, Any]) -> str:
     reader = _Reader(symbols)
     text = show(reader.read(inequality))
     for symbol in reversed(symbols):
-        given = over.get(symbol, over.get(symbol.name))
-        domain = given if isinstance(given, str) else show(reader.read(_set(symbol, given)))
+        domain = _set_text(symbol, over.get(symbol, over.get(symbol.name)))
         text = f"forall {reader.names[symbol]} in {domain}: {text}"
     return text
 
 
-def _set(symbol: Any, given: Any) -> Any:
-    if given is None:
-        if symbol.is_integer:
-            raise InputError(f"give the integers that {symbol} runs over, as range(a, b), in over")
-        low = 0 if symbol.is_nonnegative else -sympy.oo
-        high = 0 if symbol.is_nonpositive else sympy.oo
-        is_open = bool(symbol.is_nonzero)
-        return sympy.Interval(low, high, is_open, is_open)
+def _set_text(symbol: Any, given: Any) -> str:
+    if isinstance(given, str):
+        return given
     if isinstance(given, tuple | list) and len(given) == 2:
-        ends = [end if abs(end) != float("inf") else sympy.S(end) for end in map(_exact, given)]
-        return sympy.Interval(*ends)
-    return _exact(given)
+        low, high = map(_end_text, given)
+        return f"{'(' if low == '-inf' else '['}{low}, {high}{')' if high == 'inf' else ']'}"
+    return text_of(_assumed_set(symbol) if given is None else _exact(given))
+
+
+def _assumed_set(symbol: Any) -> Any:
+    if symbol.is_integer:
+        raise InputError(f"give the integers that {symbol} runs over, as range(a, b), in over")
+    low = 0 if symbol.is_nonnegative else -sympy.oo
+    high = 0 if symbol.is_nonpositive else sympy.oo
+    return sympy.Interval(low, high, bool(symbol.is_nonzero), bool(symbol.is_nonzero))
+
+
+def _end_text(end: Any) -> str:
+    if isinstance(end, float) and math.isfinite(end):
+        raise FloatError(
+            f'over has the float {end!r}, and an exact number is needed; write "{spelling_of(end)}"'
+        )
+    return end if isinstance(end, str) else text_of(_exact(end))
 
 
 def _exact(value: Any) -> Any:

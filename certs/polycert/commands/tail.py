@@ -132,7 +132,15 @@ def run(options: Namespace) -> int:
         _require_plottable(options.plot, arguments)
 
     def in_workers(tasks: Iterable[workers.Task], limits: Limits) -> Iterator[list[Verdict]]:
-        return workers.run(tasks, limits, options.jobs)
+        if arguments.swept:
+            return workers.run(tasks, limits, options.jobs)
+        progress = output.Progress(1, "answered")
+        try:
+            return iter(
+                list(workers.run(tasks, limits, watch=lambda now: progress.show(now.statement)))
+            )
+        finally:
+            progress.clear()
 
     in_json, to_stdout = options.format == "json", options.output == "-"
     sweep = answered(arguments, in_workers, options.digits, exactly=in_json or options.exact)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -9,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from flint import fmpq
 
 from polycert.api.exact import fraction, fraction_of
-from polycert.api.results import Certificate, File, Result, companions
-from polycert.errors import in_caller
+from polycert.api.results import Certificate, File, Result, Weights, companions
+from polycert.errors import LimitError, in_caller
 from polycert.questions import textbook
 from polycert.questions.asking import EXACT, Ask, worst_name
 from polycert.questions.question import Question, Unknown, whole
 from polycert.questions.typed import approximate
+from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Status, Verdict
 from polycert_grammar.parser import HEADER, parse_claim, parse_expression
 from polycert_grammar.printer import show
@@ -22,6 +24,9 @@ from polycert_grammar.tree import HOLE, Node, walk
 
 if TYPE_CHECKING:
     import sympy
+
+
+RESOLVING_DIGITS = 7
 
 
 class Seed(NamedTuple):
@@ -41,7 +46,7 @@ class Answer:
     def __init__(self, ask: Ask, verdicts: Sequence[Verdict]) -> None:
         self.question: Question = ask.question
         self.asked: Unknown | None = ask.question.unknown
-        self.limits, self._name = ask.limits, ask.name
+        self.limits, self._name, self._digits = ask.limits, ask.name, ask.digits
         # An extra that was not reached is left out, and does not spoil the answer.
         kept = {v.name: v for v in verdicts if v.name == ask.name or v.status == "verified"}
         self.exact_text: str | None = kept.pop(EXACT).value if EXACT in kept else None
@@ -100,7 +105,9 @@ class Answer:
 
     @property
     def threshold(self) -> Fraction | None:
-        return self.value if self.asked == "threshold" else self._fraction(self.question.threshold)
+        if self.asked == "threshold":
+            return self.value
+        return None if self.question.shape == "event" else self._fraction(self.question.threshold)
 
     @property
     def delta(self) -> Fraction | None:
@@ -120,7 +127,11 @@ class Answer:
         return next(filter(None, map(self._named.get, companions(name))), None)
 
     def _is_sharp(self, name: str) -> bool:
-        return companions(name)[0] in self._named
+        """With few digits, rounding can hide the gap of a model whose two sides do not meet."""
+        is_resolved = self._digits >= RESOLVING_DIGITS or (name, self.asked) == (self._name, "k")
+        return companions(name)[0] in self._named and (
+            is_resolved or self.question.has_exact_worst_case
+        )
 
     @property
     def sharp(self) -> bool:
@@ -151,12 +162,12 @@ class Answer:
         return self.certificate[name if name in self._named else self._name]
 
     @property
-    def law(self) -> dict[int, Fraction] | None:
+    def law(self) -> Weights | None:
         """The worst-case law of S at this k and threshold."""
         return self._result(self._worst).law
 
     @property
-    def counterexample(self) -> dict[int, Fraction] | None:
+    def counterexample(self) -> Weights | None:
         """A law that breaks the claim: at `refuted_at`, or as it stands if it is refuted."""
         breaking = self._named[self._name] if not self else self._companion(self._name)
         return None if breaking is None else self.certificate[breaking.name].law
@@ -168,8 +179,10 @@ class Answer:
 
     @cached_property
     def textbook(self) -> dict[str, Node | None]:
-        with in_caller(self.limits):
+        """They have no bearing on the answer, so one that is too large to compute is left out."""
+        with suppress(LimitError), in_caller(Limits()):
             return textbook.comparisons(self.question)
+        return {}
 
     @property
     def comparisons(self) -> dict[str, Fraction | None]:

@@ -6,16 +6,18 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from polycert.errors import InputError, in_caller
-from polycert.questions.tables import compared
+from polycert.questions.answer import Answer
+from polycert.questions.question import SHAPES
+from polycert.questions.tables import BOUNDS, described
 from polycert.questions.textbook import FULLY_INDEPENDENT
 from polycert.questions.typed import approximate
 from polycert.questions.wording import log2
 from polycert_checker.limits import Limits
 from polycert_grammar.parser import parse_expression
-from polycert_grammar.printer import show
 from polycert_grammar.tree import INFINITY, Node
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
@@ -66,46 +68,48 @@ def figure(sweep: "Sweep") -> "Figure":
 def _drawn(sweep: "Sweep") -> "Figure":
     from matplotlib.figure import Figure
 
-    asked = sweep[0].asked or "delta"
-    texts = [answer.value_text if answer.asked else answer.worst_text for answer in sweep]
-    found = [None if text is None else parse_expression(text) for text in texts]
-    wide_x, wide_y = _is_wide([place[-1] for place in sweep.places]), _is_wide(found)
-    wide_y |= asked == "delta"
+    asked, across = sweep[0].asked or "delta", sweep.swept[-1]
+    found = [_number(each.value_text if each.asked else each.worst_text) for each in sweep]
+    wide_x = _is_wide([place[-1] for place in sweep.places])
+    wide_y = asked == "delta" or _is_wide(found)
     xs = [_placed(place[-1], wide_x) for place in sweep.places]
-    ys = [_placed(number, wide_y) for number in found]
     curves = defaultdict(list)
-    for row, place in enumerate(sweep.places):
-        named = [f"{name} = {show(value)}" for name, value in zip(sweep.swept, place, strict=True)]
-        curves[", ".join(named[:-1])].append(row)
+    for row in sorted(range(len(sweep)), key=xs.__getitem__):
+        curves[described(sweep.swept[:-1], sweep.places[row][:-1])].append(row)
     drawing = Figure(figsize=(7, 4.5), layout="constrained")
     axes = drawing.add_subplot()
     for label, rows in curves.items():
-        rows.sort(key=xs.__getitem__)
-        is_sharp = all(sweep[row].sharp for row in rows if sweep[row])
-        own = "polycert, " + ("exact" if is_sharp else "certified bound")
-        line = [xs[row] for row in rows], [ys[row] for row in rows]
-        axes.plot(*line, "o-", markersize=4, label=label or own, color=None if label else "black")
+        x, y = [xs[row] for row in rows], [_placed(found[row], wide_y) for row in rows]
         if label:
-            continue
-        if any(brackets := [a.refuted_text if not a.sharp else None for a in sweep]):
-            others = [
-                _placed(parse_expression(text), wide_y) if text else y
-                for text, y in zip(brackets, ys, strict=True)
-            ]
-            axes.fill_between(*line, [others[row] for row in rows], color="0.85", label="bracket")
-        for name in compared(sweep):
-            is_full = name in FULLY_INDEPENDENT
-            values = [_placed(sweep[row].textbook.get(name), wide_y) for row in rows]
-            if not (is_full and asked == "k") and not all(map(math.isnan, values)):
-                legend = name + " (full independence)" * is_full
-                # Chebyshev's threshold may be so far off that it would flatten the other curves.
-                scales = not (asked == "threshold" and name == "Chebyshev")
-                limits = axes.dataLim.frozen()
-                axes.plot(line[0], values, ":" if is_full else ".--", label=legend)
-                if not scales:
-                    axes.dataLim.set(limits)
-    _mark(axes.xaxis, sweep.swept[-1], wide_x)
+            axes.plot(x, y, "o-", markersize=4, label=label)
+        else:
+            _draw_beside_textbook(axes, [sweep[row] for row in rows], x, y, wide_y)
+    _mark(axes.xaxis, f"threshold ({across})" if across in SHAPES else across, wide_x)
     _mark(axes.yaxis, asked, wide_y)
     axes.grid(alpha=0.3)
     axes.legend(frameon=False, fontsize="small")
     return drawing
+
+
+def _number(text: str | None) -> Node | None:
+    return None if text is None else parse_expression(text)
+
+
+def _draw_beside_textbook(
+    axes: "Axes", answers: list[Answer], x: list[float], y: list[float], by_exponent: bool
+) -> None:
+    asked = answers[0].asked
+    is_exact = all(each.sharp if asked else each.is_worst_case_sharp for each in answers if each)
+    label = "polycert, " + ("sharp" if is_exact else "certified bound")
+    axes.plot(x, y, "o-", markersize=4, color="black", label=label)
+    if asked and not is_exact:
+        refuted = [_placed(_number(each.refuted_text), by_exponent) for each in answers]
+        axes.fill_between(x, y, refuted, color="0.85", label="bracket")
+    # These are so far off that they would flatten the other curves.
+    left_out = {"k": FULLY_INDEPENDENT, "threshold": ("Chebyshev",)}.get(asked or "", ())
+    for colour, name in enumerate(BOUNDS):
+        values = [_placed(each.textbook.get(name), by_exponent) for each in answers]
+        if name not in left_out and not all(map(math.isnan, values)):
+            is_full = name in FULLY_INDEPENDENT
+            label = name + " (full independence)" * is_full
+            axes.plot(x, values, ":" if is_full else ".--", color=f"C{colour}", label=label)

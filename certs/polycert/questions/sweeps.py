@@ -1,7 +1,7 @@
 """Answering a list of questions, and the table of their answers."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Self
 
 from polycert.api.results import Certificate, File
@@ -14,7 +14,6 @@ from polycert_checker.command import output
 from polycert_checker.command.workers import Task
 from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Verdict
-from polycert_grammar.printer import show
 from polycert_grammar.tree import Node
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ def answered(arguments: Arguments, run: Runner, digits: int, exactly: bool) -> S
     def tasks() -> Iterator[Task]:
         for ask, place in zip(asks, places, strict=True):
             if rows[1:]:
-                progress.show(_described(arguments.swept, place))
+                progress.show(tables.described(arguments.swept, place))
             yield Task(FILE, ask.job)
 
     try:
@@ -97,7 +96,3 @@ def answered(arguments: Arguments, run: Runner, digits: int, exactly: bool) -> S
     finally:
         progress.clear()
     return Sweep(arguments.swept, places, answers)
-
-
-def _described(names: Sequence[str], values: Sequence[Node]) -> str:
-    return ", ".join(f"{name} = {show(value)}" for name, value in zip(names, values, strict=True))

@@ -1,6 +1,6 @@
 """A sweep as a table: for a terminal, as CSV, as LaTeX and for a notebook."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from polycert.errors import in_caller
@@ -24,6 +24,10 @@ NONE = "none"
 CSV_DIGITS = 1000
 
 
+def described(names: Sequence[str], values: Sequence[Node]) -> str:
+    return ", ".join(f"{name} = {show(value)}" for name, value in zip(names, values, strict=True))
+
+
 def standing(answer: Answer) -> str:
     """One word for how much is known."""
     if answer.value_text is None:
@@ -31,7 +35,7 @@ def standing(answer: Answer) -> str:
     return "sharp" if answer.sharp else "bracket" if answer.refuted_text else "bound"
 
 
-def compared(sweep: "Sweep") -> list[str]:
+def _compared(sweep: "Sweep") -> list[str]:
     return [name for name in BOUNDS if any(name in answer.textbook for answer in sweep)]
 
 
@@ -54,7 +58,7 @@ def _columns(sweep: "Sweep") -> dict[str, list[Cell]]:
     seeds = [answer.seed if answer else None for answer in sweep]
     if any(seeds):
         columns["seed bits"] = [node(seed.bits) if seed else "" for seed in seeds]
-    for name in compared(sweep):
+    for name in _compared(sweep):
         columns[name] = [
             answer.textbook.get(name, "") or NONE * (name in answer.textbook) for answer in sweep
         ]
@@ -73,7 +77,7 @@ def _rows(
 
 def _notes(sweep: "Sweep") -> list[str]:
     notes = []
-    if names := compared(sweep):
+    if names := _compared(sweep):
         notes.append(f"The columns from {names[0]} on are textbook comparisons, not certified.")
     if full := [name for name in names if name in FULLY_INDEPENDENT]:
         notes.append(f"Full independence is assumed by {' and '.join(full)}.")

@@ -51,9 +51,9 @@ def number(name: str, given: object, names: Mapping[str, Node]) -> Node:
     if isinstance(given, numbers.Real) and not isinstance(given, bool):
         raise float_error(name, float(given))
     if getattr(given, "is_number", False):
-        from polycert.api.symbolic import number_text
+        from polycert.api.symbolic import text_of
 
-        given = number_text(given)
+        given = text_of(given)
     if not isinstance(given, str):
         kind = type(given).__name__
         raise InputError(f"{name} must be an int, a Fraction or text, not a {kind}")
