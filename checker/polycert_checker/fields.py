@@ -8,7 +8,7 @@ from polycert_checker import limits
 from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected
 from polycert_grammar.errors import shorten
-from polycert_grammar.tree import Name, Node, Number, Step, Value, free_names
+from polycert_grammar.tree import Name, Node, Number, Step, Value, free_names, unshadowed
 
 
 def as_expression(value: Value, what: str, *variables: str) -> Node:
@@ -16,7 +16,7 @@ def as_expression(value: Value, what: str, *variables: str) -> Node:
         raise Rejected(f"{what} must be an expression")
     if stray := free_names(value) - set(variables):
         raise Rejected(f"{what} uses {shorten(min(stray))}, which is not defined there")
-    return value
+    return unshadowed(value, variables)
 
 
 def as_rational(value: Value, what: str) -> fmpq:

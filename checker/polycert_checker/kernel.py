@@ -1,7 +1,8 @@
 """The one door to a verified claim: `Context.owe` runs a step's rule on a claim.
 
 A rule is a function of the claim, the step's fields and the context. It returns only if the claim
-holds, optionally with a note for the reader, and raises Rejected otherwise.
+holds, optionally with a note for the reader, and raises Rejected otherwise. It gets the claim in
+normal form, and no binder in it shadows another.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,7 +16,7 @@ from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import HOLE, Node, Step, free_names, walk
+from polycert_grammar.tree import HOLE, Node, Step, free_names, unshadowed, walk
 
 __all__ = ["Context", "Fields", "Rule", "rule_modules"]
 
@@ -28,10 +29,7 @@ def rule_modules() -> dict[str, str]:
     """Every rule, with the module that is loaded when a proof first uses it."""
     modules = dict.fromkeys(("both", "either", "cite", "witness"), "logic")
     for family in FAMILIES:
-        try:
-            rules = import_module(f"polycert_checker.{family}").RULES
-        except (ImportError, AttributeError):
-            continue
+        rules = import_module(f"polycert_checker.{family}").RULES
         modules |= {rule: f"{family}.{module}" for rule, module in rules.items()}
     return modules
 
@@ -68,7 +66,7 @@ class Context:
         )
         fields = Fields(step.fields)
         try:
-            note = rule(normal_form(claim), fields, self)
+            note = rule(normal_form(unshadowed(claim)), fields, self)
             fields.finish()
         except Rejected as failure:
             raise Rejected(f"{step.rule}: {failure}") from None

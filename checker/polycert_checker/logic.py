@@ -36,12 +36,12 @@ def either(claim: Node, fields: Fields, context: Context) -> str | None:
 
 
 def _require_defined(tree: Node) -> None:
-    """Every constant outside a binder has a value."""
-    if isinstance(tree, Op) and tree.head != "inf":
+    """Every constant has a value, but for those inside a binder other than `sum`."""
+    if isinstance(tree, Op | Bind) and tree.head != "inf":
         try:
             constants.enclose(tree, 256)
         except Unsupported:
-            for argument in tree.args:
+            for argument in tree.args if isinstance(tree, Op) else ():
                 _require_defined(argument)
 
 
@@ -52,6 +52,7 @@ def witness(claim: Node, fields: Fields, context: Context) -> str:
     value = fields.expression("value")
     constants.floor(value)  # raises if it is undefined, even where nothing else would look
     place = f"{claim.variable} = {shorten(show(value), 120)}"
+    _require_defined(claim.domain)
     if not sets.contains(claim.domain, value):
         raise Rejected(f"{place} is not in {shorten(show(claim.domain))}")
     note = context.owe(substitute(claim.body, claim.variable, value), fields.step("by"))

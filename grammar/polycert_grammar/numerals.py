@@ -27,6 +27,8 @@ def read_number(spelling: str, limits: Limits) -> fmpq:
     if abs(exponent) > limits.exponent:
         raise limits.reached("exponent")
     whole, _, fraction = mantissa.partition(".")
+    if not (whole + fraction).strip("0x"):
+        return fmpq(0)  # with no power worked out, as only the size of the value is charged
     if is_hex:
         return int(whole + fraction, 16) * fmpq(2) ** (int(exponent) - 4 * len(fraction))
     return fmpz(whole + fraction) * fmpq(10) ** (int(exponent) - len(fraction))

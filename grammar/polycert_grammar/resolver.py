@@ -28,6 +28,7 @@ from polycert_grammar.tree import (
     Value,
     fresh_name,
     op,
+    unshadowed,
 )
 
 Syntax: TypeAlias = Tree[Token]
@@ -96,12 +97,6 @@ def callee(syntax: Part) -> str:
     return str(parts(syntax)[0]) if kind(syntax) == "call" else ""
 
 
-def ungrouped(syntax: Part) -> Part:
-    while kind(syntax) == "group":
-        syntax = parts(syntax)[1]
-    return syntax
-
-
 class Resolver:
     def __init__(self, limits: Limits, definitions: Definitions) -> None:
         self.limits = limits
@@ -122,7 +117,7 @@ class Resolver:
         formula = self.formula(syntax, {})
         if len(self.holes) > 1:
             raise Malformed("a claim may have only one `?`", self.holes[1])
-        return formula, offset(syntax), self.holes[0] if self.holes else None
+        return unshadowed(formula), offset(syntax), self.holes[0] if self.holes else None
 
     def open_expression(self, syntax: Part, variables: list[Name]) -> Node:
         self.in_use = {variable.id for variable in variables}
@@ -170,7 +165,10 @@ class Resolver:
         """Read one level further down."""
         self.depth += 1
         self.grow(1)
-        result = read(ungrouped(syntax), scope)
+        while kind(syntax) == "group":
+            syntax = parts(syntax)[1]
+            self.grow(1)
+        result = read(syntax, scope)
         self.depth -= 1
         return result
 
@@ -200,8 +198,12 @@ class Resolver:
         if len(directions) > 1 or ("!" in directions and len(relations) > 1):
             reason = "a chain cannot change direction; join its comparisons with `and`"
             raise Malformed(reason, offset(items[3]))
-        sides = pairwise([self.extended(item, scope) for item in items[::2]])
-        links = tuple(map(Op, relations, sides))
+        sides = [self.extended(items[0], scope)]
+        size = self.size
+        sides += [self.extended(item, scope) for item in items[2:-1:2]]
+        self.grow(self.size - size)  # an inner side stands in two comparisons
+        sides.append(self.extended(items[-1], scope))
+        links = tuple(map(Op, relations, pairwise(sides)))
         return links[0] if len(links) == 1 else Op("and", links)
 
     def extended(self, syntax: Part, scope: Scope) -> Node:
@@ -294,13 +296,14 @@ class Resolver:
         return found
 
     def known(self, syntax: Part, scope: Scope) -> Known:
-        """Read an expression that a name will stand for."""
+        """Read an expression that a name will stand for. Its size counts where it is used."""
         if kind(syntax) == "NAME" and str(syntax) in scope:
+            self.grow(1)
             return scope[str(syntax)]
         size, deepest, self.deepest = self.size, self.deepest, self.depth
         value = self.number(syntax, scope)
         known = Known(value, "number", self.size - size, self.deepest - self.depth)
-        self.deepest = max(deepest, self.deepest)
+        self.size, self.deepest = size, max(deepest, self.deepest)
         return known
 
     def call(self, name: Part, given: list[Part], scope: Scope) -> Node:
@@ -323,7 +326,10 @@ class Resolver:
 
     def applied(self, head: str, name: Part, given: list[Part], scope: Scope) -> Node:
         polynomial = self.lookup(name, scope, "polynomial").value
-        return op(head, polynomial, self.known(_count(name, given, 1)[0], scope).value)
+        [argument] = _count(name, given, 1)
+        if isinstance(argument, Token) and argument in scope and scope[argument].sort == "vector":
+            return op(head, polynomial, self.lookup(argument, scope, "vector").value)
+        return op(head, polynomial, self.number(argument, scope))
 
     def subscript(self, name: Part, given: list[Part], scope: Scope) -> Node:
         if name == "E":

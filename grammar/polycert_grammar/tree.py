@@ -17,7 +17,7 @@ An `Op` is told apart by its head:
 A `Bind` is forall, exists, sum, sup, integral or E.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -134,15 +134,44 @@ def free_names(tree: Node) -> set[str]:
     return {name for child in children(tree) for name in free_names(child)}
 
 
+def bound_names(tree: Node) -> list[str]:
+    return [part.variable for part in walk(tree) if isinstance(part, Bind)]
+
+
 def fresh_name(wanted: str, taken: set[str]) -> str:
-    while wanted in taken:
-        wanted += "_"
-    return wanted
+    name, tries = wanted, 0
+    while name in taken:
+        tries += 1
+        name = f"{wanted}_{tries}" if tries > 1 else f"{wanted}_"
+    return name
+
+
+def unshadowed(tree: Node, outer: Iterable[str] = ()) -> Node:
+    """Rename each binder whose name is that of one around it, a free name, or one in `outer`.
+
+    A name then means one thing wherever it can be seen, so equal subtrees have equal values.
+    """
+
+    def visit(current: Node, renamed: dict[str, Name], taken: set[str]) -> Node:
+        if isinstance(current, Name):
+            return renamed.get(current.id, current)
+        if not isinstance(current, Bind):
+            return map_children(current, lambda child: visit(child, renamed, taken))
+        name = fresh_name(current.variable, taken)
+        body = visit(current.body, {**renamed, current.variable: Name(name)}, taken | {name})
+        return Bind(current.head, name, visit(current.domain, renamed, taken), body)
+
+    if not (bound := bound_names(tree)):
+        return tree
+    taken = {*outer, *free_names(tree)}
+    return tree if len(set(bound) - taken) == len(bound) else visit(tree, {}, taken)
 
 
 def substitute(tree: Node, variable: str, value: Node) -> Node:
-    """Put `value` for the free uses of `variable`, renaming any binder that would capture it."""
+    """Put `value` for the free uses of `variable`, renaming binders that capture or shadow."""
     exposed = free_names(value)
+    if bound_names(value):
+        value = unshadowed(value, [*free_names(tree), *bound_names(tree)])
 
     def visit(current: Node) -> Node:
         if isinstance(current, Name):
@@ -161,5 +190,5 @@ def substitute(tree: Node, variable: str, value: Node) -> Node:
 
 
 def replace(tree: Node, old: Node, new: Node) -> Node:
-    """Put `new` for every subtree equal to `old`. Neither may have free names."""
+    """Put `new` for every subtree equal to `old`. No binder may use their free names."""
     return new if tree == old else map_children(tree, lambda child: replace(child, old, new))

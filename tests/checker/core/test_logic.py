@@ -1,9 +1,13 @@
 import pytest
 
+from polycert_checker import logic
 from polycert_checker.errors import Rejected
+from polycert_checker.fields import Fields
 from polycert_checker.files import check_text
 from polycert_checker.formulas import same_meaning
-from polycert_grammar.parser import parse_claim
+from polycert_checker.kernel import Context
+from polycert_grammar.parser import parse_claim, parse_expression
+from polycert_grammar.tree import Bind, Step, bound_names, op
 from support import check
 
 BY = "by = compare {}"
@@ -45,6 +49,8 @@ def test_accepts(claim, proof):
         ("2 < 1 or 1 < 2", f"either {{ part = 1, {BY} }}", "side claim 2 < 1"),
         ("1/0 < 1 or 1 < 2", f"either {{ part = 2, {BY} }}", "division by zero"),
         ("1 < 2 or sup(x, x in [0, 1]) < 1/0", f"either {{ part = 1, {BY} }}", "division by zero"),
+        ("1 < 2 or sup(x, x in R) < sum(1/j, j in 0..1)", f"either {{ part = 1, {BY} }}", "zero"),
+        ("exists x in R union [1/0, 2]: x > 0", f"witness {{ value = 1, {BY} }}", "by zero"),
         ("1 < 2 or log(0) < 1", f"either {{ part = 1, {BY} }}", "log is undefined"),
         ("forall x in [0, 1]: x > 0", f"witness {{ value = 1, {BY} }}", "start with `exists`"),
         ("exists x in [0, 1): x >= 1", f"witness {{ value = 1, {BY} }}", "is not in"),
@@ -96,3 +102,11 @@ def test_only_an_earlier_verified_claim_can_be_cited(first, second, reason):
 )
 def test_same_meaning(first, second, same):
     assert same_meaning(parse_claim(first), parse_claim(second)) == same
+
+
+def test_a_rule_never_sees_one_name_for_two_variables(monkeypatch):
+    total = parse_expression("sum(x, x in 1..2)")
+    monkeypatch.setattr(logic, "both", lambda claim, *_: bound_names(claim))
+    claim = Bind("forall", "x", op("[]", 0, 1), op("<", total, 4))
+    assert Context().establish(claim, Step("both", {})) == ["x", "x_"]
+    assert bound_names(Fields({"f": total}).expression("f", "x")) == ["x_"]
