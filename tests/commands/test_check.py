@@ -70,6 +70,8 @@ def test_a_bad_file_fails_a_folder_and_the_others_are_still_checked(write, conte
         ["a.cert", "--shard", "3/2"],
         ["a.cert", "--shard", "2/2"],
         ["a.cert", "--only", "a", "--only", "typo"],
+        ["a.cert", "--only", "a", "--only", "typo", "--shard", "1/1"],
+        ["a.cert", "--expect", "absent.claims", "--expect", "a.cert"],
         ["a.cert", "--expect", "absent.claims"],
         ["a.cert", "--expect", "empty"],
         ["a.cert", "--expect", "hole.claims"],
@@ -113,6 +115,13 @@ def test_a_deleted_certificate_fails_its_pins(pinned):
     os.remove("certs/sub/a.cert")
     done = check("certs", "--expect", "pins")
     assert (done.code, done.out.count("missing")) == (1, 3)
+
+
+def test_pins_behind_a_link_are_not_passed_over(pinned):
+    os.rename("pins/sub", "elsewhere"), os.symlink("../elsewhere", "pins/sub")
+    os.remove("certs/sub/a.cert")
+    done = check("certs", "--expect", "pins")
+    assert (done.code, "links to a folder" in done.err) == (2, True)
 
 
 def test_a_mismatch_points_at_the_difference_and_spelling_is_free(write):

@@ -27,7 +27,10 @@ def _shard(text: str) -> slice:
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="a certificate, a folder of them, or -")
-    add("--expect", metavar="GOALS", help="your own goal file, or a folder of them, to be verified")
+    pins = "your own goal file, or a folder of them, to be verified"
+    add("--expect", action="append", default=[], metavar="GOALS", help=pins)
+    # A shard could not tell a name that is in another shard from one that is nowhere.
+    add = parser.add_mutually_exclusive_group().add_argument
     add("--only", action="append", default=[], metavar="NAME", help="this claim only; may repeat")
     add("--shard", type=_shard, metavar="I/N", help="every Nth file, starting from the Ith")
     frame.add_reporting(parser)
@@ -56,7 +59,9 @@ def check_pairs(
 
 
 def run(options: Namespace) -> int:
-    pairs = paths.pairs(options.paths, options.expect)[options.shard or slice(None)]
+    if len(options.expect) > 1:
+        raise paths.UsageError("--expect may be given once; put several goal files in a folder")
+    pairs = paths.pairs(options.paths, *options.expect)[options.shard or slice(None)]
     if not pairs:
         raise paths.UsageError("this shard has no files; use fewer shards")
     progress = output.Progress(len(pairs))
@@ -69,8 +74,7 @@ def run(options: Namespace) -> int:
     )
     verdicts = frame.show_files(files, progress, options, sys.stdout)
     seen = {verdict.name for verdict in verdicts}
-    # Another shard may hold a name, and so may a file that could not be read.
-    if not verdicts or not (options.shard or "" in seen):
+    if "" not in seen:  # a file that could not be read may hold the name
         reasons = [f"there is no claim named {name}" for name in options.only if name not in seen]
         absent = [Verdict("--only", "", "malformed", detail=reason) for reason in reasons]
         output.print_problems(absent)

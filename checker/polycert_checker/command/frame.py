@@ -70,6 +70,7 @@ def show_files(
             output.print_problems(verdicts)
             if not options.json:
                 output.print_file(verdicts, stream, options.brief)
+                verdicts = list(map(output.abridged, verdicts))
             everything += verdicts
     finally:
         progress.clear()

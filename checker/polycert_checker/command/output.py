@@ -29,6 +29,11 @@ def explanation(verdict: Verdict) -> str:
     return printable(shorten(verdict.detail, DETAIL_WIDTH))
 
 
+def abridged(verdict: Verdict) -> Verdict:
+    """All that is ever shown, to keep in memory: a short `def` can spell a huge statement."""
+    return verdict._replace(statement=shorten(verdict.statement, STATEMENT_WIDTH))
+
+
 def tally(verdicts: Iterable[Verdict]) -> str:
     counts = Counter(each.status if each.name else "file not checked" for each in verdicts)
     return ", ".join(f"{count} {status}" for status, count in counts.items())

@@ -53,7 +53,7 @@ def find_some(paths: Sequence[str], suffix: str) -> list[Found]:
     return list(found)
 
 
-def pairs(paths: Sequence[str], expect: str | None) -> list[Pair]:
+def pairs(paths: Sequence[str], expect: str | None = None) -> list[Pair]:
     """Every certificate with its pins, then the pins that have no certificate."""
     if expect is None:
         return [Pair(each.path, None) for each in find_some(paths, ".cert")]
@@ -64,6 +64,9 @@ def pairs(paths: Sequence[str], expect: str | None) -> list[Pair]:
         if len(certificates) > 1:
             raise UsageError("--expect with several certificates needs a folder of goal files")
         return [Pair(certificates[0].path if certificates else None, expect)]
+    for folder, names, _ in os.walk(expect):
+        for link in filter(os.path.islink, [os.path.join(folder, name) for name in names]):
+            raise UsageError(f"{link} links to a folder, and the pins there would not be read")
     pins = {each.stem: each.path for each in find_some([expect], ".claims")}
     present = {each.stem for each in certificates}
     paired = [Pair(each.path, pins.get(each.stem)) for each in certificates]
