@@ -46,7 +46,7 @@ def by_linear_programs(degree: int, gaps: int) -> tuple[float, float]:
     from numpy.polynomial.chebyshev import chebvander
 
     start, size = time.perf_counter(), degree + 1
-    solver, columns = highspy.Highs(), np.arange(size, dtype=np.int32)  # type: ignore[no-untyped-call]
+    solver, columns = highspy.Highs(), np.arange(size, dtype=np.int32)
     solver.setOptionValue("output_flag", False)
     solver.addVars(size, np.full(size, -np.inf), np.full(size, np.inf))
     for row in chebvander(np.linspace(-1, 1, gaps + 1), degree):

@@ -90,7 +90,7 @@ def owe_each(claims: list[Node], key: str, fields: Fields, context: Context) -> 
 
 
 def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list[Node]:
-    """What shows that the left-hand norm, on these pieces, is bounded term by term."""
+    """What shows that the left-hand norm, on all its pieces or on one, is bounded term by term."""
     _, left, constant, right = comparison
     if left.order != right.order:
         raise Unsupported("both sides must measure q, or both q'")
@@ -102,8 +102,11 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
     line = comparison.to_right()
     weight = right.weight_at(line(X))
     if right.kind == "sup" != left.kind:
-        ratio = left.written.body if weight == ONE else op("/", left.written.body, weight)
-        return [op("<=", Bind(left.written.head, X.id, left.written.domain, ratio), constant)]
+        part = left.written
+        if pieces != left.pieces:
+            part = Bind(left.kind, X.id, set_node(*pieces), left.weight)
+        ratio = part.body if weight == ONE else op("/", part.body, weight)
+        return [op("<=", Bind(part.head, X.id, part.domain, ratio), constant)]
     if left.kind == "integral":
         constant = op("*", constant, op("abs", line.slope))
     (small, shape), (large, other) = split_constant(left.weight), split_constant(weight)

@@ -106,7 +106,7 @@ def samples(claim: Node, fields: Fields, context: Context) -> None:
     The samples are values at distinct points of the right-hand set where w > 0, or integrals or
     sums of q·w over disjoint intervals. The cells cover the left-hand set in order. On each, v·P
     is at most K; for a sum or an integral it is at most the cell's share, and the shares add to
-    at most K. A cell of a sup that uses no sample is bounded as in `pointwise`.
+    at most K. A cell that uses no sample is bounded as in `pointwise`.
     """
     comparison = read_comparison(claim)
     left, bits = comparison.left, fields.integer("bits") if fields.has("bits") else None
@@ -118,19 +118,20 @@ def samples(claim: Node, fields: Fields, context: Context) -> None:
     uncovered, total = list(left.pieces), fmpq(0)
     for cell in _records(fields, "cells", "cell"):
         low, high = (cell.rational(key) if cell.has(key) else None for key in ("low", "high"))
-        part, used = take(uncovered, low, high), cell.integers("use")
-        if not used and left.kind == "sup":
-            context.owe(domination_claims(comparison, (part,))[0], cell.step("by"))
-            continue
-        bounded, frame = low is not None and high is not None, frame_of(low, high)
-        if len(used) not in (1, 1 + 2 * bounded) or not all(1 <= i <= len(table) for i in used):
-            raise Rejected("use must number one row of at, from 1, or three on a bounded cell")
-        bound = majorant(comparison, [basis(i) for i in used], frame, bounded, bits)
-        most = comparison.constant
+        part, used, most = take(uncovered, low, high), cell.integers("use"), comparison.constant
         if left.kind != "sup":
-            most = Number(cell.rational("share"))
-            total += most.value
-        context.owe(cell_claim(left, part, frame, bound, most), cell.step("by"))
+            if (share := cell.rational("share")) < 0:
+                raise Rejected("a share must not be negative")
+            most, total = Number(share), total + share
+        if not used:
+            [side] = domination_claims(comparison._replace(constant=most), (part,))
+        else:
+            bounded, frame = low is not None and high is not None, frame_of(low, high)
+            if len(used) not in (1, 1 + 2 * bounded) or not all(1 <= i <= len(table) for i in used):
+                raise Rejected("use must number one row of at, from 1, or three on a bounded cell")
+            bound = majorant(comparison, [basis(i) for i in used], frame, bounded, bits)
+            side = cell_claim(left, part, frame, bound, most)
+        context.owe(side, cell.step("by"))
     if uncovered:
         raise Rejected("the cells stop before the end of the left-hand set")
     if constants.sign(minus(comparison.constant, total)) < 0:

@@ -47,6 +47,7 @@ def floors(*parts):
 
 MEAN = "sum(abs(q(x)), x in 0..1)"
 SHARED = [cell(j, j, by=f"share = 1, {NUMBERS}") for j in (0, 1)]
+WINDOW = "bits = 64, first = 0, last = 2,"
 ACCEPTED = [
     (claim(), samples(*BOTH)),
     (claim(constant="1.2501"), samples(*BOTH, more="bits = 30,")),
@@ -66,6 +67,14 @@ ACCEPTED = [
         samples(POINT, at="[[1, 2]]", more="bits = 64, first = 0, last = 2,"),
     ),
     (claim(MEAN, "2"), samples(*SHARED)),
+    (claim(MEAN, "2"), samples(*(each.replace("[1]", "[]") for each in SHARED))),
+    (claim(MEAN, "1", SUM), samples(cell(0, 1, "", f"share = 1, {NUMBERS}"), more=WINDOW)),
+    (
+        claim(AT_ZERO, "1.51", FLAT.replace("2]", "2] union [5, 6]"), 1),
+        samples(POINT, at="[[1]]", more=floors((0, 2, 1))),
+    ),
+    # Half of the middle term on each side: it cancels in (q(2) - q(0))/2.
+    (claim("abs(q'(0))", "0.501", SUM, 1), samples(POINT, at="[[3/2]]", more=WINDOW)),
 ]
 
 
@@ -138,7 +147,8 @@ LINE = claim(AT_ZERO, "9", FLAT, 1)
         (claim(), samples(cell(0, 2, "0")), "use must number"),
         (claim(), samples(cell(0, 2, "2")), "use must number"),
         (claim(), samples(f"low = 0, use = [1, 1, 1], {TABLE}"), "use must number"),
-        (claim(MEAN, "2"), samples(cell(0, 1, "")), "use must number"),
+        (claim(), samples(cell(0, 2, "1, 1, 0")), "use must number"),
+        (claim(MEAN, "2"), samples(cell(0, 1, by=f"share = -1, {NUMBERS}")), "not be negative"),
         (claim(), samples(cell(0, 2, "")), "not inside the right-hand set"),
         (claim(constant="1.24"), samples(*BOTH), "side claim"),
         (claim(MEAN, "1.9"), samples(*SHARED), "shares add to 2"),
@@ -151,6 +161,15 @@ LINE = claim(AT_ZERO, "9", FLAT, 1)
 def test_rejects(statement, proof, reason):
     with pytest.raises(Rejected, match=reason):
         check(statement, proof)
+
+
+@pytest.mark.parametrize("weight", ["7/5", "3/5", "13/16"])
+def test_few_bits_round_to_the_safe_side(weight):
+    right = f"sup(abs(q(j))*({weight} + j), j in 0..0)"
+    proof = samples(POINT, at="[[0]]", more="bits = 2, signs = [compare {}],")
+    check(claim(AT_ZERO, f"2/({weight})", right, 0), proof)
+    with pytest.raises(Rejected, match="side claim"):
+        check(claim(AT_ZERO, f"0.999/({weight})", right, 0), proof)
 
 
 def test_a_right_hand_weight_that_turns_negative_is_refused():

@@ -4,7 +4,7 @@ import pytest
 
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.files import check_text
-from support import check
+from support import check, proof_of
 
 POINTWISE = "pointwise { by = [compare {}] }"
 BY_TABLE = "pointwise { by = [sign_table {}] }"
@@ -35,6 +35,7 @@ UNIT, SUM = sup("[0, 1]"), "sum(abs(q(x)), x in 0..3)"
 AREA = "integral(abs(q(x)), x in [0, 2])"
 SLOPE = sup("[0, 4]", "q'(x)")
 SLIDING = sup("[0, 1]", weight="*exp(x - y)")
+EXACT_AREA = proof_of("integral(1, x in [0, 2]) <= 2")
 # Each holds with equality, or within a thousandth.
 TIGHT = [
     (claim(UNIT, "1", sup("[0, 2]"), "poly"), POINTWISE),
@@ -44,6 +45,7 @@ TIGHT = [
     (claim(sup("[0, sqrt(2)]"), "1", sup("[-1, 0]", "q(-sqrt(2)*x)")), POINTWISE),
     (claim(sup("0..1", "q(2*x)"), "1", SUM), POINTWISE),
     (claim(SUM, "4", sup("[0, 3]")), POINTWISE),
+    (claim(AREA, "2", sup("[5, 6] union [0, 3]")), f"pointwise {{ by = [{EXACT_AREA}] }}"),
     (claim(AREA, "2", "integral(abs(q(2*x)), x in [0, 1])"), POINTWISE),
     (claim(sup("[0, 2]", weight="*x"), "2", sup("[0, 2]")), BY_TABLE),
     (claim("abs(q(1))", "8/3", "E[abs(q(x)), x ~ binom(3, 1/2)]"), POINTWISE),
@@ -113,6 +115,9 @@ def test_a_claim_that_is_no_comparison_is_refused(statement, reason):
         (claim(sup("[-1, 2]", "q(-x)"), "9", sup("[-1, 2]")), POINTWISE, "not inside"),
         (claim(sup("[0, 1] union [3, 4]"), "9", UNIT), POINTWISE, "not inside"),
         (claim(UNIT, "1", UNIT), "pointwise { by = [] }", "needs 1 steps"),
+        (claim(UNIT, "1", UNIT), "pointwise { by = [compare {}, compare {}] }", "needs 1 steps"),
+        (grid("2", left="[0, 1] union [2, 25]"), "ehlich_zeller {}", "too far"),
+        (grid("99", 2, "[0, 2]", "0..2"), riesz(0), "less than pi|cannot be told"),
         (claim("integral(abs(q(x))*(x - 1), x in [0, 2])", "1", AREA), SIGNED, ">= 0"),
         (claim(sup("[0, 1]", weight="*(x/x)"), "1", UNIT), BY_TABLE, "undefined at x = 0"),
         (claim(UNIT, "1", sup("[0, 2]", weight="*(2 - x*x)")), SIGNED, ">= 0"),
@@ -181,6 +186,7 @@ ALIKE = "pointwise { by = [compare {}], signs = [sign_table {}] }"
         (MARKOV, HALVED.replace("poly(4)", "poly(5)"), via("1/2", 1), "only up to degree 4"),
         (MARKOV, HALVED.replace("poly(4)", "poly"), via("1/2", 1), "only up to degree 4"),
         (MARKOV, HALVED, via("1/2", 1, -1), "factor must be positive"),
+        (MARKOV, HALVED, via("1/2", 1, 0), "factor must be positive"),
         (MARKOV, HALVED, via(0, 1), "slope must not be 0"),
         (MARKOV, HALVED, via("1/2", 1, name="it"), "not a verified claim"),
         ((MARKOV[0].replace("8", "7"), MARKOV[1]), HALVED, via("1/2", 1), "not a verified claim"),

@@ -33,6 +33,7 @@ def sharp(claim, digits=12):
 
 
 UNIT = "sup(abs(q(x)), x in [-1, 1])"
+AREA = "integral(abs(q(x))*exp(-x^2), x in {})"
 GAUSSIAN = "sup(abs(q(x))*exp(-x^2), x in {})"
 
 
@@ -151,6 +152,8 @@ SMALL, POINTS = "sup(abs(q(x)), x in [0, 10])", "sup(abs(q(j)), j in 0..10)"
         (compared(6, GAUSSIAN.format("R"), GAUSSIAN.format("[-3, 3]"), "1"), True),
         (compared(4, "E[abs(q(x)), x ~ normal]", UNIT, "18"), True),
         (compared(4, "E[abs(q(x)), x ~ normal]", UNIT, "15"), False),
+        (compared(4, AREA.format("R"), AREA.format("[-3, 3]"), "1.05"), True),
+        (compared(4, AREA.format("R"), AREA.format("[-3, 3]"), "1.001"), False),
         (compared(4, "abs(q(0))", "integral(abs(q(x))/(1 + x^2), x in [-2, 2])", "0.81"), True),
         (compared(4, "abs(q(0))", "integral(abs(q(x))/(1 + x^2), x in [-2, 2])", "0.8"), False),
         (compared(9, "abs(q'(0))", "E[abs(q(x)), x ~ exppower(1/50)]", "1e-9"), True),

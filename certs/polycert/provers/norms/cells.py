@@ -75,17 +75,21 @@ class Cell:
     def try_weights(self) -> None:
         problem, image = self.problem, self.problem.image(self.span)
         _, left, _, right = problem.comparison
-        if problem.order or left.kind != "sup" or right.kind != "sup":
+        if problem.order or right.kind not in ("sup", left.kind):
             return
         if any(_is_inside(image, terrain.span) for terrain in problem.right):
 
             def ratio(x: fmpq) -> arb:
                 below = problem.right[0].weight(problem.slope * x + problem.shift)
-                above = self.terrain.weight(x)
-                return (above / below.max(arb(2) ** -(2**40))).mid()
+                return (self.terrain.weight(x) / below.max(arb(2) ** -(2**40))).mid()
 
+            if right.kind == "sup":
+                size = self.size(ratio).value
+            else:
+                size = curves.summit(ratio, self.mesh, self.span.integers, problem.tolerance).value
+                size /= abs(problem.slope) if right.kind == "integral" else 1
             # A tie is let through, since weights that are equal can be compared exactly.
-            self.upper = (self.size(ratio).value * (1 - problem.tolerance)).mid()
+            self.upper = (size * (1 - problem.tolerance)).mid()
 
     def try_polynomial(self, extremal: Extremal) -> None:
         self.witnesses.append(Witness(*self.size(self.problem.seen(extremal)), extremal))
@@ -262,13 +266,14 @@ def cell_on(problem: Problem, terrain: Terrain, span: Span, depth: int = 0) -> C
 
 
 def first_cells(problem: Problem) -> list[Cell]:
-    """The left-hand set, cut at the kinks of its weight and the ends of the right-hand set."""
+    """The left-hand set, cut at the ends of the right-hand set and, under a sup, at kinks."""
     ends = [end for each in problem.right for end in each.span[:2] if isinstance(end, fmpq)]
     cells = []
     with balls.precision(problem.bits):
         for terrain in problem.left:
             low, high, integers = terrain.span
-            cuts = [(end - problem.shift) / problem.slope for end in ends] + terrain.kinks
+            cuts = [(end - problem.shift) / problem.slope for end in ends]
+            cuts += terrain.kinks if problem.comparison.left.kind == "sup" else []
             if integers:
                 cuts += [cut - 1 for cut in cuts if cut.q == 1]
             cuts += [terrain.mode] * (low is None and high is None and not cuts)

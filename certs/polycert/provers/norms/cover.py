@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, arb_poly, fmpq
 
 from polycert import search
 from polycert.provers.norms import curves
@@ -92,13 +92,13 @@ def _cover_mean(problem: Problem, cells: list[Cell], target: arb | None) -> Cove
 
     def looseness(cell: Cell) -> arb:
         attained = max((each.value for each in cell.witnesses), default=arb(0))
-        return arb(-1) if isinstance(cell, Settled) else (cell.upper - attained).mid()
+        final = isinstance(cell, Settled) or not cell.rows  # each half would cost a whole share
+        return arb(-1) if final else (cell.upper - attained).mid()
 
     for _ in range(_MOST_SPLITS_OF_A_MEAN):
-        loosest = max(cells, key=looseness)
-        if (
-            target is not None and sum(c.upper for c in cells) * 1.01 < target
-        ) or not loosest.children:
+        loosest, total = max(cells, key=looseness), sum(cell.upper for cell in cells)
+        enough = target is not None and total * (1 + fmpq(1, 100)) < target
+        if enough or looseness(loosest) < 0 or not loosest.children:
             break
         cells.remove(loosest)
         cells += loosest.children
@@ -109,7 +109,11 @@ def _cover_mean(problem: Problem, cells: list[Cell], target: arb | None) -> Cove
     heaviest = sorted((cell for cell in cells if cell.witnesses), key=lambda cell: -cell.upper)
     tried = [cell.witnesses[0] for cell in heaviest[: 2 * _CANDIDATES : 2]]
     totals = []
-    for each in [*tried, Witness(arb(0), roots[0].terrain.mode, problem.anchor)]:
+    plain = [problem.anchor]
+    if problem.comparison.right.kind == "sup":
+        highest = max(terrain.weight(terrain.mode) for terrain in problem.right)
+        plain.append(problem.anchor._replace(poly=arb_poly([1 / highest])))
+    for each in tried + [Witness(arb(0), roots[0].terrain.mode, other) for other in plain]:
         seen = problem.seen(each.extremal)
         total = sum((cell.size(seen).value for cell in roots), arb(0)) * (1 - fmpq(1, 200))
         totals.append(each._replace(value=total.mid()))
@@ -161,7 +165,7 @@ def _samples(comparison: Comparison, cover: Cover, tie: bool) -> Step:
             frame = sampling.frame_of(span.low, span.high)
             claim = sampling.cell_claim(left, part, frame, bound, most)
         else:
-            claim = domination.domination_claims(comparison, (part,))[0]
+            claim = domination.domination_claims(comparison._replace(constant=most), (part,))[0]
         steps.append(step("cell", **fields, by=search.prove(claim)))
     return step("samples", **_sampling(comparison, problem, tie), at=table, cells=steps)
 

@@ -112,8 +112,8 @@ def _search(comparison: Comparison) -> Step | fmpq_poly:
             return cover.proof(comparison, found, tie=not enough)
     shown = [balls.show(each, 17) for each in (found.lower, found.upper)]
     raise Unproved(
-        f"the best constant is between {shown[0]} and {shown[1]}, and the claim's is too near it "
-        "to decide; leave some room, or ask for the constant with `?`"
+        f"the best constant is between {shown[0]} and {shown[1]}, as is the claim's; "
+        "leave some room, or ask for a constant with `?`"
     )
 
 
