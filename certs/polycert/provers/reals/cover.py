@@ -8,8 +8,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.provers.reals.cuts import Miss, Searching, log2
+from polycert.provers.reals.ends import Planner, holds
 from polycert.provers.reals.extremes import span
-from polycert.provers.reals.marks import BITS, UNDEFINED, Counterexample, Mark, Surveyor
+from polycert.provers.reals.marks import BITS, Counterexample, Mark, Surveyor
 from polycert.provers.reals.sampling import exponent, relations
 from polycert.search import Field, Unproved, step
 from polycert_checker import sets
@@ -38,6 +39,13 @@ class Stretch(NamedTuple):
 
     def width(self) -> fmpq:
         return self.high.place - self.low.place
+
+    def is_within(self, end: int) -> bool:
+        """Whether all of it is very close to this end."""
+        if self.is_bounded():
+            return self.width() < fmpq(1, 2**12)
+        anchor, far = self[:2][::-end]
+        return anchor.node is None and far.node is not None and far.place * end > 2**6
 
     def fineness(self) -> int:
         """The bits that it takes to tell the ends apart."""
@@ -109,7 +117,7 @@ class Search:
     def __init__(self, statement: Statement, piece: sets.Piece, doubts: list[str]) -> None:
         self._statement, self._piece, self._doubts = statement, piece, doubts
         self._surveyor = Surveyor(statement, piece, doubts)
-        self._degree = max((x.poly.degree() for x in self._surveyor.parts if x.poly), default=0)
+        self._degree = self._surveyor.degree
         sides = [side for relation in relations(statement.goal()) for side in relation.sides]
         heads = {part.head for side in sides for part in _factors(side) if part.poly is None}
         parts = [part for part in self._surveyor.parts if part.poly is None]
@@ -120,8 +128,7 @@ class Search:
         self._ties, self._count = 0, fmpq(0)
         first, last = span(piece)
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
-        self._tails: dict[int, Cell | None] = {}
-        self._plans: dict[tuple[Node | None, int], Cell | None] = {}
+        self._planner = Planner(statement, self._surveyor, self._forms)
 
     def cells(self) -> list[Cell]:
         low, high = map(self._surveyor.mark, (self._piece.low, self._piece.high))
@@ -195,19 +202,21 @@ class Search:
                     return outcome
                 stretch = outcome
         for end in ends:
-            plan = self._plan(stretch, end)
-            if plan is None and (not stretch.is_bounded() or stretch.width() < fmpq(1, 2**12)):
-                far = low if end > 0 else high
-                if stretch.is_bounded() or (far.node is not None and far.place * end > 2**6):
-                    return None
-            elif (
-                plan is not None and plan.method != "taylor" and (cell := self._like(plan, stretch))
-            ):
+            anchor = low if end < 0 else high
+            if (plan := self._planner.plan(anchor, end)) is None and stretch.is_within(end):
+                place = f"{'-' * (end < 0)}inf" if anchor.node is None else decimal(anchor.place)
+                self._doubts.append(
+                    f"the claim is not settled as {self._statement.variable} nears {place}; "
+                    "allow a small margin, or keep the set away from there"
+                )
+                return None
+            if cell := self._like(plan, stretch):
                 return cell
-        if stretch.is_bounded() and stretch.depth > 1 and stretch.width() > 32:
-            end = 1 if low.place > 0 else -1
-            if (plan := self._tail(end)) is not None and (cell := self._like(plan, stretch)):
-                return cell
+        is_long = stretch.is_bounded() and stretch.depth > 1 and stretch.width() > 32
+        if is_long and (
+            cell := self._like(self._planner.tail(1 if low.place > 0 else -1), stretch)
+        ):
+            return cell
         if not is_small and stretch.depth > 2 and stretch.is_bounded():
             small, large = sorted((abs(low.place), abs(high.place)))
             if large > 4 * small or stretch.depth % 8 == 0:
@@ -218,77 +227,17 @@ class Search:
         if end == 0:
             return special_ends != 1 and not (stretch.low.undefined or stretch.high.undefined)
         anchor, far = stretch[:2][::-end]
-        plan = self._plans.get((anchor.node, end))
+        plan = self._planner.plans.get((anchor.node, end))
         return not far.undefined and (plan is None or plan.method == "taylor")
 
-    def _holds(self, cell: Cell) -> bool:
-        statement = self._statement
-        with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
-            judge = Judge(statement.terms, statement.method(cell), cell.inside())
-            return judge.holds(statement.goal(cell.form))
-        return False
-
     def _plain(self, cell: Cell) -> Cell | None:
-        return cell if self._holds(cell) else None
+        return cell if holds(self._statement, cell) else None
 
-    def _like(self, plan: Cell, stretch: Stretch) -> Cell | None:
+    def _like(self, plan: Cell | None, stretch: Stretch) -> Cell | None:
+        if plan is None or plan.method == "taylor":
+            return None
         cell = stretch.cell(plan.method)
         return self._plain(cell._replace(end=plan.end, order=plan.order, form=plan.form))
-
-    def _tail(self, end: int) -> Cell | None:
-        """A kind of cell that works far out, which covers a long stretch at one stroke."""
-        if end not in self._tails:
-            probes = (cell for cell in self._probes(Mark(None), end) if cell.order < 10)
-            self._tails[end] = next(filter(self._holds, probes), None)
-        return self._tails[end]
-
-    def _plan(self, stretch: Stretch, end: int) -> Cell | None:
-        """A kind of cell that works very close to a special end. Else the end is put in doubt."""
-        anchor = stretch.low if end < 0 else stretch.high
-        if (anchor.node, end) not in self._plans:
-            self._approach(anchor, end, [2**k for k in range(2, 9)])
-            is_hopeless = any(doubt.startswith(UNDEFINED) for doubt in self._doubts[:1])
-            plan = (
-                None if is_hopeless else next(filter(self._holds, self._probes(anchor, end)), None)
-            )
-            self._plans[anchor.node, end] = plan
-            if plan is None:
-                self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200)])
-                name = "-inf" if end < 0 else "inf"
-                place = name if anchor.node is None else decimal(anchor.place)
-                self._doubts.append(
-                    f"the claim is not settled as {self._statement.variable} nears {place}; "
-                    "allow a small margin, or keep the set away from there"
-                )
-        return self._plans[anchor.node, end]
-
-    def _beside(self, anchor: Mark, end: int, closeness: int) -> fmpq:
-        if anchor.node is None:
-            return end * fmpq(2) ** closeness
-        return anchor.place - end * fmpq(2) ** -closeness
-
-    def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
-        for closeness in steps:
-            is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma"}
-            if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
-                self._surveyor.try_point(self._beside(anchor, end, closeness))
-
-    def _probes(self, anchor: Mark, end: int) -> Iterator[Cell]:
-        def probe(method: str, closeness: int, order: int, form: str = "") -> Cell:
-            # A width that Arb must round, as it must most: zeros that rely on none are no use.
-            other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)
-            low, high = (anchor.node, other)[::-end]
-            return Cell(method, low, high, BITS + closeness * (anchor.place != 0), order, end, form)
-
-        if anchor.node is not None:
-            for form in self._forms:
-                yield probe("taylor", 60, 14, form)
-        method = "tail" if anchor.node is None else "limit"
-        exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
-        for order in (4, 9, 20, *[self._degree + 3] * (17 < self._degree <= 64)):
-            for closeness in (2000 if exactly_known else 300, 16):
-                for form in self._forms:
-                    yield probe(method, closeness, order, form.replace("cleared", ""))
 
     def _taylor(self, stretch: Stretch, end: int) -> Cell | Stretch:
         """Raise the order or the precision while that looks cheaper than a split."""

@@ -23,7 +23,7 @@ from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Number, op
 
 BITS = 128
-UNDEFINED = "the claim is undefined at"
+_UNDEFINED = "the claim is undefined at"
 _MAX_BITS = 4096
 
 
@@ -58,6 +58,8 @@ class Surveyor:
         sides = [side for relation in relations(self._goal) for side in relation.sides]
         self.parts = list(dict.fromkeys(part for side in sides for part in side.parts()))
         self.heads = {part.head for part in self.parts}
+        self.degree = max((x.poly.degree() for x in self.parts if x.poly), default=0)
+        self.met_undefined = False
         self._seen: dict[Node, Mark] = {}
 
     def mark(self, node: Node | None) -> Mark:
@@ -84,8 +86,9 @@ class Surveyor:
         except Undefined as reason:
             if inside:
                 advice = "leave the point out of the set, as an open end such as (0, 1] does"
-                named = sum(doubt.startswith(UNDEFINED) for doubt in self._doubts)
-                self._doubts.insert(named, f"{UNDEFINED} {name} ({reason}); {advice}")
+                self.met_undefined = True
+                named = sum(doubt.startswith(_UNDEFINED) for doubt in self._doubts)
+                self._doubts.insert(named, f"{_UNDEFINED} {name} ({reason}); {advice}")
             return Mark(node, place, undefined=True)
         except (Rejected, LimitReached):
             return Mark(node, place, not inside, tied=True)

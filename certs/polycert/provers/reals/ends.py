@@ -1,0 +1,77 @@
+"""What kind of cell works beside a special point, or far out."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from flint import fmpq
+
+from polycert.provers.reals.marks import BITS, Mark, Surveyor
+from polycert_checker.arithmetic import balls
+from polycert_checker.arithmetic.terms import GAMMAS
+from polycert_checker.errors import Rejected
+from polycert_checker.reals.cells import Cell, Statement
+from polycert_checker.reals.judge import Judge
+from polycert_grammar.tree import Node, Number
+
+
+def holds(statement: Statement, cell: Cell) -> bool:
+    with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
+        judge = Judge(statement.terms, statement.method(cell), cell.inside())
+        return judge.holds(statement.goal(cell.form))
+    return False
+
+
+class Planner:
+    """Tries very narrow cells. The first that works is the plan for all cells at that end."""
+
+    def __init__(self, statement: Statement, surveyor: Surveyor, forms: list[str]) -> None:
+        self._statement, self._surveyor, self._forms = statement, surveyor, forms
+        self._tails: dict[int, Cell | None] = {}
+        self.plans: dict[tuple[Node | None, int], Cell | None] = {}
+
+    def plan(self, anchor: Mark, end: int) -> Cell | None:
+        """Raises Counterexample if it finds that the claim fails beside the end."""
+        if (anchor.node, end) not in self.plans:
+            self._approach(anchor, end, [2**k for k in range(2, 9)])
+            probes = () if self._surveyor.met_undefined else self._probes(anchor, end)
+            plan = next((cell for cell in probes if holds(self._statement, cell)), None)
+            self.plans[anchor.node, end] = plan
+            if plan is None:
+                self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200)])
+        return self.plans[anchor.node, end]
+
+    def tail(self, end: int) -> Cell | None:
+        """A plan for infinity, which covers a long but bounded stretch at one stroke."""
+        if end not in self._tails:
+            probes = (cell for cell in self._probes(Mark(None), end) if cell.order < 10)
+            self._tails[end] = next((cell for cell in probes if holds(self._statement, cell)), None)
+        return self._tails[end]
+
+    def _beside(self, anchor: Mark, end: int, closeness: int) -> fmpq:
+        if anchor.node is None:
+            return end * fmpq(2) ** closeness
+        return anchor.place - end * fmpq(2) ** -closeness
+
+    def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
+        is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma"}
+        for closeness in steps:
+            if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
+                self._surveyor.try_point(self._beside(anchor, end, closeness))
+
+    def _probes(self, anchor: Mark, end: int) -> Iterator[Cell]:
+        def probe(method: str, closeness: int, order: int, form: str = "") -> Cell:
+            # A width that Arb must round, as it must most: zeros that rely on none are no use.
+            other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)
+            low, high = (anchor.node, other)[::-end]
+            return Cell(method, low, high, BITS + closeness * (anchor.place != 0), order, end, form)
+
+        if anchor.node is not None:
+            for form in self._forms:
+                yield probe("taylor", 60, 14, form)
+        method = "tail" if anchor.node is None else "limit"
+        exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
+        degree = self._surveyor.degree
+        for order in (4, 9, 20, *[degree + 3] * (17 < degree <= 64)):
+            for closeness in (2000 if exactly_known else 300, 16):
+                for form in self._forms:
+                    yield probe(method, closeness, order, form.replace("cleared", ""))
