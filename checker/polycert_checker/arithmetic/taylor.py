@@ -4,7 +4,7 @@ A part that is not smooth on the cell is frozen: at any one x it is some constan
 Taylor's theorem holds for the function that has this constant in its place.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -19,6 +19,7 @@ from polycert_checker.arithmetic.intervals import End
 from polycert_checker.arithmetic.terms import DEFINITIONS, GAMMAS, Term, Terms
 from polycert_checker.errors import Undecided
 
+_NARROW = fmpq(1, 64)
 _ANALYTIC = ("exp", "sin", "cos", "tan", "atan", "erf", "erfc", "gamma")
 
 
@@ -48,19 +49,27 @@ class Expansion:
         return Expansion(at, over, self.frozen)
 
 
+def _by_ends(outer: Callable[[arb_series], arb_series], x: arb_series) -> arb_series:
+    """For monotone derivatives, where Arb's own series is poor on a wide ball."""
+    low, high = (outer(arb_series([end, 1])) for end in (x[0].lower(), x[0].upper()))
+    hull = [balls.finite(low[k].union(high[k])) for k in range(x.prec)]
+    inner = arb_series([0, *x.coeffs()[1:]], prec=x.prec)
+    return arb_series(hull, prec=x.prec)(inner) if len(inner) else inner + hull[0]
+
+
 def function(head: str, x: arb_series) -> arb_series:
     """A function of a series, if it is analytic all over the constant term."""
-    balls.spend(x.prec**2 * (50 if head.endswith("gamma") else 1) + 100)
+    balls.spend(x.prec**2 * (50 if head.endswith(("gamma", "erfc")) else 1) + 100)
     balls.finite(x[0])
     if head.endswith("gamma") and x[0] > 0:
-        # Arb's is poor on wide balls. From the first on, the derivatives of lgamma are monotone.
-        low, high = (arb_series([end, 1]).lgamma() for end in (x[0].lower(), x[0].upper()))
-        outer = [low[k].union(high[k]) for k in range(x.prec)]
-        if not (low[1] > 0 or high[1] < 0):
-            outer[0] = outer[0].union(arb(fmpq(-1, 8)))
-        inner = arb_series([0, *x.coeffs()[1:]], prec=x.prec)
-        result = arb_series(outer, prec=x.prec)(inner) if len(inner) else inner + outer[0]
+        # The derivatives of lgamma are monotone, and so is lgamma on each side of its minimum.
+        result = _by_ends(arb_series.lgamma, x)
+        if not (x[0] < fmpq(146, 100) or x[0] > fmpq(147, 100)):
+            result[0] = result[0].union(arb(fmpq(-1, 8))) if x[0].rad() > _NARROW else x[0].lgamma()
         return result if head == "lgamma" else function("exp", result)
+    if head == "log_erfc":
+        # exp(x^2)*erfc(x) is a Laplace transform, so it and its derivatives are monotone.
+        return function("log", _by_ends(lambda z: (z * z).exp() * z.erfc(), x)) - x * x
     if (
         head in _ANALYTIC
         or (head in ("log", "sqrt") and x[0] > 0)
@@ -144,10 +153,13 @@ class Taylor:
             return Expansion(series, series, tightened=True)
         if term.poly is not None:
             return self._polynomial(term.poly)
-        is_of_huge = term.head == "log" and any(part.head in GAMMAS for part in term.parts())
-        if is_of_huge and (by_factors := self.terms.logarithm(term.args[0])) is not term:
+        is_steep = term.head == "log" and any(x.head in (*GAMMAS, "erfc") for x in term.parts())
+        if is_steep and (by_factors := self.terms.logarithm(term.args[0])) is not term:
             return self.expansion(by_factors)
-        head, parts = term.head, [self.expansion(argument) for argument in term.args]
+        head, arguments = term.head, term.args
+        if head == "log" and arguments[0].head == "erfc":
+            head, arguments = "log_erfc", arguments[0].args
+        parts = [self.expansion(argument) for argument in arguments]
         x, y, frozen = parts[0], parts[-1], any(part.frozen for part in parts)
         balls.spend(len(parts) * (100 + x.at.prec ** (2 if head in "*/" else 1)))
         if head in ("+", "*"):

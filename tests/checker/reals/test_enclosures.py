@@ -13,6 +13,7 @@ from polycert_checker.arithmetic.taylor import Taylor
 from polycert_checker.arithmetic.terms import Terms
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.reals.judge import Judge
+from polycert_grammar.parser import parse_expression
 from polycert_grammar.printer import show
 from polycert_grammar.tree import FUNCTIONS, Name, Number, minus, node, op, substitute
 
@@ -170,6 +171,22 @@ def test_taylor_models():
             yield taylor.centre + taylor.radius * s, whole, whole
 
     sweep(4, enclosures, 2 * ROUNDS)
+
+
+@pytest.mark.parametrize("outer", ["lgamma({})", "gamma({})", "log(erfc({}))", "log(x*erfc({}))"])
+def test_series_that_are_bounded_by_their_ends(outer):
+    rng, terms = random.Random(outer), Terms()
+    for _ in range(40):
+        tree = parse_expression(outer.format(rng.choice(("x", "x^2/2", "sqrt(x)"))), "x")
+        width = fmpq(1, rng.choice((2, 10, 40, 1000)))
+        low = rng.choice((fmpq(1, 2), fmpq(14616, 10000) - width / 2, fmpq(3)))
+        with balls.precision(rng.choice((12, 100)), rng.choice((2, 3, 8))):
+            taylor = Taylor(terms, low, low + width)
+            expansion = taylor.expansion(terms.read(tree, {"x": terms.variable}))
+            (poly, slack), plain = taylor.model(expansion), expansion.over[0]
+        for s in (fmpq(-1), fmpq(0), fmpq(1, 3), fmpq(1)):
+            value, found = truth(tree, taylor.centre + taylor.radius * s), poly(arb(s)) + slack
+            assert contains(found, found, value) and contains(plain, plain, value)
 
 
 def scale_at(scale, t):
