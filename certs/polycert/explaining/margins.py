@@ -1,0 +1,162 @@
+"""The sides of an inequality in one variable at sample points. Sampling proves nothing."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from polycert.explaining.traces import Trace
+from polycert_checker import sets
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.errors import Rejected
+from polycert_checker.formulas import SIGNS
+from polycert_grammar.tree import INTERVALS, Bind, Node, Op, minus, op, substitute, walk
+
+POINTS = 200
+REACH = 6  # how far an infinite end is followed
+WIDE = 500  # a positive range whose ends have this ratio is sampled geometrically
+ZOOMS = 8
+SIZE_OF_LOG = 12
+
+
+class Link(NamedTuple):
+    """One relation, of which the claim wants `small` below `large`."""
+
+    small: Node
+    large: Node
+
+
+class Margins(NamedTuple):
+    variable: str
+    links: list[Link]
+    stretches: list[list[fmpq]]  # the sample points, for each piece of the set
+    integers: bool
+    partial: bool  # whether the set goes on beyond them
+    relative: bool  # whether the margin is divided by the size of the smaller side
+    values: dict[fmpq, arb | None]
+
+    def least(self) -> tuple[fmpq, arb] | None:
+        known = [(x, value.mid()) for x, value in self.values.items() if value is not None]
+        return min(known, key=lambda pair: pair[1], default=None)
+
+
+def value_at(tree: Node, variable: str, point: fmpq, bits: int = 16) -> arb | None:
+    """None where the expression is undefined."""
+    try:
+        value = constants.enclose(tree, bits, {variable: point})
+    except Rejected:
+        return None
+    return arb(0) if value.contains(0) else value
+
+
+def rational_near(constant: Node) -> fmpq:
+    with balls.precision(192):
+        value = constants.value(constant)
+        return value if isinstance(value, fmpq) else balls.midpoint(value)
+
+
+def spread(low: fmpq, high: fmpq, integers: bool = False, points: int = POINTS) -> list[fmpq]:
+    """Increasing points from `low` to `high`, even in size if the range is wide and positive."""
+    if integers and high - low <= points:
+        return [fmpq(j) for j in range(int(low.ceil()), int(high.floor()) + 1)]
+    if low > 0 and high > WIDE * low:
+        with balls.precision(40):
+            ratio = arb(high / low) ** (arb(1) / points)
+            inner = [low * balls.midpoint(ratio**j) for j in range(1, points)]
+    else:
+        inner = [low + (high - low) * j / points for j in range(1, points)]
+    found = {low, *inner, high}
+    return sorted({fmpq(max(x.floor(), low.ceil())) for x in found} if integers else found)
+
+
+def window(piece: sets.Piece, marks: Sequence[fmpq] = ()) -> tuple[fmpq, fmpq]:
+    """The ends of a piece, where an infinite one is cut off somewhat beyond the `marks`."""
+    low, high = (None if end is None else rational_near(end) for end in (piece.low, piece.high))
+    known = [end for end in (low, high, *marks) if end is not None] or [fmpq(0)]
+    reach = max(fmpq(REACH * (10 if piece.integers else 1)), *(2 * abs(end) for end in known))
+    return min(known) - reach if low is None else low, max(known) + reach if high is None else high
+
+
+def _margin(formula: Node) -> Node:
+    """An expression that is positive where the formula holds with room to spare."""
+    if isinstance(formula, Op) and formula.head in ("and", "or"):
+        return op("min" if formula.head == "and" else "max", *map(_margin, formula.args))
+    small, large = next(_links(formula))
+    gap = minus(large, small)
+    if isinstance(formula, Op) and formula.head in ("==", "!="):
+        return op("abs", gap) if formula.head == "!=" else op("neg", op("abs", gap))
+    return gap
+
+
+def _links(formula: Node) -> Iterator[Link]:
+    for part in walk(formula):
+        if isinstance(part, Op) and part.head in SIGNS:
+            yield Link(*(part.args[::-1] if ">" in part.head else part.args))
+
+
+def _has_no_scale(link: Link, variable: str, points: list[fmpq]) -> bool:
+    """Whether the sides are positive and so far from 1 that a difference would say nothing."""
+    probes = {*points[:: len(points) // 8 + 1], *points[-1:]}
+    values = [value_at(side, variable, x) for side in link for x in probes]
+    sizes = [value for value in values if value is not None and value > 0]
+    logs = [value.log().mid() for value in sizes[len(probes) :]]
+    is_positive = len(sizes) == len(values) > 0
+    return is_positive and (max(logs) > SIZE_OF_LOG or max(logs) - min(logs) > SIZE_OF_LOG)
+
+
+def is_in_one_variable(claim: Node) -> bool:
+    return (
+        isinstance(claim, Bind)
+        and isinstance(claim.domain, Op)
+        and claim.domain.head in (*INTERVALS, "..", "union")
+        and all(part.head == "sum" for part in walk(claim.body) if isinstance(part, Bind))
+    )
+
+
+def point_of(trace: Trace) -> fmpq | None:
+    """The example or counterexample that a proof names."""
+    return rational_near(trace.fields.expression("value")) if trace.rule == "witness" else None
+
+
+@lru_cache(maxsize=2)
+def margins(claim: Bind, mark: fmpq | None) -> Margins:
+    """The margin of a `forall` on a grid, with the `mark`, and more finely around its least."""
+    marks = [] if mark is None else [mark]
+    pieces, margin = sets.pieces(claim.domain), _margin(claim.body)
+    stretches, each = [], max(POINTS // len(pieces), 2)
+    for piece in pieces:
+        low, high = window(piece, marks)
+        chosen = {*spread(low, high, piece.integers, each), *(x for x in marks if low <= x <= high)}
+        chosen -= {end for end, out in ((low, piece.low_open), (high, piece.high_open)) if out}
+        stretches.append(sorted(chosen))
+    links = list(_links(claim.body))
+    if relative := len(links) == 1 and _has_no_scale(links[0], claim.variable, stretches[0]):
+        margin = op("/", margin, op("abs", links[0].small))
+    found = Margins(
+        claim.variable,
+        links,
+        stretches,
+        all(piece.integers for piece in pieces),
+        any(piece.low is None or piece.high is None for piece in pieces),
+        relative,
+        {x: value_at(margin, claim.variable, x) for points in stretches for x in points},
+    )
+    for piece, points in zip(pieces, stretches, strict=True):
+        # An end such as pi/2 is taken as it is, and not as a fraction near it.
+        for end in filter(None, (piece.low, piece.high)):
+            if (x := rational_near(end)) in found.values:
+                found.values[x] = value_at(
+                    substitute(margin, claim.variable, end), claim.variable, x
+                )
+        if (least := found.least()) is not None and least[1] > 0 and least[0] in points[1:-1]:
+            _zoom(found, margin, points, piece.integers)
+    return found
+
+
+def _zoom(found: Margins, margin: Node, points: list[fmpq], integers: bool) -> None:
+    for _ in range(ZOOMS):
+        place = points.index(least[0]) if (least := found.least()) else 0
+        around = spread(points[place - 1], points[place + 1], integers, 6)
+        found.values.update({x: value_at(margin, found.variable, x) for x in around})
+        points[:] = sorted({*points, *around})

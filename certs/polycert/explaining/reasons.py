@@ -1,0 +1,182 @@
+"""Why a proof works: the fact behind each rule that it uses, with its own numbers."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from polycert.explaining.facts import FACTS, METHODS
+from polycert.explaining.prose import Text, brief, count, is_short, joined, number, say
+from polycert.explaining.slack import floor_of, probability_of
+from polycert.explaining.traces import Trace
+from polycert_checker.arithmetic import constants, exact
+from polycert_checker.norms import classical
+from polycert_checker.norms.statement import read_comparison as read_norms
+from polycert_checker.tails.statement import read_comparison, read_statement
+from polycert_grammar.errors import shorten
+from polycert_grammar.tree import Bind, Node
+
+MOST_REPEATS = 4  # further uses of a rule that are spelled out, in a whole proof
+MOST_LISTED = 6
+NOTE_WIDTH = 300
+
+
+class Reason(NamedTuple):
+    rule: str
+    text: Text
+
+
+def _noted(trace: Trace) -> Text:
+    if trace.owed or not trace.note:
+        return []
+    return say("The checker finds: {note}.", note=shorten(trace.note, NOTE_WIDTH))
+
+
+def _listed(trace: Trace, key: str) -> Text:
+    points = trace.fields.integers(key)
+    if len(points) <= MOST_LISTED:
+        return joined([[number(point)] for point in points], ", ")
+    return say("{n} points from {a} to {b}", n=len(points), a=points[0], b=points[-1])
+
+
+def _outcome(trace: Trace, template: str) -> Text:
+    value = probability_of(trace)
+    return _noted(trace) if value is None else say(template, value=number(value, 12))
+
+
+def _degree(trace: Trace) -> int:
+    variable = trace.claim.variable if isinstance(trace.claim, Bind) else ""
+    poly = exact.polynomial(trace.fields.expression("polynomial", variable), variable)
+    return 0 if poly is None else max(poly.degree(), 0)
+
+
+def _sandwich(trace: Trace) -> Text:
+    _, variable, body = read_statement(trace.claim, "forall")
+    side = "above" if read_comparison(body, variable).is_upper_bound() else "below"
+    if trace.fields.has("nodes"):
+        degree, nodes = trace.size("nodes") - 1, _listed(trace, "nodes")
+        which = say("of degree at most {d} that meets the indicator at {x}", d=degree, x=nodes)
+    else:
+        which = say("{q}", q=brief(trace.fields.expression("polynomial", variable)))
+    lies = say("Here the polynomial {which} lies {side} it.", which=which, side=side)
+    return joined([lies, _outcome(trace, "Its mean is about {value}.")])
+
+
+def _law(trace: Trace) -> Text:
+    where = say("Here the law lives on {points}.", points=_listed(trace, "points"))
+    return joined([where, _outcome(trace, "It gives the event a probability of about {value}.")])
+
+
+def _bounded(trace: Trace, degree: int) -> Text:
+    lead = say("Here the polynomial has degree at most {d}.", d=degree)
+    return joined([lead, _outcome(trace, "It bounds the probability by about {value}.")])
+
+
+def _methods(trace: Trace, key: str, noun: str) -> Text:
+    used = Counter(step.rule for step in trace.fields.steps(key))
+    ways = [f"{count(n, noun)} {METHODS.get(name, f'by {name}')}" for name, n in used.items()]
+    return say("Here: {ways}.", ways="; ".join(ways)) if ways else []
+
+
+def _floor(trace: Trace, lead: str = "") -> Text:
+    return say("{lead}The floor is about {floor}.", lead=lead, floor=number(floor_of(trace), 12))
+
+
+def _constant(value: Node) -> Text:
+    return say("Here that gives a constant of about {c}.", c=constants.enclose(value, 40))
+
+
+def _ehlich_zeller(trace: Trace) -> Text:
+    comparison = read_norms(trace.claim)
+    low, high = map(constants.floor, classical.span(comparison, True))
+    degree, gaps = comparison.inner_degree(), int(high - low)
+    bound = classical.ehlich_zeller_bound(degree, gaps) or 0
+    template = "At degree {d} with {m} gaps, that gives a constant of about {c}."
+    return say(template, d=degree, m=gaps, c=number(bound, 9))
+
+
+def _given(template: str) -> Callable[[Trace], Text]:
+    """A sentence in which each {key} is that field: an expression, or the length of a list."""
+
+    def sentence(trace: Trace) -> Text:
+        shown = {
+            key: len(value) if isinstance(value, list) else brief(value)
+            for key, value in trace.step.fields.items()
+            if f"{{{key}}}" in template and isinstance(value, list | Node)
+        }
+        return say(template, **shown)
+
+    return sentence
+
+
+def _cited(template: str) -> Callable[[Trace], Text]:
+    return lambda trace: say(template, name=shorten(trace.fields.citation()))
+
+
+def _weight(trace: Trace) -> Text:
+    return (
+        _given("Here the smaller weight is {weight}.")(trace) if trace.fields.has("weight") else []
+    )
+
+
+INSTANCES: dict[str, Callable[[Trace], Text]] = {
+    "both": _given("Here there are {parts} parts."),
+    "either": _given("Here it is part {part}."),
+    "cite": _cited("Here it is {name}."),
+    "witness": _given("Here the value is {value}."),
+    "sandwich": _sandwich,
+    "moments": _law,
+    "binomial_law": lambda trace: _outcome(trace, "Here it is about {value}."),
+    "parities": lambda trace: _bounded(trace, trace.size("coefficients") - 1),
+    "biased_law": _law,
+    "convex": lambda trace: _bounded(trace, _degree(trace)),
+    "rounding": lambda trace: _bounded(trace, _degree(trace)),
+    "from_bits": _given("Here the number of bits is {bits}."),
+    "cases": lambda trace: [f"Here that makes {count(len(trace.owed), 'case')}."],
+    "fixed_sandwich": lambda trace: say("It meets it at {at}.", at=_listed(trace, "nodes")),
+    "moving_sandwich": _given("Here the scale is {scale}."),
+    "cells": lambda trace: _methods(trace, "cover", "cell"),
+    "periodic": _given("Here the period is {period}."),
+    "residues": _given("Here the modulus is {parts}."),
+    "crossing": _given("Here the sides cross between {low} and {high}."),
+    "telescope": _given("Here the bound is {bound}, from {start} on."),
+    "polynomial": lambda trace: say("Its degree is {d}.", d=max(trace.size("coefficients") - 1, 0)),
+    "enclosures": lambda trace: joined([_methods(trace, "each", "value"), _noted(trace)]),
+    "samples": lambda trace: [
+        f"Here {count(trace.size('at'), 'set')} of samples "
+        f"must serve {count(trace.size('cells'), 'cell')}."
+    ],
+    "chebyshev": lambda trace: _constant(
+        classical.chebyshev_bound(read_norms(trace.claim), trace.fields.expression("reach"))
+    ),
+    "ehlich_zeller": _ehlich_zeller,
+    "riesz": _given("The stretches of length {margin} at the two ends are left to a side claim."),
+    "via": _cited("Here the middle link is the claim {name}."),
+    "point_mass": _given("Here $t$ is {at}, which is in the event, and $m$ is {mass}."),
+    "orthogonal_steps": lambda trace: _floor(trace, f"It has {trace.size('ends') + 1} steps. "),
+    "orthogonal_waves": lambda trace: _floor(
+        trace, f"It has {count(trace.size('real'), 'wave')}. "
+    ),
+    "oscillation": _floor,
+    "dominate": _weight,
+    "nearby": _given("Here the target is within {gap} of {target}."),
+}
+
+
+def reasons(proof: Trace) -> tuple[list[Reason], str]:
+    """The first use of each rule and the main links, and a sentence that counts the other steps."""
+    told: list[Reason] = []
+    omitted = Counter[str]()
+    parts = {id(side) for trace in proof.steps() if trace.rule == "both" for side in trace.owed}
+    for trace in proof.steps():
+        known = {reason.rule for reason in told}
+        is_link = id(trace) in parts or trace.rule in ("via", "cite")
+        if trace.rule in known and not (is_link and len(told) < len(known) + MOST_REPEATS):
+            omitted[trace.rule] += 1
+            continue
+        quoted = told and is_short(trace.claim)
+        aim = say("To show: {claim}.", claim=brief(trace.claim)) if quoted else []
+        fact = ["Likewise."] if trace.rule in known else say(FACTS[trace.rule])
+        instance = INSTANCES.get(trace.rule, _noted)(trace)
+        told.append(Reason(trace.rule, joined([aim, [*fact], instance])))
+    rest = ", ".join(f"{amount} by {rule}" for rule, amount in omitted.items())
+    return told, rest and f"The other side claims go the same way: {rest}."

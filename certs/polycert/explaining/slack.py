@@ -1,0 +1,237 @@
+"""How much room a claim leaves. What the checker has not checked is called an estimate."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from polycert.explaining import margins
+from polycert.explaining.companions import companion
+from polycert.explaining.prose import Real, Text, arb_of, number, say
+from polycert.explaining.subjects import Subject
+from polycert.explaining.traces import Trace, cases
+from polycert.search import Unproved
+from polycert_checker.arithmetic import balls, constants
+from polycert_checker.errors import LimitReached, Rejected
+from polycert_checker.formulas import negate
+from polycert_checker.norms import statement as norms
+from polycert_checker.quantities.statement import read_bound
+from polycert_checker.sign import floors
+from polycert_checker.sign.statement import read, read_floor
+from polycert_checker.tails import statement as tails
+from polycert_grammar.tree import Bind, Name, Node, Op, walk
+
+MOST_CASES = 4
+UNKNOWN = "The proof does not show how much room is left. A ? for the bound asks for the best one."
+FLOORS = ("orthogonal_steps", "orthogonal_waves", "oscillation")
+# Rules whose side claim `by` is the same statement, and those where its numbers are other ones.
+RESTATING = ("witness", "polynomial", "nonempty", "from_bits", "marginal")
+REDUCING = ("dominate", "nearby", "diameters", "polar")
+NUMERAL = r"-?[0-9][0-9.]*(?:e[+-]?[0-9]+|/[0-9]+)?"
+ESTIMATE_DIGITS = 6
+HIGH_DEGREE = 51  # whose least error shows how high a floor for every degree could be
+
+
+class Slack(NamedTuple):
+    headline: str
+    lines: list[Text]
+
+
+def _read(numeral: str) -> arb:
+    with balls.precision(256):
+        return arb(fmpq(numeral)) if "/" in numeral else arb(numeral)
+
+
+def probability_of(trace: Trace) -> arb | None:
+    """The one probability that the checker derived, from its note, to 25 digits."""
+    found = re.findall(rf" (?:is|most|least) (?:about )?({NUMERAL})(?=,|$)", trace.note)
+    return _read(found[0]) if len(found) == 1 else None
+
+
+def floor_of(trace: Trace) -> Real:
+    distance = read_floor(trace.claim)
+    if trace.rule == "oscillation":
+        return constants.enclose(floors.closed_form(distance), 80)
+    derive = floors.steps_floor if trace.rule == "orthogonal_steps" else floors.waves_floor
+    return derive(distance, trace.fields)
+
+
+def gap(first: Real, second: Real, digits: int = 15) -> str:
+    """How far apart two numbers are, or nothing if they agree to the `digits` that are known."""
+    with balls.precision(256):
+        one, other = arb_of(first), arb_of(second)
+        small, large = sorted((abs(one).mid(), abs(other).mid()))
+        if not abs(one - other) > large / 10**digits:
+            return ""
+        if not one * other > 0:
+            return number(abs(one - other), 3).plain
+        if large > 2 * small:
+            return f"a factor of {number(large / small, 3).plain}"
+        share = abs(one - other) / abs(other)
+        is_visible = share > fmpq(1, 10**4)
+        percent, relative = number(100 * share, 2).plain, number(share, 2).plain
+        return f"{percent}%" if is_visible else f"a relative {relative}"
+
+
+def _against(what: str, derived: Real, claimed: Real) -> Slack:
+    room = gap(derived, claimed)
+    digits = 14 if "relative" in room or not room else 7
+    line = say(
+        "The proof gives {derived} for {what}, against {claimed}: {verdict}.",
+        what=what,
+        derived=number(derived, digits),
+        claimed=number(claimed, digits),
+        verdict=f"they differ by {room}" if room else "they agree to 15 digits",
+    )
+    return Slack(room, [line])
+
+
+def _nearest_ends(note: str) -> tuple[arb, arb] | None:
+    """From the ranges in the note of `enclosures`, the ends that face each other."""
+    left, right = (
+        [_read(each).mid() for each in re.findall(NUMERAL, side)]
+        for side in note.split(", and the right")
+    )
+    if "inf" in note or not (left and right):
+        return None
+    return (left[-1], right[0]) if left[0] <= right[0] else (left[0], right[-1])
+
+
+def _derived(trace: Trace) -> Slack | None:
+    """What the checker derived at the step that decides the claim, against what it needed."""
+    where = ""
+    while trace.rule in RESTATING + REDUCING:
+        where = " in the reduced claim" if trace.rule in REDUCING else where
+        trace = trace.by()
+    claim = trace.claim
+    if trace.rule in FLOORS:
+        claimed = constants.enclose(read_floor(claim).bound, 80)
+        return _against(f"the floor{where}", floor_of(trace), claimed)
+    if isinstance(claim, Bind) and not trace.owed and (value := probability_of(trace)) is not None:
+        bound = tails.read_comparison(claim.body, claim.variable).turning_point()
+        return _against("the probability", value, constants.enclose(bound, 80))
+    if isinstance(claim, Op) and trace.rule == "compare":
+        left, right = (constants.enclose(side, 80) for side in claim.args)
+        return _against("the left side", left, right)
+    if isinstance(claim, Op) and trace.rule == "enclosures" and (ends := _nearest_ends(trace.note)):
+        if any(isinstance(part, Bind) for part in walk(claim.args[0])):
+            return _against(f"the left side{where}", *ends)
+        return _against(f"the right side{where}", *ends[::-1])
+    return None
+
+
+def universal(claim: Node) -> Node:
+    """The claim, or the `forall` that it denies."""
+    return negate(claim) if isinstance(claim, Bind) and claim.head == "exists" else claim
+
+
+def _best(what: str, best: Real, stated: Node, how: str) -> Slack:
+    room = gap(constants.enclose(stated, 80), best, ESTIMATE_DIGITS)
+    line = say(
+        "Estimate ({how}, not checked): {what} is about {best}. The stated value {verdict}.",
+        how=how,
+        what=what,
+        best=number(best, ESTIMATE_DIGITS + 1),
+        verdict=f"differs by {room}" if room else f"agrees to {ESTIMATE_DIGITS} digits",
+    )
+    return Slack(f"{room} from the best (estimate)" if room else "near the best (estimate)", [line])
+
+
+def _quantity(claim: Node) -> Slack | None:
+    from polycert.provers.quantities.estimates import value
+
+    quantity, _, bound = read_bound(claim)
+    low, high = value(quantity, ESTIMATE_DIGITS)
+    if low is None or high is None or gap(low, high, ESTIMATE_DIGITS):
+        return None
+    what = {"sup": "the supremum", "E": "the mean"}.get(quantity.head, "the integral")
+    return _best(what, low, bound, "by the prover")
+
+
+def _estimated(trace: Trace) -> Slack | None:
+    """The best constant, by the prover's search, or the least margin among samples."""
+    if trace.rule == "enclosures":
+        return _quantity(trace.claim)
+    if not isinstance(claim := universal(trace.claim), Bind) or not isinstance(claim.domain, Op):
+        return None
+    if claim.domain.head == "kwise":
+        from polycert.provers.tails.proofs import worst
+
+        comparison = tails.read_comparison(claim.body, claim.variable)
+        value = worst(tails.read_statement(claim, "forall").bits, comparison).value
+        return _best("the best bound", value, comparison.turning_point(), "by the prover")
+    if claim.domain.head == "poly":
+        return _best_for_polynomials(claim)
+    found = (
+        margins.margins(claim, margins.point_of(trace))
+        if margins.is_in_one_variable(claim)
+        else None
+    )
+    if found and (least := found.least()):
+        ends = found.stretches[0][0], found.stretches[-1][-1]
+        line = say(
+            "Estimate (from samples{among}, not checked): the least {kind} is {margin}, at {x}.",
+            kind=(kind := "relative margin" if found.relative else "margin"),
+            among=say(" between {a} and {b}", a=ends[0], b=ends[1]) if found.partial else [],
+            margin=number(least[1], 4),
+            x=say("{name} = {x}", name=Name(claim.variable), x=least[0]),
+        )
+        return Slack(f"least {kind} {number(least[1], 3).plain} (estimate)", [line])
+    return None
+
+
+def _best_for_polynomials(claim: Bind) -> Slack | None:
+    with suppress(Rejected):
+        from polycert.provers.norms.extremal import extremal
+
+        constant = norms.read_comparison(claim).constant
+        best = extremal(claim, ESTIMATE_DIGITS).low
+        return _best("the best constant", best, constant, "in floating point")
+    from polycert.provers.sign import results
+
+    distance = results.problem(claim)
+    degree = HIGH_DEGREE if distance.degree is None else distance.degree
+    [error] = map(arb, results.errors_by_degree(claim, [degree]))
+    if distance.degree is not None:
+        return _best("the best bound", error, read(claim).bound, "in floating point")
+    template = "Estimate (in floating point, not checked): degree {d} has an error of about {e}."
+    line = say(template, d=degree, e=error)
+    return Slack(f"degree {degree} reaches {number(error, 4).plain} (estimate)", [line])
+
+
+def _findings(subject: Subject) -> Iterator[Slack]:
+    if paired := companion(subject):
+        template = (
+            "{kind}: the claim holds with {held}, and fails with {failed} ({name}, verified).{rest}"
+        )
+        kind = "Sharp" if paired.sharp else "Bracket"
+        rest = "" if paired.sharp else " Nothing is proved in between."
+        name = paired.subject.claim.name
+        line = say(
+            template, kind=kind, held=paired.held, failed=paired.failed, name=name, rest=rest
+        )
+        yield Slack(kind.lower(), [line])
+    parts = list(islice(cases(subject.trace), MOST_CASES))
+    for trace in parts:
+        with suppress(Rejected):
+            if derived := _derived(trace):
+                refuted = subject.verdict.status == "refuted"
+                form = "broken by {}" if refuted else "{} to spare in the proof"
+                is_telling = derived.headline and len(parts) == 1
+                yield derived._replace(headline=form.format(derived.headline) if is_telling else "")
+    with suppress(Rejected, Unproved, LimitReached):
+        if not paired and len(parts) == 1 and (estimate := _estimated(parts[0])):
+            yield estimate
+
+
+def slack(subject: Subject) -> Slack:
+    """The headline is "sharp" or "bracket" just if a verified companion shows it."""
+    found = list(_findings(subject)) if subject.accepted else []
+    if subject.verdict.status == "verified" and not found:
+        return Slack("", [[UNKNOWN]])
+    lines = [line for each in found for line in each.lines]
+    ranked = found if subject.verdict.status == "refuted" or companion(subject) else found[::-1]
+    return Slack(ranked[0].headline if ranked else "", lines)

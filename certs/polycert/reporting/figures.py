@@ -1,0 +1,39 @@
+"""The figure that suits a claim."""
+
+from contextlib import suppress
+
+from polycert.explaining.margins import is_in_one_variable
+from polycert.explaining.slack import universal
+from polycert.explaining.subjects import Subject
+from polycert.explaining.traces import Trace, cases
+from polycert.reporting import inequalities, polynomials, tails
+from polycert.reporting.charts import Chart
+from polycert_checker.errors import Unsupported
+from polycert_checker.norms.statement import read_sides
+from polycert_grammar.tree import Bind, Op
+
+MOST_TRIED = 4  # parts of a conjunction
+
+
+def _chart(trace: Trace, subject: Subject) -> Chart | None:
+    if tails.has_model(claim := trace.claim):
+        return tails.tail(trace, subject)
+    if isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head == "poly":
+        with suppress(Unsupported):
+            read_sides(universal(claim))
+            return polynomials.extremal_polynomial(claim)
+        return polynomials.approximation(trace, claim)
+    if is_in_one_variable(claim) and isinstance(forall := universal(claim), Bind):
+        return inequalities.margin(trace, forall)
+    if trace.rule == "polar":
+        return _chart(trace.by(), subject)
+    return inequalities.quantity(trace) if trace.rule == "enclosures" else None
+
+
+def chart_of(subject: Subject) -> Chart | None:
+    """None if there is nothing to draw, as for two numbers, or a form that has no figure."""
+    for trace in list(cases(subject.trace))[:MOST_TRIED]:
+        with suppress(Unsupported):
+            if (chart := _chart(trace, subject)) is not None:
+                return chart
+    return None
