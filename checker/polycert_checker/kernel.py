@@ -8,6 +8,7 @@ normal form, and no binder in it shadows another.
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from typing import TypeAlias
 
 from polycert_checker import limits
@@ -55,7 +56,10 @@ class Context:
             raise Rejected(f"{failure}; in the side claim {shorten(show(claim), 200)}") from None
 
     def establish(self, claim: Node, step: Step) -> str | None:
-        nodes = list(walk(claim))
+        # A witness that is put in many places can make a side claim far larger than its file.
+        nodes = list(islice(walk(claim), limits.current().expansion + 1))
+        if len(nodes) > limits.current().expansion:
+            raise limits.reached("expansion")
         limits.spend(10 + 2 * len(nodes))
         if free_names(claim) or HOLE in nodes:
             raise Rejected("the claim has a free variable or a `?`")

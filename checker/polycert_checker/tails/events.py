@@ -133,7 +133,9 @@ def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _firs
     """The integers of 0..n in an event from `read_event`."""
     match event:
         case Op("or", parts):
-            return union(run for part in parts for run in integer_runs(part, n, first_integer))
+            runs = [run for part in parts for run in integer_runs(part, n, first_integer)]
+            limits.spend(len(runs))
+            return union(runs)
         case Op("and", parts):
             failing = op("or", *(op("not", part) for part in parts))
             return complement(integer_runs(failing, n, first_integer), n)
@@ -148,7 +150,8 @@ def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _firs
         case Op("%", (modulus, remainders)):
             period = whole_number(modulus, "a modulus", 1)
             pattern = integer_runs(remainders, period - 1, first_integer)
-            limits.spend(20 * (n // period + 1) * (len(pattern) + 1))
+            count = (n // period + 1) * (len(pattern) + 1)
+            limits.spend(count * (20 + n.bit_length() // 8))  # a unit for each byte that is kept
             starts = range(0, n + 1, period)
             return union((s + a, min(s + b, n)) for s in starts for a, b in pattern)
     raise Unsupported(EVENT_FORMS)

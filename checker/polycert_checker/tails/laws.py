@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from flint import fmpq
 
+from polycert_checker import limits
 from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
@@ -93,6 +94,7 @@ def moments(claim: Node, fields: Fields, context: Context) -> str:
     law = read_law(statement.bits, fields)
 
     def probability(runs: Runs) -> fmpq:
+        limits.spend(2 * len(law))
         return total([weight for point, weight in law.items() if contains(runs, point)])
 
     heaviest = sorted(sorted(law, key=law.__getitem__)[-SHOWN_POINTS:])

@@ -6,6 +6,7 @@ from polycert_checker.fields import Fields
 from polycert_checker.files import check_text
 from polycert_checker.formulas import same_meaning
 from polycert_checker.kernel import Context
+from polycert_checker.limits import Limits
 from polycert_grammar.parser import parse_claim, parse_expression
 from polycert_grammar.tree import Bind, Step, bound_names, op
 from support import check
@@ -110,3 +111,11 @@ def test_a_rule_never_sees_one_name_for_two_variables(monkeypatch):
     claim = Bind("forall", "x", op("[]", 0, 1), op("<", total, 4))
     assert Context().establish(claim, Step("both", {})) == ["x", "x_"]
     assert bound_names(Fields({"f": total}).expression("f", "x")) == ["x_"]
+
+
+def test_a_side_claim_is_held_to_the_limit_on_expansion():
+    claim, value = f"exists x in R: {'x + ' * 40}1 > 0", f"{'1 + ' * 40}1"
+    text = f"polycert 1 claim a: {claim} proof witness {{ value = {value}, {BY} }}"
+    assert check_text(text)[0].status == "verified"
+    [verdict] = check_text(text, Limits(expansion=1000))
+    assert (verdict.name, "--max-expansion" in verdict.detail) == ("a", True)

@@ -11,6 +11,7 @@ import pytest
 
 from polycert_checker.errors import Rejected
 from polycert_checker.files import check_text
+from polycert_checker.limits import Limits
 from support import check
 
 SIX = "sum(abs(S), S in -3..-1)"
@@ -37,6 +38,26 @@ def test_the_index_of_a_sum_is_not_the_random_variable(text):
     [verdict] = check_text(f"polycert 1 {text}")
     assert verdict.status == "rejected"
     assert "above the event's indicator" in verdict.detail
+
+
+@pytest.mark.parametrize(
+    ("quantifier", "n", "body", "proof"),
+    [
+        ("forall", "2^50000", "P[S % 2^49990 == 0] <= 1", SURE),
+        ("forall", 4000, f"P[{'S == 1 or (' * 150}S % 2 == 0{')' * 150}] <= 1", SURE),
+        (
+            "exists",
+            1000,
+            f"{'P[S < 0] + ' * 200}1 > 0",
+            f"moments {{ points = {list(range(1000))}, weights = [{'1/1000,' * 1000}] }}",
+        ),
+    ],
+    ids=["long runs", "nested unions", "many events"],
+)
+def test_runs_and_points_are_paid_for_each_time(quantifier, n, body, proof):
+    text = f"polycert 1 claim a: {quantifier} S ~ kwise(n = {n}, k = 0): {body} proof {proof}"
+    assert check_text(text)[0].status == "verified"
+    assert check_text(text, Limits(work=300_000))[0].status == "limit"
 
 
 @cache
