@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
-from polycert_checker.errors import Rejected
+from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import normal_form
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
@@ -99,29 +99,24 @@ def families(claim: Node) -> Iterator[ModuleType]:
     else:
         names = ["algebra", "reals"] if isinstance(claim, Bind) else ["reals"]
     for name in dict.fromkeys([*names, "logic"]):
-        try:
-            module = import_module(f"polycert.provers.{name}")
-        except ModuleNotFoundError as error:
-            if error.name != f"polycert.provers.{name}":
-                raise
-            continue
-        if hasattr(module, "settle"):
-            yield module
+        yield import_module(f"polycert.provers.{name}")
 
 
 def settle(claim: Node) -> Finding:
     """Prove or refute a closed claim, or raise Unproved."""
     claim = normal_form(claim)
-    reasons = []
+    reasons: list[Exception] = []
     for family in families(claim):
         try:
             finding: Finding | None = family.settle(claim)
         except (Unproved, Rejected) as reason:
-            reasons.append(str(reason))
+            reasons.append(reason)
             continue
         if finding is not None:
             return finding
-    raise Unproved(reasons[0] if reasons else FORMS)
+    # A family that knew the shape has more to say than one that did not.
+    reasons.sort(key=lambda reason: isinstance(reason, Unsupported))
+    raise Unproved(str(reasons[0]) if reasons else FORMS)
 
 
 def prove(claim: Node) -> Step:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert import search
-from polycert.holes.grids import Grid, Integers, grid_of
+from polycert.holes.grids import Decimals, Grid, Integers, grid_of
 from polycert.search import Finding, Guess, Unproved
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
@@ -15,6 +15,7 @@ from polycert_grammar.tree import HOLE, Node, Number, Step, op, replace, walk
 
 PATIENCE = 12  # undecided values, each of which may have been slow, before the search gives up
 RETREATS = 8  # tenfold steps away from a guess that does not bear a proof
+SHARP_DIGITS = 8  # so that few digits cannot make a bracket look sharp
 NEGLIGIBLE = fmpq(1, 10**300)
 
 
@@ -84,7 +85,7 @@ def fill(claim: Node, digits: int) -> Answer:
         raise Unproved("the claim does not depend on its `?`")
     claim = normal_form(claim)
     trials = _Trials(claim, grid := grid_of(claim, digits))
-    if (guess := guess_of(claim, digits)) is not None:
+    if (guess := guess_of(claim, max(digits, SHARP_DIGITS))) is not None:
         rising = guess.rising
         _follow(trials, guess)
     else:
@@ -98,6 +99,10 @@ def fill(claim: Node, digits: int) -> Answer:
         remark = "no value beyond it has a meaning" if last else "it is not known to be sharp"
         return Answer(grid.show(best), trials.step(best), None, last, remark)
     sharp, shown = grid.is_sharp(best, beyond), grid.show(beyond)
+    if guess is not None and guess.low is not None and guess.high is not None:
+        sharp &= isinstance(grid, Integers) or Decimals(SHARP_DIGITS).is_sharp(
+            guess.low, guess.high
+        )
     remark = f"false at {shown}" + ("" if sharp else ", and the best value is in this bracket")
     return Answer(
         grid.show(best), trials.step(best), Beyond(shown, trials.step(beyond)), sharp, remark
@@ -127,7 +132,7 @@ def _follow(trials: _Trials, guess: Guess) -> None:
     for truth in (True, False):
         if (end := high if truth == rising else low) is not None:
             _retreat(trials, end, truth, upwards=truth == rising)
-    if narrow and not trials.doubts:
+    if narrow and not trials.doubts and not low == high == 0:  # 0 has no nearest neighbour
         _bisect(trials, rising)
 
 

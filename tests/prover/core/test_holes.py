@@ -66,7 +66,7 @@ def test_a_hole_with_no_best_value_stays(goals, reason):
 
 def test_a_wide_guess_is_a_bracket_and_is_not_called_sharp(monkeypatch):
     monkeypatch.setattr(filling, "guess_of", lambda *_: Guess(fmpq(3), fmpq(4), rising=True))
-    assert filled("pi <= ?") == ("4", ["it", "it_bracket"])
+    assert filled("pi <= ?") == filled("pi <= ?", digits=1) == ("4", ["it", "it_bracket"])
 
 
 def test_a_guess_that_is_a_little_off_is_put_right(monkeypatch):
