@@ -10,8 +10,7 @@ from polycert_checker import limits
 from polycert_checker.arithmetic import exact
 from polycert_checker.command import frame, paths
 from polycert_checker.errors import LimitReached, Rejected
-from polycert_grammar.errors import Malformed, shorten
-from polycert_grammar.parser import parse_expression
+from polycert_grammar.errors import shorten
 from polycert_grammar.tree import Node
 
 MOST_DIGITS = 1000
@@ -25,11 +24,13 @@ def digits(text: str) -> int:
 
 def constant(text: str) -> Node:
     """An expression with no variable, which may be irrational: `sqrt(2)*100`."""
+    from polycert.errors import InputError
+    from polycert.questions.typed import number  # not needed to start `prove`
+
     try:
-        return parse_expression(text)
-    except (Malformed, LimitReached):
-        example = "expected a number such as 1000, 2^20, 1e6 or 1/3"
-        raise ArgumentTypeError(f"{example}, not {shorten(text)!r}") from None
+        return number("the value", text, {})
+    except (InputError, LimitReached) as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def rational(text: str) -> fmpq:

@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     import sympy
 
 
-RESOLVING_DIGITS = 7
-
-
 class Seed(NamedTuple):
     bits: int
     construction: str
@@ -46,7 +43,7 @@ class Answer:
     def __init__(self, ask: Ask, verdicts: Sequence[Verdict]) -> None:
         self.question: Question = ask.question
         self.asked: Unknown | None = ask.question.unknown
-        self.limits, self._name, self._digits = ask.limits, ask.name, ask.digits
+        self.limits, self._name = ask.limits, ask.name
         # An extra that was not reached is left out, and does not spoil the answer.
         kept = {v.name: v for v in verdicts if v.name == ask.name or v.status == "verified"}
         self.exact_text: str | None = kept.pop(EXACT).value if EXACT in kept else None
@@ -127,11 +124,7 @@ class Answer:
         return next(filter(None, map(self._named.get, companions(name))), None)
 
     def _is_sharp(self, name: str) -> bool:
-        """With few digits, rounding can hide the gap of a model whose two sides do not meet."""
-        is_resolved = self._digits >= RESOLVING_DIGITS or (name, self.asked) == (self._name, "k")
-        return companions(name)[0] in self._named and (
-            is_resolved or self.question.has_exact_worst_case
-        )
+        return companions(name)[0] in self._named
 
     @property
     def sharp(self) -> bool:
