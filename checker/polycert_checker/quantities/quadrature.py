@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, germs, symbols, weights
 from polycert_checker.arithmetic.germs import UNIT, Germs, Scale
 from polycert_checker.arithmetic.intervals import INFINITE, End, Interval, Ranges, around, is_finite
@@ -79,6 +80,7 @@ class Function:
         self, end: Mark, side: int, other: End, count: int
     ) -> tuple[Germs, Term, balls.Ball]:
         """Expansions of `count` terms from `end` to `other`. `side` is -1 for a low end."""
+        limits.spend(count**3)
         is_infinite = end.written in INFINITIES
         width = (
             1 / balls.ball(side * other) if is_infinite else balls.ball(side * (end.value - other))

@@ -82,3 +82,9 @@ def test_dips_between_integers_of_a_huge_range() -> None:
 def test_work_is_metered() -> None:
     with limits.metered(limits.Limits(work=100)), pytest.raises(LimitReached):
         roots.negative_point((X**2 - 2) ** 2 - fmpq(1, 10**60), None, None)
+
+
+def test_a_half_line_that_starts_past_every_root() -> None:
+    start = fmpq(10**30)
+    assert roots.negative_point(1 - X, start, None) >= start
+    assert roots.negative_point(X - 1, start, None) is None

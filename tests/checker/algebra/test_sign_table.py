@@ -7,8 +7,11 @@ from itertools import pairwise
 from math import prod
 
 import pytest
+from flint import fmpz_poly
 
+from polycert_checker.algebra import table
 from polycert_checker.errors import Rejected
+from polycert_grammar.tree import op
 from support import check
 
 TABLE = "sign_table {}"
@@ -55,6 +58,9 @@ def test_true_claims(claim):
         ("forall x in [0, 1]: floor(x) >= 0", "expected rational functions"),
         ("forall x in [0, 1]: forall y in [0, 1]: x + y >= 0", "expected comparisons"),
         ("forall x in (1, 1): x < 0", "is empty"),
+        ("forall x in [0, 1] union (2, 2): x < 9", "is empty"),
+        ("sum(x, x in 0..1) <= 2 or 1 < 0", "must start with"),
+        ("forall x in [0, 1]: x >= 0 and x < 1", "false at x = 1"),
         ("forall x in [sqrt(2), sqrt(2)]: x < 0", "too close to be told apart"),
         ("forall x in [-1, 1]: x^2/x^2 == 1", "undefined at x = 0"),
         ("forall x in [-1, 1]: x^-2 > 0", "undefined at x = 0"),
@@ -111,3 +117,21 @@ def test_it_agrees_with_the_values_at_and_between_known_roots():
         body = f"x in {domain}: {top}/({bottom}) {relation} 0"
         assert accepted(f"forall {body}") == all(truths), body
         assert accepted(f"exists {body}") == any(truths), body
+
+
+def test_a_root_just_past_an_irrational_end_is_in_the_set():
+    for digits in range(17, 30):
+        assert not accepted(f"forall x in (10^6*pi, 10^7): x >= {above_million_pi(digits)}")
+        assert not accepted(f"forall x in [-10^7, -10^6*pi): x <= -{above_million_pi(digits)}")
+
+
+def above_million_pi(digits):
+    return Fraction(
+        31415926535897932384626433832795028841 // 10 ** (37 - digits) + 1, 10 ** (digits - 6)
+    )
+
+
+def test_an_open_end_on_the_bracket_of_the_other_end_is_refused():
+    _, above_pi = table._locate(op("pi"), fmpz_poly([1]))
+    with pytest.raises(Rejected, match="too close to be told apart"):
+        check(f"forall x in (pi, {above_pi}): 1 < 0", TABLE)

@@ -55,6 +55,7 @@ ACCEPTED = [
     ("E[j^3, j ~ binom(10^9, 1/10^9)] < 5", each("binomial_sum {}")),
 ]
 REJECTED = [
+    ("integral(sgn(x - 1), x in [0, inf)) <= 9", each(HALVES), "no finite integral"),
     # polynomial
     ("forall q in poly(1): q(0) == 1", polynomial("1"), "must start with `exists q in poly`"),
     ("exists x in [0, 1]: x >= 0", polynomial("1"), "must start with `exists q in poly`"),
@@ -87,6 +88,13 @@ REJECTED = [
     ("integral(exp(x), x in [0, 1]) >= e - 1", cells(), "does not show >="),
     ("integral(exp(x), x in [0, 1]) <= e - 1", cells(), "does not show <="),
     ("sup(x, x in [0, 1] union (2, 2)) <= 9", each(PEAKS), "is empty"),
+    # The one turning point is at sqrt(x) = u, just inside the set, where the value is 2*u*exp(-u).
+    (
+        "sup(abs(x + 2*1.999975 - 1.999975^2)*exp(-sqrt(abs(x))), x in [3.9998, 9])"
+        " <= 2*1.999975*exp(-1.999975) - 10^-14",
+        each("extremes { bits = 128, depth = 80 }"),
+        "does not show <=",
+    ),
     ("E[1, j ~ binom(pi, 1/2)] <= 9", each("binomial_sum {}"), "a whole number n"),
     ("exists x in [0, 1]: sup(x, y in [0, 1]) <= 2", each(PEAKS), "expected one comparison"),
     ("sum(sup(j*x, x in [0, 1]), j in 1..2) <= 9", each(PEAKS), "expected one comparison"),
