@@ -54,14 +54,22 @@ def degree_hole(rng: random.Random, scale: int) -> str:
     return f"exists q in poly(?): E[abs(q(x) - {_sign(rng)}), x ~ normal] <= {bound:.3f}"
 
 
+def _product_error(rng: random.Random, power: Fraction, size: int) -> str:
+    return f"E[abs(q(x) - sgn(x[{rng.randint(1, size)}])), x ~ exppower({power})^{size}]"
+
+
 def every_degree(rng: random.Random, scale: int) -> str:
+    """Below the closed form, or above the error of a line."""
     power = _heavy_power(rng)
     floor = _closed_form(power)
-    bound = rng.choice(
-        [floor * rng.uniform(0.5, 1), floor ** rng.uniform(0.95, 1), 0.45 + 0.65 * floor]
-    )
-    error = f"E[abs(q(x) - sgn(x[{rng.randint(1, scale)}])), x ~ exppower({power})^{scale}]"
-    return _compared(rng, "poly", error, f"{bound:.4g}")
+    bound = rng.choice([floor * rng.uniform(0.5, 0.999), 0.65 + 0.4 * floor])
+    return _compared(rng, "poly", _product_error(rng, power, scale), f"{bound:.4g}")
+
+
+def beyond_closed_form(rng: random.Random, scale: int) -> str:
+    power = _heavy_power(rng)
+    bound = _closed_form(power) ** rng.uniform(0.95, 0.99)
+    return _compared(rng, "poly", _product_error(rng, power, scale), f"{bound:.6g}")
 
 
 def every_degree_hole(rng: random.Random, scale: int) -> str:
@@ -109,6 +117,7 @@ KINDS: dict[str, Callable[[random.Random, int], str]] = {
         error_hole,
         degree_hole,
         every_degree,
+        beyond_closed_form,
         every_degree_hole,
         heavier_tail,
         radial,

@@ -4,14 +4,25 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import highspy
 import numpy as np
 
-from bench.measure import Row, prove_seconds, seconds
+from bench.measure import (
+    Row,
+    certificate_of,
+    command_seconds,
+    installed,
+    peak_megabytes,
+    prove_seconds,
+    seconds,
+)
 from polycert.provers.sign.results import errors_by_degree
 from polycert_grammar.parser import parse_claim
 
+LIBRARY = Path(__file__).parents[2] / "certs" / "library"
 PROBLEMS = (21, 1, 2), (9, 99, 100), (31, 2, 1), (101, 1, 2)  # degree, and γ as a fraction
 GRIDS = [round(1000 * math.sqrt(2) ** step) for step in range(12)]
 PEER_ERROR = 5e-7  # relative, on a grid and on the next finer, as one alone may be lucky
@@ -43,6 +54,22 @@ def discrete_error(degree: int, power: float, points: int) -> float:
 
 
 def rows() -> Iterator[Row]:
+    yield from _against_highs()
+    yield from _library()
+
+
+def _library() -> Iterator[Row]:
+    """A certificate may take ten times as long to check as the checker takes to start."""
+    with NamedTemporaryFile("w", suffix=".cert") as small:
+        print(certificate_of("claim small: 1 < 2"), file=small, flush=True)
+        start_up = command_seconds([installed("polycert-check"), small.name], 5)
+    for path in [*sorted(LIBRARY.glob("sign_*.cert")), LIBRARY / "bernstein_problem.cert"]:
+        line = [installed("polycert-check"), str(path)]
+        remark = f"{peak_megabytes(line):.0f} MB"
+        yield Row(f"check {path.name}", command_seconds(line, 3), "start-up", start_up, 0.1, remark)
+
+
+def _against_highs() -> Iterator[Row]:
     for degree, top, bottom in PROBLEMS:
         power, error = top / bottom, f"E[abs(q(x) - sgn(x)), x ~ exppower({top}/{bottom})]"
         claim = f"forall q in poly({degree}): {error} >= ?"

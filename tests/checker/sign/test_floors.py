@@ -3,8 +3,12 @@
 import re
 
 import pytest
+from flint import fmpq
 
 from polycert_checker.errors import LimitReached, Rejected
+from polycert_checker.sign.statement import read, whole_number
+from polycert_grammar.parser import parse_claim
+from polycert_grammar.tree import node, op
 from support import check
 
 
@@ -32,6 +36,10 @@ def normal(bound, degree=2):
 
 def dense(bound="<= 1e-9", space="poly", law="laplace"):
     return floor(bound, space, law).replace("forall", "exists")
+
+
+def on_space(bound):
+    return f"forall q in poly: integral(abs(q(x) - sgn(x[1]))*exp(-norm(x)), x in R^2) {bound}"
 
 
 def dense_sup(target):
@@ -88,6 +96,15 @@ def test_accepts(claim, proof):
         (floor(">= 0"), waves(mirror=2), "mirror must be"),
         (floor(">= 0"), waves(imaginary="[0]"), "no finite enclosure"),
         (sup_floor(">= 0"), waves(right="[1]"), "every decay must be positive"),
+        (floor("> 1/2"), waves(), "the witness gives 0.5"),
+        (normal("> 1", 0), steps(ends="[0]", fixed="[1]"), "the witness gives"),
+        (normal(">= 0"), steps(fixed="[0, 4]"), "fixed must name"),
+        (floor(">= 0", target="sgn(x) - sgn(x - 1)/2"), "oscillation {}", "one jump at the centre"),
+        (on_space(">= 0"), "oscillation {}", "one variable first"),
+        (on_space("< 1").replace("forall", "exists"), "dense {}", "dense on the line"),
+        (dense(law="laplace^2").replace("sgn(x)", "sgn(x[1])"), "dense {}", "dense on the line"),
+        (dense(law="laplace^1").replace("sgn(x)", "sgn(x[1])"), "dense {}", "dense on the line"),
+        ("forall q in poly: integral(abs(q(x) - sgn(x)), x in R) >= 0", waves(), "the weight must"),
         (floor("> 1/2"), "oscillation {}", "the witness gives 0.5"),
         (floor(">= 0", target="sgn(x - 1)"), "oscillation {}", "one jump at the centre"),
         (floor(">= 0", target="abs(x)"), "oscillation {}", "one jump at the centre"),
@@ -163,3 +180,23 @@ def test_constants_are_accounted_for(body, value):
 def test_sizes_are_limited(proof):
     with pytest.raises(LimitReached):
         check(normal(">= 0"), proof)
+
+
+@pytest.mark.parametrize("value", [op("pi"), fmpq(3, 2), 0, 4])
+def test_counts_are_whole_numbers_in_range(value):
+    with pytest.raises(Rejected, match="whole number in range"):
+        whole_number(node(value), 1, 3)
+
+
+def test_the_polynomial_is_not_the_variable():
+    distance = read(parse_claim(floor(">= 0", target="1")))
+    with pytest.raises(Rejected, match="expected"):
+        read(distance._replace(polynomial=distance.variable).claim())
+
+
+@pytest.mark.parametrize("bits", range(6, 30))
+def test_wide_balls_never_overshoot(bits):
+    with pytest.raises(Rejected):
+        check(floor("> 2^(-3/2)", law="exppower(2/3)"), waves(bits=bits))
+    with pytest.raises(Rejected):
+        check(floor("> 1/e", "poly(0)", "laplace", "sgn(x - 1)"), steps(ends="[0]", bits=bits))

@@ -91,6 +91,8 @@ def test_accepts(claim, proof):
         (product("0.501"), f"marginal {{ {WAVE} }}", "the witness gives 0.5"),
         (product(0, factor="-2*"), f"marginal {{ {WAVE} }}", "positive multiple"),
         (product(0, target="sgn(x[1]*x[2])"), f"marginal {{ {WAVE} }}", "one coordinate"),
+        (product(0, factor="0*"), f"marginal {{ {WAVE} }}", "positive multiple"),
+        (product(0, "sum(sgn(x[1]), j in 1..2)"), f"marginal {{ {WAVE} }}", "one coordinate"),
         (radial(0), f"marginal {{ {WAVE} }}", "over D^n"),
     ],
 )

@@ -42,8 +42,9 @@ def assert_orthogonal(g, x, dx, degree):
 )
 def test_steps_are_orthogonal_and_give_the_floor(power, degree, threshold):
     error = f"E[abs(q(x) - sgn(x - {threshold})), x ~ exppower({power})]"
-    claim = f"forall q in poly({degree}): {error} > 1e-9"
-    witness, proof = proved_witness(claim)
+    claim = f"forall q in poly({degree}): {error} > "
+    [best] = results.errors_by_degree(parse_claim(claim + "?"), [degree])
+    witness, proof = proved_witness(claim + f"{0.999 * best}")
     ends = [float(end.value) for end in proof.fields["ends"]]
     x, dx = quadrature(power, 100, [*ends, threshold])
     g = witness.ratio(x) * witness.weight(x)

@@ -13,7 +13,7 @@ from polycert.provers.sign.bounds import Ceiling, ball, is_exponential, rational
 from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum, reach
 from polycert.provers.sign.samples import sample
 from polycert.search import Unproved
-from polycert_checker.arithmetic import balls
+from polycert_checker.arithmetic import balls, exact
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.sign import transfers
 from polycert_checker.sign.statement import Distance
@@ -35,8 +35,9 @@ def is_extremal(distance: Distance) -> bool:
         return False
 
 
+@lru_cache(maxsize=16)
 def _zero(distance: Distance) -> Ceiling | None:
-    """q = 0, when the tail is too heavy for the samples to tell its error."""
+    """q = 0, whose error needs no samples."""
     with suppress(Unproved, Rejected):
         if (error := estimates.value(distance.error(node(0)), 4)[1]) is not None:
             return Ceiling(error, fmpq(1, 10_000), fmpq_poly)
@@ -45,7 +46,7 @@ def _zero(distance: Distance) -> Ceiling | None:
 
 @lru_cache(maxsize=64)
 def fit(distance: Distance, degree: int) -> Ceiling | None:
-    """The best on the samples, of the polynomials whose error is finite. Degree -1 is q = 0."""
+    """The best on the samples, of the polynomials whose error is finite."""
     samples, is_sup = sample(distance), distance.measure == "sup"
     log_measure = samples.log_measure(is_sup)
     orders = np.arange(degree + 1)
@@ -57,7 +58,7 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
     top = log_measure.max()
     target = samples.targets * np.exp(log_measure - top)
     if (size := np.abs(target).max()) == 0 or abs(target[[0, -1]]).max() > size * 1e-4:
-        return _zero(distance)
+        return _zero(distance)  # the tail is too heavy for the samples
     parts = np.zeros(len(orders))
     if len(orders) and is_sup:
         lifted = np.column_stack([matrix, -target / size])
@@ -78,11 +79,14 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
 
 def ceilings(distance: Distance, effort: int) -> Iterator[Ceiling]:
     most = MAX_DEGREE if distance.degree is None else distance.degree
-    if distance.dimension > 1:
+    target = exact.polynomial(distance.target, distance.variable)
+    if target is not None and target.degree() <= most and distance.dimension == 1:
+        yield Ceiling(fmpq(0), fmpq(0), lambda: fmpq_poly(target))
+    elif distance.dimension > 1:
         # Polar coordinates integrate the error of no other polynomial than 0.
         with suppress(Unsupported):
             line = transfers.floor_on_diameter(distance._replace(bound=node(1)))
-            if effort == 0 and (zero := fit(line._replace(bound=node(0)), -1)):
+            if effort == 0 and (zero := _zero(line)):
                 yield zero._replace(value=balls.midpoint(zero.value / ball(line.bound)))
     elif is_extremal(distance):
         for degree in (min(each, most, reach(distance)) for each in _EXTREMAL_DEGREES[effort]):

@@ -9,7 +9,7 @@ from polycert.provers.quantities.polynomials import exhibit
 from polycert.provers.sign import floors
 from polycert.provers.sign.bounds import Ceiling, Floor, ball, is_exponential, weight_of
 from polycert.provers.sign.ceilings import ceilings, is_extremal
-from polycert.provers.sign.degree import FLOAT_ACCURACY, MAX_DEGREE, optimum
+from polycert.provers.sign.degree import FLOAT_ACCURACY, MAX_DEGREE, optimum, reach
 from polycert.search import Finding, Unproved, step
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Undecided, Unsupported
@@ -21,6 +21,7 @@ from polycert_checker.sign.statement import Distance
 from polycert_grammar.tree import Bind, Node, Op, Step, minus, node, walk
 
 ACCURACIES = [FLOAT_ACCURACY << doublings for doublings in range(6)]
+_QUICK_DEGREE = 40
 
 
 def problem_of(distance: Distance) -> Distance:
@@ -100,11 +101,14 @@ class _Contest:
         return finding
 
     def _at_one_degree(self, degree: int) -> Finding | None:
-        if degree == 0:
-            with suppress(Rejected):
-                if found := self._prove(
-                    Floor(closed_form(self.problem), lambda: step("oscillation"))
-                ):
+        with suppress(Rejected):
+            if found := self._prove(Floor(closed_form(self.problem), lambda: step("oscillation"))):
+                return found
+        # Where the work is heavy, a far lower degree may already break the floor.
+        is_heavy = degree > min(_QUICK_DEGREE, reach(self.problem))
+        for effort in (0, 1) if is_heavy else ():
+            for ceiling in ceilings(self.problem, effort):
+                if found := self._refute(ceiling):
                     return found
         for accuracy in ACCURACIES:
             best = optimum(self.problem, degree, accuracy)
@@ -121,10 +125,10 @@ class _Contest:
 
     def _by_efforts(self) -> Finding | None:
         for effort in floors.EFFORTS:
-            # The dearest search for a polynomial waits for the dearest witness, but no other does.
             floor = floors.best_floor(self.problem, effort)
             if floor is not None and (found := self._prove(floor)):
                 return found
+            # The theorem comes late, as an explicit polynomial tells the reader more.
             if effort == floors.EFFORTS[-1] and is_dense(self.problem):
                 return Finding(False, step("dense"))
             for ceiling in ceilings(self.problem, effort):

@@ -205,6 +205,8 @@ def optimum(distance: Distance, degree: int, accuracy: int = FLOAT_ACCURACY) -> 
         raise Unproved(f"best approximations are found up to degree {MAX_DEGREE}")
     # The points grow like (degree/γ)^(1/γ), and the coefficients are their powers.
     power = weight_of(distance).power
+    if not fmpq(1, 10**300) < power < 10**300:
+        raise Unproved("the exponent is too extreme for a search in floating point")
     limits.cap(
         "bits", (degree + 1) ** 2 * (1 / power).ceil() * (degree / power).ceil().bit_length()
     )

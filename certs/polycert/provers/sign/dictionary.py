@@ -6,7 +6,7 @@ import numpy as np
 from flint import acb, fmpq
 from numpy.typing import NDArray
 
-from polycert.provers.sign.bounds import Floor, rounded, target_of, weight_of
+from polycert.provers.sign.bounds import Floor, lost_bits, rounded, target_of, weight_of
 from polycert.provers.sign.fitting import Floats
 from polycert.search import step
 from polycert_checker.arithmetic import balls, witnesses
@@ -30,10 +30,11 @@ class Dictionary:
         self.distance, self.decays, self.mirror = distance, decays, mirror
         self.weight = weight_of(distance)
         self.inverse = float(1 / self.weight.power)
-        for self.bits in 64, 128, 256, 1024:
+        for bits in 64, 128, 256, 1024:
+            self.bits = bits + lost_bits(distance)
             with balls.precision(self.bits):
                 self._correlate()
-            scale = witnesses.largest([abs(value) for value in self.correlations])
+            scale = max(abs(value).mid() for value in self.correlations)
             if all(value.rad() * 2**40 <= scale for value in self.correlations):
                 break
 

@@ -24,7 +24,7 @@ from polycert.provers.sign.degree import MAX_DEGREE, is_sharp, optimum
 from polycert.provers.sign.fitting import Floats
 from polycert.provers.sign.samples import Samples, sample
 from polycert.search import Unproved, step
-from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.errors import LimitReached, Rejected, Unsupported
 from polycert_checker.quantities.piecewise import stretches
 from polycert_checker.sign import transfers
 from polycert_checker.sign.floors import closed_form
@@ -34,6 +34,9 @@ from polycert_grammar.tree import Name, Node, Step, minus, node, op
 EFFORTS = range(len(waves.EFFORTS) + 1)
 _HEAVY_POWERS = [fmpq(k, 20) for k in (2, 4, 6, 8, 10, 12, 14, 15, 16, 17, 18, 19)]
 _LIGHT_POWERS = [fmpq(1), fmpq(3, 2), fmpq(2), fmpq(4)]
+# A search that fails at an extreme exponent or threshold leaves the simpler floors standing.
+_OUT_OF_REACH = Rejected, Unproved, LimitReached, OverflowError, np.linalg.LinAlgError
+_MOST_DIAMETER_DIMENSION = 300
 _ROOM = 0.02  # between a weight and the one below it, so that the side claim is quick to prove
 
 
@@ -65,14 +68,15 @@ def _witnessed(distance: Distance, effort: int) -> Iterator[Floor]:
     with suppress(Rejected):
         yield Floor(closed_form(distance), lambda: step("oscillation"))
     if distance.degree is not None and distance.measure == "integral":
-        with suppress(Unproved):
+        with suppress(*_OUT_OF_REACH):
             yield optimum(distance, distance.degree).floor
             if is_sharp(distance, distance.degree):
                 return
     if weight.power < 1 and has_cuts:
-        yield waves.single_wave(distance)
+        with suppress(*_OUT_OF_REACH):
+            yield waves.single_wave(distance)
         for tried in waves.EFFORTS[:effort]:
-            with suppress(Rejected, np.linalg.LinAlgError):
+            with suppress(*_OUT_OF_REACH):
                 yield waves.wave_sum(distance, tried)
 
 
@@ -83,6 +87,8 @@ def _reduced(distance: Distance, effort: int) -> Iterator[Floor]:
 
 
 def _by_diameters(distance: Distance, effort: int) -> list[Floor]:
+    if distance.dimension > _MOST_DIAMETER_DIMENSION:
+        return []
     try:
         line = transfers.floor_on_diameter(distance._replace(bound=node(1)))
     except Unsupported:

@@ -79,6 +79,7 @@ def _newton_step(free: Floats, jump: float, power: float, parity: int | None) ->
     return np.asarray((sizes * signs) @ weights / 2)
 
 
+@np.errstate(all="ignore")  # a start that diverges is reported as such
 def _solve(free: Floats, jump: float, power: float, parity: int | None = None) -> Floats:
     for _ in range(_NEWTON_STEPS):
         step = residual = _newton_step(free, jump, power, parity)
@@ -104,11 +105,11 @@ def _solve(free: Floats, jump: float, power: float, parity: int | None = None) -
 def _ullman_quantiles(count: int, power: float) -> Floats:
     """The limit law of the zeros of extremal polynomials: Y·cos(angle), with Y^g uniform."""
     root = min(power, 1)
-    rakhmanov = math.gamma(power / 2) * math.sqrt(math.pi) / (2 * math.gamma((power + 1) / 2))
+    rakhmanov = math.exp(math.lgamma(power / 2) - math.lgamma((power + 1) / 2)) * math.pi**0.5 / 2
     edge = ((count + 1) * rakhmanov) ** (root / power)
-    grid = np.sin(np.linspace(0, math.pi / 2, 200))
-    cosines = np.cos((np.arange(200) + 0.5) * math.pi / 400)
-    share = np.minimum(1, grid[:, None] ** (power / root) / cosines**power).mean(axis=1)
+    grid = np.sin(np.linspace(0, math.pi / 2, 80))
+    cosines = np.cos((np.arange(80) + 0.5) * math.pi / 160)
+    share = (np.minimum(1, grid[:, None] / cosines**root) ** (power / root)).mean(axis=1)
     wanted = (2 * np.arange(1, count + 1) - count - 1) / (count + 1)
     return np.asarray(edge * np.sign(wanted) * np.interp(np.abs(wanted), share, grid))
 

@@ -30,7 +30,7 @@ class Effort(NamedTuple):
 
 EFFORTS = (
     Effort(3, 0.1, 2.5, 1000, 1e-3),
-    Effort(13, 0.025, 2.5, 4000, 3e-4),
+    Effort(13, 0.025, 2.5, 7000, 3e-4),
     Effort(41, 0.008, 2.0, 12000, 1e-4),
 )
 _SPACING = 0.6  # radians of the fastest live wave between rows
