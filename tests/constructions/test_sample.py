@@ -102,8 +102,8 @@ def test_numbers_are_typed_as_people_do():
     [
         (options.whole, "1.5", "whole number"),
         (options.whole, "-1", "whole number"),
-        (options.whole, "ten", "such as 1000"),
-        (options.whole, "?", "such as 1000"),
+        (options.whole, "ten", "as 1000"),
+        (options.whole, "?", "as 1000"),
         (options.whole, "2^2^40", "too large"),
         (options.rational, "pi", "irrational"),
         (options.rational, "1/0", "division by zero"),
