@@ -41,6 +41,7 @@ class Scale(NamedTuple):
 Coefficient: TypeAlias = fmpq | Symbol | arb
 Germ: TypeAlias = dict[Scale, Coefficient]
 UNIT, _LOG = Scale(), Scale(logs=1)
+_MAX_TERMS = 16  # a longer closed form costs more than it is likely to cancel
 _ONE: Germ = {UNIT: fmpq(1)}
 _EQUAL = DEFINITIONS | {
     "sqrt": "u^(1/2)",
@@ -78,6 +79,10 @@ def _apply(head: str, *arguments: Coefficient) -> Coefficient:
     if len(rationals) == len(known) and (value := exact.apply(head, rationals)) is not None:
         return value
     found = symbols.apply(head, [_symbol(x) for x in known])
+    if head == "+" and len(found.terms) > 1 and found.ball().contains(0) and found.is_zero():
+        return fmpq(0)
+    if len(found.terms) > _MAX_TERMS:
+        return found.ball()
     return found if (value := found.rational()) is None else value
 
 
@@ -93,6 +98,17 @@ def _maclaurin(head: str, k: int, exponent: fmpq) -> Coefficient:
             rational = fmpq(2 * wave, max(k, 1) * factorial(k // 2))
             return _apply("/", rational, _apply("sqrt", symbols.PI))
     return prod([(exponent - j) / (j + 1) for j in range(k)], start=fmpq(1))
+
+
+def _derivative(head: str, x: Coefficient) -> list[Coefficient]:
+    """The exact slope of atan or erf, with which a tangent can be told from a secant."""
+    if head == "atan":
+        return [_apply("/", fmpq(1), _apply("+", fmpq(1), _apply("*", x, x)))]
+    if head == "erf":
+        return [
+            _apply("*", _maclaurin(head, 1, fmpq(0)), _apply("exp", _apply("*", fmpq(-1), x, x)))
+        ]
+    return []
 
 
 class Germs:
@@ -267,10 +283,13 @@ class Germs:
         over = arb_series([ball(centre) + self.folded(small.items(), UNIT).union(arb(0)), 1])
         over = taylor.power(over, exponent) if head == "^" else taylor.function(head, over)
         at_home = head != "lgamma" and centre == (1 if head in ("log", "^") else 0)
-        if at_home and small:
+        if not small:
+            return self._sum([(UNIT, fmpq(1) if head == "^" else _apply(head, centre))])
+        if at_home:
             known = [_maclaurin(head, k, exponent) for k in range(self._order + 1)]
         else:
-            known = [fmpq(1) if head == "^" else _apply(head, centre)]
+            known = [_apply(head, centre), *_derivative(head, centre)]
+        known = known[: self._order + 1]
         result: Germ = {UNIT: balls.finite(over[len(known)])}
         for coefficient in reversed(known):
             result = self._plus(self._product(result, small), {UNIT: coefficient})

@@ -4,7 +4,7 @@ import pytest
 from flint import arb, arb_series, ctx, fmpq
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, exact, taylor
+from polycert_checker.arithmetic import balls, constants, exact, germs, taylor
 from polycert_checker.arithmetic.terms import Terms
 from polycert_checker.errors import LimitReached, Rejected, Undecided, Undefined
 from polycert_grammar.parser import parse_expression
@@ -133,3 +133,47 @@ def test_a_series_without_stored_terms_is_not_the_zero_function():
 
 def test_functions_of_a_constant_series():
     assert expansion("gamma(x)", 3, 3, 5)[1].contains(2)
+
+
+def germ(text, anchor, width):
+    terms = Terms()
+    near = germs.Germs(terms, None if anchor is None else terms.number(anchor), 1, width, 0)
+    found = near.germ(terms.read(parse_expression(text, "x"), {"x": terms.variable}))
+    return near.folded(found.items(), germs.UNIT)
+
+
+@pytest.mark.parametrize("width", [0, 1])
+def test_the_width_of_an_expansion_is_between_0_and_1(width):
+    with pytest.raises(Undecided, match="narrower than 1"):
+        germ("1", None, arb(width))
+
+
+def test_an_uncertain_width_counts_at_its_widest():
+    width = arb(0.25, 0.125)
+    assert germ("1/x", None, width).contains(fmpq(3, 8))
+    with pytest.raises(Undecided):
+        germ("sqrt(x - 3 + sin(x)^2)/x", None, arb(0.25, 0.24))
+    with pytest.raises(Undecided):
+        germ("sqrt(x + 1/4)", 0, width)
+
+
+@pytest.mark.parametrize("text", ["1/(x + 1/4)", "log(x)", "x^(1/2)", "1/(x - x)", "(x + 1/4)^-2"])
+def test_an_expansion_needs_its_divisors_and_bases_to_keep_a_sign(text):
+    with pytest.raises(Rejected):
+        germ(text, 0, arb(0.5))
+
+
+def test_the_logarithm_of_a_logarithm_is_only_bounded_far_out():
+    with pytest.raises(Undecided, match="L > 1"):
+        germ("log(log(x))/x", None, arb(0.5))
+
+
+def test_the_zero_series_has_no_inverse():
+    with pytest.raises(Undecided, match="divisor"):
+        taylor.power(arb_series([0]), fmpq(-1))
+
+
+def test_a_term_that_is_dropped_from_a_model_joins_its_error():
+    series = arb_series([5, arb(0, 0.125), 1], prec=3)
+    poly, slack = taylor.Taylor(Terms(), fmpq(0), fmpq(1)).model(taylor.Expansion(series, series))
+    assert poly.degree() == 0 and slack.contains(fmpq(9, 8))

@@ -45,7 +45,7 @@ ACCEPTED = [
     ("forall j in 0..9: j < 5 or j > 4", POINTS),
     ("forall x in [0, 1]: x < 0 or x < 2", RANGE),
     ("forall x in [0, 1]: min(exp(x), 5, 7) == exp(x)", TAYLOR),
-    ("forall x in [1/4, 3/4]: floor(x + 1/8)*exp(x) == 0", TAYLOR),
+    ("forall x in [1/4, 3/4]: floor(x + 1)*exp(x) == exp(x)", TAYLOR),
     ("forall x in R: cos(x)/3 <= 1/3", RANGE),
     ("forall x in R: x - 1 < floor(x) <= x", RANGE),
     ("forall x in [0, 1]: exp(x) <= 2.72", TAYLOR),

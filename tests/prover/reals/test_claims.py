@@ -58,6 +58,8 @@ TWINS = [
     ("forall n in 1..inf: factorial(n) <= sqrt(2*pi*n)*(n/e)^n*exp(1/({}*n))", "12", "12.01"),
     ("forall j in 0..10^6: binomial(10^6, j) > {}", "0", "1"),
     ("forall x in [0, inf): sqrt(1 + cos(x)) <= x + {}", "1.5", "1.4"),
+    ("forall x in [0, 3]: atan(x) <= pi/4 + (x - 1)/{}", "2", "2.0001"),
+    ("forall x in [0, 3]: erf(x) <= erf(1) + {}*(x - 1)/(e*sqrt(pi))", "2", "2.0001"),
     ("forall n in {}..10^30: 2^n >= n^2", "4", "3"),
     ("forall n in 1..10^12: binomial(n, floor(n/2)) >= 2^n/{}", "(n + 1)", "10^5"),
     ("forall n in 1..10^9: (-1)^n/n <= {}", "1/2", "1/3"),

@@ -32,6 +32,7 @@ class Planner:
     def plan(self, anchor: Mark, end: int) -> Cell | None:
         """Raises Counterexample if it finds that the claim fails beside the end."""
         if (anchor.node, end) not in self.plans:
+            self._surveyor.mark(Number(self._beside(anchor, end, 4)))  # in case it is undefined
             self._approach(anchor, end, [2**k for k in range(2, 9)])
             probes = () if self._surveyor.met_undefined else self._probes(anchor, end)
             plan = next((cell for cell in probes if holds(self._statement, cell)), None)

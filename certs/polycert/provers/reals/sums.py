@@ -17,7 +17,7 @@ from polycert_checker.reals.reductions import PartialSums, read_partial_sums
 from polycert_grammar.tree import Bind, Name, Node, Number, Step, children, minus, op
 
 _SHORT = 64
-_MAX_SUMMED = 2**18
+_MAX_SUMMED = 2**16
 
 
 def _bounds(sums: PartialSums) -> Iterator[Node]:
