@@ -4,6 +4,7 @@ RULES = {
     "parities": "biased",
     "biased_law": "biased",
     "convex": "sums",
+    "rounding": "sums",
     "from_bits": "sums",
     "cases": "ranges",
     "fixed_sandwich": "ranges",

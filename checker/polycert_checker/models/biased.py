@@ -12,7 +12,8 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_poly
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import exact
+from polycert_checker.arithmetic import balls, exact
+from polycert_checker.arithmetic.constants import enclose
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.models.sandwiches import covered_event, require_bound
@@ -38,8 +39,10 @@ def read_biased(claim: Node, quantifier: str) -> tuple[Biased, str, Node]:
     match claim:
         case Bind(head, variable, Op("kwise_biased", (n, k, p, bias)), body) if head == quantifier:
             bits, allowed = read_bits(n, k, p), exact.rational(bias)
-            if bits.p != fmpq(1, 2) or allowed is None or allowed < 0:
-                raise Unsupported("a bias must be a rational number >= 0, and needs p = 1/2")
+            if allowed is None:  # a larger model serves a `forall`, and a smaller an `exists`
+                allowed = (balls.upper if head == "forall" else balls.lower)(enclose(bias, 256))
+            if bits.p != fmpq(1, 2) or allowed < 0:
+                raise Unsupported("a bias must be at least 0, and needs p = 1/2")
             return Biased(bits._replace(k=min(bits.k, bits.n)), allowed), variable, body
     raise Unsupported(f"the claim must start with `{quantifier} S ~ kwise(n, k, bias)`")
 

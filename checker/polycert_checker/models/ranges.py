@@ -21,7 +21,7 @@ from polycert_checker.tails.laws import read_points
 from polycert_checker.tails.statement import Comparison, read_comparison
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show_number
-from polycert_grammar.tree import Bind, Node, Op, Operand, minus, node, op, substitute
+from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, substitute
 
 FORM = "the supported form is `forall x in [a, b]: forall S ~ MODEL: P[event] <= bound`"
 
@@ -163,7 +163,7 @@ def moving_claim(
     event = widened(event, lambda leaf, outward: op(leaf.head, ends[leaf, outward]))
     conditions: list[Node] = [op(">", scale, 0)]
     for (leaf, outward), end in ends.items():
-        moved = op("+", op("*", model.count, model.rate), op("*", end, scale))
+        moved = op("+", op("*", model.terms, model.rate), op("*", end, scale))
         conditions.append(op("<=" if outward else ">=", moved, leaf.args[0]))
     if (height := sandwiches.least_height(poly, event, fmpq(0), line)) is None:
         return side_claim(ranged, upper, conditions, 0)
@@ -171,7 +171,7 @@ def moving_claim(
     terms = [
         op("/", polynomial_node(each * fmpq_poly(moment), model.rate), op("^", scale, j))
         for j, (each, moment) in enumerate(moments)
-        if each != 0 and moment != 0
+        if each != 0 and not moment.is_zero()
     ]
     return side_claim(ranged, upper, conditions, op("/", op("+", 0, 0, *terms), height))
 

@@ -61,9 +61,15 @@ def require_nonnegative(poly: fmpq_poly, span: Span, name: str) -> None:
     """Square factors are dropped first, which changes the sign only at their roots."""
     pay(8 * poly.length() ** 2, poly.numer().height_bits())
     constant, factors = poly.numer().factor_squarefree()
-    odd = prod((factor for factor, power in factors if power % 2), start=fmpq_poly([constant]))
+    odd = prod(
+        (fmpq_poly(factor) for factor, power in factors if power % 2), start=fmpq_poly([constant])
+    )
     if (point := roots.negative_point(odd, *span)) is not None:
         raise Rejected(f"{name} is negative at or next to {about(point)}")
+
+
+def _compare(left: Node, right: Node) -> int:
+    return constants.sign(minus(left, right))
 
 
 def nearest_ends(event: Op, centre: fmpq, span: Span) -> dict[int, Node]:
@@ -79,10 +85,10 @@ def nearest_ends(event: Op, centre: fmpq, span: Span) -> dict[int, Node]:
     if any(leaf.head == "%" for leaf in leaves):
         raise Unsupported("`%` needs a sum of bits; here an event is made of comparisons")
     ends = dict.fromkeys([node(centre), *(x.args[0] for x in leaves if x.head in (">=", ">"))])
-    ordered = sorted(ends, key=cmp_to_key(lambda a, b: constants.sign(minus(a, b))))
+    ordered = sorted(ends, key=cmp_to_key(_compare))
     marks, cell = ordered[:1], {ordered[0]: 1}
     for before, end in pairwise(ordered):
-        marks += [end] * (constants.sign(minus(end, before)) > 0)
+        marks += [end] * (_compare(end, before) > 0)
         cell[end] = 2 * len(marks) - 1
     either = op("or", *(replace(event, Op("whole"), Op(truth)) for truth in ("and", "or")))
     runs = integer_runs(either, 2 * len(marks), lambda x: cell[x.args[0]] + (x.head == ">"))
@@ -105,8 +111,13 @@ def least_height(poly: fmpq_poly, event: Op, centre: fmpq, span: Span) -> Node |
         if (point := roots.negative_point(side * poly.derivative(), *outward)) is not None:
             raise Rejected(f"the polynomial falls as it goes outward, at {about(point)}")
         heights.append(exact.polynomial_node(poly, end) if known is None else node(poly(known)))
-        if constants.sign(heights[-1]) <= 0:
-            raise Rejected(f"the polynomial is not positive at the event's end, {about(inner)}")
-    if len(heights) == 2 and constants.sign(minus(*heights)) > 0:
+    return least_positive(heights)
+
+
+def least_positive(heights: list[Node]) -> Node | None:
+    """The lesser of at most two heights, which must be positive."""
+    if any(constants.sign(height) <= 0 for height in heights):
+        raise Rejected("the polynomial is not positive where the event starts")
+    if len(heights) == 2 and _compare(*heights) > 0:
         return heights[1]
     return heights[0] if heights else None

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import exact
+from polycert_checker.arithmetic import constants, exact, roots
+from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.models import sandwiches
@@ -23,7 +24,7 @@ from polycert_checker.models.sandwiches import Span, require_nonnegative
 from polycert_checker.tails.binomial import pay, total
 from polycert_checker.tails.events import whole_number
 from polycert_checker.tails.statement import about, read_comparison
-from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, node, op, substitute
+from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, minus, node, op, substitute
 
 FORM = "S ~ kwise_bounded(n, k, mean)` or `... S ~ weighted_signs(k)"
 
@@ -37,7 +38,7 @@ class Sum(NamedTuple):
     rate: Node
 
     @property
-    def count(self) -> int:
+    def terms(self) -> int:
         return 1 if self.n is None else self.n
 
     @property
@@ -48,15 +49,15 @@ class Sum(NamedTuple):
     def central_moments(self, degree: int) -> Iterator[fmpz_poly]:
         """Those of the reference law, of order 0 to `degree`, as polynomials in the rate.
 
-        With V one term's variance, m_(j+1) = V·(m_j' + count·j·m_(j-1)).
+        With V one term's variance, m_(j+1) = V·(m_j' + terms·j·m_(j-1)).
         """
-        size = (self.count + limits.cap("degree", degree)).bit_length() + 1
+        size = (self.terms + limits.cap("degree", degree)).bit_length() + 1
         pay(3 * degree**2, degree * size, size)
         variance = fmpz_poly([1] if self.order == 4 else [0, 1] if self.n is None else [0, 1, -1])
         before, moment = fmpz_poly(), fmpz_poly([1])
         for j in range(degree + 1):
             yield moment
-            before, moment = moment, variance * (moment.derivative() + self.count * j * before)
+            before, moment = moment, variance * (moment.derivative() + self.terms * j * before)
 
 
 def read_sum(model: Node) -> Sum:
@@ -80,7 +81,7 @@ def read_closed(claim: Node, quantifier: str) -> tuple[Sum, fmpq, Bind]:
     rate = exact.rational(model.rate)
     if rate is None or rate < 0 or (model.n is not None and rate > 1):
         raise Unsupported("the mean must be a rational number in [0, n]")
-    return model, rate * model.count, claim
+    return model, rate * model.terms, claim
 
 
 def support(model: Sum, mean: fmpq) -> Span:
@@ -97,15 +98,17 @@ def require_convex(poly: fmpq_poly, order: int, span: Span) -> None:
     require_nonnegative(poly, span, f"the polynomial's derivative of order {order}")
 
 
-def markov(model: Sum, mean: fmpq, event: Op, poly: fmpq_poly) -> Node:
-    """The polynomial's mean under the reference law, over its least value on the event."""
-    if (height := sandwiches.least_height(poly, event, mean, support(model, mean))) is None:
-        return node(0)
-    size = mean.height_bits() + model.count.bit_length()
+def reference_mean(model: Sum, mean: fmpq, poly: fmpq_poly) -> fmpq:
+    size = mean.height_bits() + model.terms.bit_length()
     pay(2 * poly.length() ** 2, poly.numer().height_bits() + poly.length() * size, size)
     centred, moments = poly(fmpq_poly([mean, 1])).coeffs(), model.central_moments(poly.degree())
-    rate = mean / model.count
-    return op("/", total([c * m(rate) for c, m in zip(centred, moments, strict=True)]), height)
+    return total([c * m(mean / model.terms) for c, m in zip(centred, moments, strict=True)])
+
+
+def markov(model: Sum, mean: fmpq, event: Op, poly: fmpq_poly) -> Node:
+    """The polynomial's mean under the reference law, over its least value on the event."""
+    height = sandwiches.least_height(poly, event, mean, support(model, mean))
+    return node(0) if height is None else op("/", reference_mean(model, mean, poly), height)
 
 
 def convex(claim: Node, fields: Fields, context: Context) -> str:
@@ -132,6 +135,43 @@ def convex(claim: Node, fields: Fields, context: Context) -> str:
     return sandwiches.require_bound(comparison, markov(model, mean, event, poly), claim.body)
 
 
+def rounded_markov(model: Sum, mean: fmpq, event: Op, poly: fmpq_poly) -> Node:
+    """The same, with the polygon through the polynomial's values at the integers on the event."""
+    heights: list[Node] = []
+    for end in sandwiches.nearest_ends(event, mean, support(model, mean)).values():
+        whole = constants.floor(end)
+        left, right = (polynomial_node(poly, node(x)) for x in (whole, whole + 1))
+        heights.append(op("+", left, op("*", minus(end, whole), minus(right, left))))
+    height = sandwiches.least_positive(heights)
+    return node(0) if height is None else op("/", reference_mean(model, mean, poly), height)
+
+
+def rounding(claim: Node, fields: Fields, context: Context) -> str:
+    """For kwise_bounded: Markov's inequality for a `polynomial` q, convex and >= 0 at the integers.
+
+    Round each variable to a bit of the same mean, at random. The bits are k-wise independent, and
+    by Jensen's inequality the polygon through q's values has at S a mean below q's at their sum.
+    The polygon rises outward from the event's ends, unless the bound is at least 1 anyway.
+    """
+    model, mean, claim = read_closed(claim, "forall")
+    if model.order != 2:
+        raise Unsupported("the model must be kwise_bounded(n, k, mean)")
+    comparison, hints = read_comparison(claim.body, claim.variable), fields.integers("hints")
+    poly = sandwiches.read_polynomial(fields, claim.variable, model.degree)
+    pay(4 * poly.length() ** 2, poly.numer().height_bits() + 2 * poly.length())
+    curvature = poly(fmpq_poly([2, 1])) - 2 * poly(fmpq_poly([1, 1])) + poly
+    for name, each, short in (("polynomial", poly, 0), ("second difference", curvature, 2)):
+        last = max([0, *hints]) if model.n is None else model.n - short
+        if model.n is None:
+            require_nonnegative(each, (fmpq(last), None), f"the {name}")
+        if last >= 0 and (point := roots.negative_integer(each, 0, last, hints)) is not None:
+            raise Rejected(f"the {name} is negative at {about(fmpq(point))}")
+    event = sandwiches.covered_event(comparison, comparison.is_upper_bound())
+    return sandwiches.require_bound(
+        comparison, rounded_markov(model, mean, event, poly), claim.body
+    )
+
+
 def bits_claim(model: Sum, mean: fmpq, claim: Bind, bits: int, shift: fmpq, scale: fmpq) -> Bind:
     """What `from_bits` owes."""
     count = Name(claim.variable)
@@ -140,10 +180,10 @@ def bits_claim(model: Sum, mean: fmpq, claim: Bind, bits: int, shift: fmpq, scal
     else:
         if not (0 < scale <= 1 and shift >= 0 and 0 <= mean - shift <= scale * bits):
             raise Rejected("it takes 0 < scale <= 1 and 0 <= shift <= mean <= shift + scale*bits")
-        if model.n is not None and max(bits, shift + scale * bits) > model.n:
+        if model.n is not None and (bits > model.n or shift + scale * bits > model.n):
             raise Rejected("neither bits nor shift + scale*bits may be above n")
         p, value = (mean - shift) / (scale * bits), op("+", op("*", scale, count), shift)
-    plain = model.order == 2 and (shift, scale) == (0, 1)
+    plain = model.order == 2 and shift == 0 and scale == 1
     body = claim.body if plain else substitute(claim.body, claim.variable, value)
     return Bind("exists", claim.variable, op("kwise", bits, model.k, p), body)
 

@@ -1,6 +1,6 @@
 """Biased bits, unlike variables in [0, 1], weighted signs, and rates known only within a range."""
 
-from polycert.provers.models import closed, guesses, ranges
+from polycert.provers.models import closed, guesses, range_holes, ranges
 from polycert.search import Finding, Guess
 from polycert_grammar.tree import Node
 
@@ -16,4 +16,4 @@ def settle(claim: Node) -> Finding | None:
 def guess(claim: Node, digits: int) -> Guess | None:
     if closed.is_about_wider_model(claim):
         return guesses.guess(claim, digits)
-    return ranges.guess(claim, digits) if ranges.has_parameter(claim) else None
+    return range_holes.guess(claim, digits) if ranges.has_parameter(claim) else None

@@ -6,7 +6,7 @@ from functools import partial
 
 from flint import fmpq
 
-from polycert.provers.models.bounds import Ceiling, Floor, allowance, rarity
+from polycert.provers.models.bounds import Ceiling, Floor, allowance, nearest, rarity
 from polycert.provers.models.simplex import Solution, solve
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
@@ -41,7 +41,7 @@ def _sandwich(model: Biased, best: Solution, comparison: Comparison) -> Step:
     coefficients, room = best.coefficients, _room(comparison, best.value)
     places = rarity(room / (len(coefficients) * (1 + model.bias))) + 4
     if room > 0 and max(c.q.bit_length() for c in coefficients) > max(places, SHORT):
-        coefficients = [fmpq((c * 2**places).round(), 2**places) for c in coefficients]
+        coefficients = [nearest(c, 2**places) for c in coefficients]
         coefficients[0] += fmpq(len(coefficients), 2**places)
     hints = list(best.law) if model.bits.n > model.bits.k else []
     return step("parities", coefficients=coefficients, hints=hints)
@@ -50,8 +50,8 @@ def _sandwich(model: Biased, best: Solution, comparison: Comparison) -> Step:
 def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
     model, _, _ = read_biased(claim, "forall")
     k, runs = model.bits.k, runs_of(model, comparison)
-    orders = [order for order in LOWER_ORDERS if hurried and 2 * order <= k]
-    for order in dict.fromkeys([*orders, k if k <= LARGEST_ORDER else LOWER_ORDERS[-1]]):
+    orders = [order for order in LOWER_ORDERS if 2 * order <= k]
+    for order in orders if hurried else [k if k <= LARGEST_ORDER else LOWER_ORDERS[-1]]:
         best = solve(model._replace(bits=model.bits._replace(k=order)), runs)
         yield Ceiling(node(best.value), partial(_sandwich, model, best, comparison))
 
@@ -109,8 +109,5 @@ def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor
     model, _, _ = read_biased(claim, "forall")
     if model.bits.k <= LARGEST_ORDER:
         runs = runs_of(model, comparison)
-        if hurried:
-            unbiased = optimum(model.bits, runs)
-            yield Floor(unbiased.value, partial(_example, claim, unbiased.law, comparison))
-        best = solve(model, runs)
+        best = optimum(model.bits, runs) if hurried else solve(model, runs)
         yield Floor(best.value, partial(_example, claim, best.law, comparison))

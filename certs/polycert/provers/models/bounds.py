@@ -6,11 +6,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.provers.tails.proofs import approximate
-from polycert_checker.arithmetic import constants
 from polycert_checker.models.sandwiches import difference_at
 from polycert_checker.tails.events import affine
 from polycert_checker.tails.statement import FORM, Comparison
-from polycert_grammar.tree import HOLE, Name, Node, Step, op, replace
+from polycert_grammar.tree import HOLE, Name, Node, Step, replace
 
 BITS = 400  # to which an irrational number is known here
 UNKNOWN = Name("?")
@@ -45,11 +44,12 @@ def rarity(value: fmpq) -> int:
     return max(value.q.bit_length() - value.p.bit_length(), 0)
 
 
-def filling(holed: Comparison, upper: bool, covered: fmpq) -> tuple[fmpq, bool] | None:
-    """The hole's value at which the comparison turns, and whether it holds above that."""
+def nearest(value: fmpq, parts: int = 1) -> fmpq:
+    """The nearest multiple of 1/parts."""
+    return fmpq((value * parts + fmpq(1, 2)).floor(), parts)
+
+
+def hole_line(holed: Comparison, upper: bool, covered: fmpq) -> tuple[Node, Node]:
+    """At this probability, the left side less the right is slope*hole + offset."""
     difference = replace(difference_at(holed, upper, covered), HOLE, UNKNOWN)
-    slope, offset = affine(difference, UNKNOWN, UNKNOWN.id, FORM)
-    if (direction := constants.sign(slope)) == 0:
-        return None
-    value = approximate(op("/", op("neg", offset), slope), BITS)
-    return value, (direction > 0) == (holed.relation in (">", ">="))
+    return affine(difference, UNKNOWN, UNKNOWN.id, FORM)

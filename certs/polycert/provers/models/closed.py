@@ -1,7 +1,6 @@
 """Proofs and refutations of claims about one model, from its ceilings and floors."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import TypeGuard
 
 from flint import fmpq
@@ -35,12 +34,12 @@ def as_forall(claim: Bind) -> Bind:
 
 
 def ceilings(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Ceiling]:
-    """If `hurried`, cheap ones come first, which the best one would make needless."""
-    return (biased if is_biased(claim) else sums).ceilings(claim, comparison, hurried)
+    """If `hurried`, only cheap ones, which are often enough."""
+    return (biased.ceilings if is_biased(claim) else sums.ceilings)(claim, comparison, hurried)
 
 
 def floors(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Floor]:
-    return (biased if is_biased(claim) else sums).floors(claim, comparison, hurried)
+    return (biased.floors if is_biased(claim) else sums.floors)(claim, comparison, hurried)
 
 
 def least_ceiling(claim: Bind, comparison: Comparison) -> fmpq:
@@ -51,14 +50,14 @@ def greatest_floor(claim: Bind, comparison: Comparison) -> fmpq | None:
     return max((each.value for each in floors(claim, comparison)), default=None)
 
 
-def _proof(claim: Bind, body: Node) -> Step | None:
+def _proof(claim: Bind, body: Node, hurried: bool) -> Step | None:
     if (joined := split(body)) is None:
         comparison = read_comparison(body, claim.variable)
-        enough = (c for c in ceilings(claim, comparison, True) if is_enough(comparison, c.bound))
+        enough = (c for c in ceilings(claim, comparison, hurried) if is_enough(comparison, c.bound))
         return next((ceiling.proof() for ceiling in enough), None)
     steps = []
     for number, part in enumerate(joined.args, 1):
-        if (found := _proof(claim, part)) is not None:
+        if (found := _proof(claim, part, hurried)) is not None:
             if joined.head == "or":
                 return step("distribute", by=step("either", part=number, by=found))
             steps.append(found)
@@ -67,10 +66,9 @@ def _proof(claim: Bind, body: Node) -> Step | None:
     return step("distribute", by=step("both", parts=steps)) if steps else None
 
 
-def _refutation(claim: Bind, tries: int | None) -> Step | None:
-    comparisons = inequalities(claim.body, claim.variable)
-    for comparison in comparisons:
-        for floor in islice(floors(claim, comparison, True), tries):
+def _refutation(claim: Bind, hurried: bool) -> Step | None:
+    for comparison in inequalities(claim.body, claim.variable):
+        for floor in floors(claim, comparison, hurried):
             if not is_enough(comparison, floor.value) and (
                 found := floor.proof(negate(claim.body))
             ):
@@ -92,10 +90,9 @@ def _bracket(claim: Bind) -> str:
 
 def settle(claim: Bind) -> Finding:
     every, flipped = as_forall(claim), claim.head == "exists"
-    if found := _refutation(every, 1):
-        return Finding(flipped, found)
-    if found := _proof(every, every.body):
-        return Finding(not flipped, found)
-    if found := _refutation(every, None):
-        return Finding(flipped, found)
+    for hurried in (True, False):
+        if found := _proof(every, every.body, hurried):
+            return Finding(not flipped, found)
+        if found := _refutation(every, hurried):
+            return Finding(flipped, found)
     raise Unproved(_bracket(every))

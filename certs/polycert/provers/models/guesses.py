@@ -9,8 +9,9 @@ from math import isqrt
 
 from flint import arb, fmpq
 
+from polycert.holes.grids import Integers, grid_of
 from polycert.provers.models import biased, closed
-from polycert.provers.models.bounds import BITS, UNKNOWN, allowance, filling, rarity
+from polycert.provers.models.bounds import BITS, UNKNOWN, allowance, hole_line, rarity
 from polycert.provers.models.simplex import solve
 from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.proofs import approximate, inequalities, split
@@ -22,11 +23,11 @@ from polycert_checker.models.sums import read_closed
 from polycert_checker.tails.binomial import total
 from polycert_checker.tails.events import affine
 from polycert_checker.tails.statement import FORM, Comparison, read_comparison
-from polycert_grammar.tree import HOLE, MODELS, Bind, Node, Op, Operand, node, replace, walk
+from polycert_grammar.tree import HOLE, MODELS, Bind, Node, Op, Operand, node, op, replace, walk
 
 Extreme = Callable[[Bind, Comparison], fmpq | None]
 LAST_ORDER = 4096
-COARSE = 1024  # parts into which a wide bracket is cut to find its refuted end
+COARSE = 256  # how much finer each search for a bracket's refuted end is than the one before
 DOUBLINGS = 200
 
 
@@ -116,12 +117,17 @@ def _bound(claim: Bind, body: Node) -> Guess | None:
     sample = _filled(Bind("forall", claim.variable, claim.domain, body), 1)
     comparison = read_comparison(sample.body, claim.variable)
     holed, upper = read_comparison(body, claim.variable), comparison.is_upper_bound()
-    if (proved := filling(holed, upper, closed.least_ceiling(sample, comparison))) is None:
+    ends, rising = [], False
+    for extreme in (closed.greatest_floor, closed.least_ceiling):
+        covered = extreme(sample, comparison)
+        line = None if covered is None else hole_line(holed, upper, covered)
+        slope, offset = (approximate(x, BITS) for x in line or (node(0), node(0)))
+        ends.append(-offset / slope if slope != 0 else None)
+        rising = (slope > 0) == (holed.relation in (">", ">="))
+    refuted, proved = ends
+    if proved is None:
         return None
-    floor = closed.greatest_floor(sample, comparison)
-    refuted = None if floor is None else filling(holed, upper, floor)
-    ends = (refuted[0] if refuted else None, proved[0])
-    return Guess(*ends, True) if proved[1] else Guess(*ends[::-1], False)
+    return Guess(refuted, proved, True) if rising else Guess(proved, refuted, False)
 
 
 def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
@@ -131,7 +137,7 @@ def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
         mean, variance = fmpq(n, 2), fmpq(n, 4)
     else:
         model, mean, _ = read_closed(claim, "forall")
-        k, variance = model.k, fmpq([*model.central_moments(2)][2](mean / model.count))
+        k, variance = model.k, fmpq([*model.central_moments(2)][2](mean / model.terms))
     rare = max(rarity(allowance(inequalities(claim.body, claim.variable)[0])), 1)
     order = max(min(k // 2 * 2, 4 * rare // 3), 1)
     return mean, fmpq(isqrt(int((variance * order * 2 ** (2 * rare // order) / 2).floor())) + 1)
@@ -148,38 +154,61 @@ def _turn(margin: Callable[[int], int], start: int, stride: int) -> int | None:
     return None
 
 
-def _threshold(claim: Bind, digits: int) -> Guess | None:
-    event = read_comparison(claim.body, claim.variable).event
-    ends = [
-        part.args[0] for part in walk(event) if isinstance(part, Op) and part.head in (">=", ">")
-    ]
+def _fastest_end(claim: Bind) -> tuple[fmpq, fmpq]:
+    """The slope and offset, in the hole, of the event's end that moves most."""
+    parts = walk(read_comparison(claim.body, claim.variable).event)
+    ends = [part.args[0] for part in parts if isinstance(part, Op) and part.head in (">=", ">")]
     lines = [affine(replace(end, HOLE, UNKNOWN), UNKNOWN, UNKNOWN.id, FORM) for end in ends]
     numbers = [(approximate(slope, BITS), approximate(offset, BITS)) for slope, offset in lines]
-    slope, offset = max(numbers, key=lambda line: abs(line[0]), default=(fmpq(0), fmpq(0)))
+    return max(numbers, key=lambda line: abs(line[0]), default=(fmpq(0), fmpq(0)))
+
+
+def _first_try(claim: Bind, digits: int) -> tuple[fmpq, fmpq] | None:
+    """A threshold near the answer, and a step of about its error towards where the claim holds."""
+    slope, offset = _fastest_end(claim)
     if slope == 0:
         return None
+    match claim.domain:
+        case Op("kwise_biased", (n, _, p, bias)):
+            if read_biased(_filled(claim, 1), "forall")[0].bits.k > 2 * biased.LOWER_ORDERS[-1]:
+                cheaper = op("kwise_biased", n, biased.LOWER_ORDERS[-1], p, bias)
+                rough = _threshold(Bind("forall", claim.variable, cheaper, claim.body), digits)
+                if rough and (start := rough.high if rough.rising else rough.low) is not None:
+                    return start, (1 if rough.rising else -1) / abs(slope)
     mean, deviation = _centre_and_deviation(_filled(claim, 1))
-    origin, reach = (mean - offset) / slope, deviation / abs(slope)
-    proved, standing = _margins(claim)
+    origin, reach, (proved, _) = (mean - offset) / slope, deviation / abs(slope), _margins(claim)
     if (gain := proved(origin + reach) - proved(origin - reach)) == 0:
         return None
-    # Steps are a power of ten, a few digits finer than the answer, and lead to where it holds.
-    size = min(abs(origin + reach * (1 if gain > 0 else -1)) or reach, reach)
-    unit = fmpq(10) ** ((size.p.bit_length() - size.q.bit_length()) * 3 // 10 - digits - 3)
-    unit *= 1 if gain > 0 else -1
-    stride = int((reach / abs(unit)).ceil())
-    start = int((origin / unit).floor()) + stride
-    if (good := _turn(lambda steps: proved(steps * unit), start, stride // 8)) is None:
+    reach *= 1 if gain > 0 else -1
+    return origin + reach, reach / 8
+
+
+def _threshold(claim: Bind, digits: int) -> Guess | None:
+    if (first := _first_try(claim, digits)) is None:
         return None
-    good, bad = good + 1, None
-    while stride > 1 and (bad is None or good - bad <= 4 * stride):
-        stride = max(stride // COARSE, 1)
-        back = _turn(lambda far: standing((good + far * stride) * unit), 0, 1)  # noqa: B023
-        if back is None:
-            break
-        bad = good + back * stride
-    found = (None if bad is None else bad * unit, good * unit)
-    return Guess(*found, True) if unit > 0 else Guess(*found[::-1], False)
+    (start, error), (proved, standing) = first, _margins(claim)
+    # Steps lead to where the claim holds. They are whole, or a few digits finer than the answer.
+    size = abs(error) if start == 0 else min(abs(start), 8 * abs(error))
+    unit = fmpq(10) ** ((size.p.bit_length() - size.q.bit_length()) * 3 // 10 - digits - 3)
+    unit = (fmpq(1) if isinstance(grid_of(claim, digits), Integers) else unit) * (
+        1 if error > 0 else -1
+    )
+    stride = int((error / unit).ceil())
+    good = _turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
+    if good is None:
+        return None
+    found = (_refuted(lambda steps: standing(steps * unit), good + 1, stride), good + 1)
+    refuted, holding = (None if steps is None else steps * unit for steps in found)
+    return Guess(refuted, holding, True) if unit > 0 else Guess(holding, refuted, False)
+
+
+def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | None:
+    """A step below `good` that is refuted: the nearest, unless the bracket is wide anyway."""
+    stride = max(stride // COARSE, 1)
+    back = _turn(lambda far: standing(good + far * stride), 0, 1)
+    if back is not None and back >= -4 and stride > 1:
+        return _refuted(standing, good, stride)
+    return None if back is None else good + back * stride
 
 
 def _for_all(claim: Bind, digits: int) -> Guess | None:

@@ -13,28 +13,27 @@ from flint import fmpq
 
 from polycert import search
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, filling
-from polycert.provers.models.stretches import Badness, Plan, Stretch, short_between, value_at
+from polycert.provers.models.bounds import BITS, nearest
+from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator, short_between
 from polycert.provers.tails import proofs
 from polycert.provers.tails.proofs import approximate
-from polycert.search import Finding, Guess, Unproved, step
+from polycert.search import Finding, Unproved, step
 from polycert_checker import sets
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.formulas import negate
 from polycert_checker.models.ranges import FORM, Ranged, parts, read_ranged
+from polycert_checker.tails.binomial import total
 from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (
-    HOLE,
     MODELS,
     Bind,
     Node,
     Op,
     Step,
+    children,
     node,
-    replace,
+    op,
     substitute,
-    walk,
 )
 
 SPLITS = 300  # before a claim is given up
@@ -50,7 +49,7 @@ def has_parameter(claim: Node) -> TypeGuard[Bind]:
     return isinstance(claim.domain, Op) and claim.domain.head not in MODELS
 
 
-def _ends(domain: Node) -> list[Node]:
+def ends_of(domain: Node) -> list[Node]:
     """Those of its pieces' ends that are in the set."""
     pieces = sets.pieces(domain)
     return [x for piece in pieces for x in (piece.low, piece.high) if x and piece.contains(x)]
@@ -70,7 +69,7 @@ def _attained(point_claim: Node) -> fmpq:
     return best.value if best.upper else 1 - best.value
 
 
-class _Search:
+class Search:
     """`reached` is the worst badness that a law is known to have, at the value `place`."""
 
     def __init__(self, claim: Bind, upper: bool, badness: Badness) -> None:
@@ -78,7 +77,7 @@ class _Search:
         self.cuts: set[fmpq] = set()
         self.plans: dict[Bind, tuple[Stretch, Plan]] = {}
         self.reached, self.place = -HOPELESS, node(0)
-        for end in _ends(claim.domain):
+        for end in ends_of(claim.domain):
             self._probe(end)
         self._add(parts(claim, []), first=True)
 
@@ -102,6 +101,12 @@ class _Search:
     def bound(self) -> fmpq:
         return max([self.reached, *(plan.badness for _, plan in self.plans.values())])
 
+    @property
+    def open_jumps(self) -> int:
+        """How often the event changes in the stretches whose bound is not yet attained."""
+        unsettled = (each for each, plan in self.plans.values() if plan.badness > self.reached)
+        return sum(sum(each.jumps.values()) for each in unsettled)
+
     def split(self, part: Bind) -> bool:
         stretch, plan = self.plans[part]
         if (cut := stretch.cut()) is None:
@@ -115,7 +120,7 @@ class _Search:
         self.cuts.update(new)
         near = (stretch.high - stretch.low) / 2**48
         around = max(plan.peak - near, stretch.low), min(plan.peak + near, stretch.high)
-        peak = fmpq(plan.peak.round()) if stretch.integers else short_between(*around)
+        peak = nearest(plan.peak) if stretch.integers else short_between(*around)
         for point in dict.fromkeys([*new, peak]):
             self._probe(node(point))
         self._add(parts(part, [node(cut)]), first=False)
@@ -138,22 +143,27 @@ def _at(comparison: Comparison, parameter: str, point: fmpq) -> Comparison:
     return comparison._replace(slope=slope, offset=offset)
 
 
-def _is_upper(ranged: Ranged) -> bool:
-    piece = sets.pieces(ranged.domain)[0]
-    if piece.low is None or piece.high is None:
-        raise Unsupported(f"the set must be bounded; {FORM}")
-    middle = (approximate(piece.low, 64) + approximate(piece.high, 64)) / 2
+def sample_of(domain: Node) -> Node:
+    """A bounded stretch inside the first piece of a set."""
+    piece = sets.pieces(domain)[0]
+    low, high = (None if end is None else approximate(end, BITS) for end in (piece.low, piece.high))
+    start = low if low is not None else -8 * abs(high or fmpq(0)) - 8
+    return op("()", start, 8 * abs(start) + 8 if high is None else high)
+
+
+def is_upper(ranged: Ranged) -> bool:
+    middle = total([approximate(end, 64) for end in children(sample_of(ranged.domain))]) / 2
     return _at(ranged.comparison, ranged.parameter, middle).is_upper_bound()
 
 
-def _counterexample(claim: Bind, point: Node) -> Finding | None:
+def counterexample(claim: Bind, point: Node) -> Finding | None:
     with suppress(Unproved):
         if not (found := search.settle(substitute(claim.body, claim.variable, point))).holds:
             return Finding(False, step("witness", value=point, by=found.step))
     return None
 
 
-def _cases(claim: Bind, state: _Search, proved: dict[Node, Step]) -> Step | Bind:
+def _cases(claim: Bind, state: Search, proved: dict[Node, Step]) -> Step | Bind:
     """The proof, or else a stretch whose sandwich turns out not to be enough."""
     cuts = [node(cut) for cut in sorted(state.cuts)]
     for part in (owed := parts(claim, cuts)):
@@ -173,26 +183,33 @@ def _cases(claim: Bind, state: _Search, proved: dict[Node, Step]) -> Step | Bind
 
 
 def _by_sandwiches(claim: Bind, ranged: Ranged) -> Finding:
-    upper, turning = _is_upper(ranged), ranged.comparison.turning_point()
+    upper = is_upper(ranged)
+    turning = evaluator(ranged.comparison.turning_point(), ranged.parameter)
 
     def badness(point: fmpq, covered: fmpq) -> fmpq:
         """The probability, over what is allowed."""
-        turn = value_at(turning, ranged.parameter, point)
+        turn = turning(point)
         if (allowed := turn if upper else 1 - turn) > 0:
             return covered / allowed
         return fmpq(1) if covered <= allowed else HOPELESS
 
-    state, proved, failures, tried = _Search(claim, upper, badness), dict[Node, Step](), 0, None
+    if any(None in (piece.low, piece.high) for piece in sets.pieces(claim.domain)):
+        for plan in Stretch(ranged, upper, sample_of(claim.domain)).moving(badness):
+            with suppress(Unproved):
+                if plan.badness <= 1 + TIE:
+                    return Finding(True, plan.proof())
+        raise Unsupported("no one polynomial serves all of this unbounded set; cut it off")
+    state, proved, failures, tried = Search(claim, upper, badness), dict[Node, Step](), 0, None
     for _ in state.narrowing(fmpq(1)):
-        if state.reached >= 1 - TIE and state.place != tried:
-            if found := _counterexample(claim, tried := state.place):
-                return found
+        fresh = state.reached >= 1 - TIE and state.place != tried
+        if fresh and (found := counterexample(claim, tried := state.place)):
+            return found
         while state.bound <= 1 + TIE:
             if isinstance(outcome := _cases(claim, state, proved), Step):
                 return Finding(True, outcome)
             if (failures := failures + 1) > PATIENCE or not state.split(outcome):
                 raise Unproved("a side claim about the parameter was not proved; leave more room")
-            if state.reached >= 1 - TIE and (found := _counterexample(claim, state.place)):
+            if state.reached >= 1 - TIE and (found := counterexample(claim, state.place)):
                 return found
     raise Unproved(
         f"the worst case is only known to be {decimal(max(state.reached, fmpq(0)), 6)} to "
@@ -203,7 +220,7 @@ def _by_sandwiches(claim: Bind, ranged: Ranged) -> Finding:
 
 def _by_values(claim: Bind, reason: str) -> Finding:
     """Each value of a small set of integers. Of any other set, a few that may refute."""
-    points, complete = _ends(claim.domain), True
+    points, complete = ends_of(claim.domain), True
     for piece in sets.pieces(claim.domain):
         low = approximate(piece.low, BITS) if piece.low else fmpq(-FEW_VALUES)
         high = approximate(piece.high, BITS) if piece.high else max(low, fmpq(0)) + FEW_VALUES
@@ -214,7 +231,7 @@ def _by_values(claim: Bind, reason: str) -> Finding:
         elif low < high:
             points += [node(short_between(low + (high - low) * j / 8, high)) for j in range(8)]
     for point in dict.fromkeys(points):
-        if sets.contains(claim.domain, point) and (found := _counterexample(claim, point)):
+        if sets.contains(claim.domain, point) and (found := counterexample(claim, point)):
             return found
     if not complete:
         raise Unproved(reason)
@@ -227,35 +244,5 @@ def settle(claim: Bind) -> Finding:
     try:
         found = _by_sandwiches(every, read_ranged(every))
     except Rejected as reason:
-        found = _by_values(every, f"{reason}" if FORM in str(reason) else f"{reason}; {FORM}")
+        found = _by_values(every, f"{str(reason).partition('; the supported')[0]}; {FORM}")
     return Finding(found.holds == (claim.head == "forall"), found.step)
-
-
-def guess(claim: Bind, digits: int) -> Guess | None:
-    """For a hole in the bound. Any other is left to bisection."""
-    every = closed.as_forall(claim)
-    holed = read_ranged(every)
-    if HOLE in (*walk(holed.domain), *walk(holed.model.rate), *walk(holed.comparison.event)):
-        return None
-    sample = Bind("forall", every.variable, every.domain, replace(every.body, HOLE, node(1)))
-    upper, directions = _is_upper(read_ranged(sample)), set()
-
-    def badness(point: fmpq, covered: fmpq) -> fmpq:
-        """The value of the hole at which the comparison turns, so signed that more is worse."""
-        found = filling(_at(holed.comparison, holed.parameter, point), upper, covered)
-        directions.add(found and found[1])
-        return -HOPELESS if found is None else found[0] if found[1] else -found[0]
-
-    state, history = _Search(sample, upper, badness), []
-    for _ in state.narrowing(None):
-        history.append(state.bound)
-        if state.bound - state.reached <= abs(state.bound) / 10 ** (digits + 1):
-            break
-    if len(directions := directions - {None}) != 1:
-        return None
-    # The last splits of a search that stalls would only make the proof longer.
-    gap = state.bound - state.reached
-    high = next((bound for bound in history if bound - state.bound <= gap / 8), state.bound)
-    rising = directions.pop()
-    ends = (state.reached, high) if rising else (-high, -state.reached)
-    return Guess(*ends, rising == (claim.head == "forall"))

@@ -207,7 +207,7 @@ def _exact(model: Biased, runs: Runs, simplex: _Simplex) -> Solution | None:
     points, rows = sorted(x for x in simplex.basis if x >= 0), [0, *simplex.levels]
     sums = [parity_sums(n, k, x) for x in points]
     matrix = fmpz_mat([[column[j] for column in sums] for j in rows])
-    levels = [[1], *([level * bias * sizes[j]] for j, level in simplex.levels.items())]
+    levels = [[fmpq(1)], *([level * bias * sizes[j]] for j, level in simplex.levels.items())]
     weights = fmpq_mat(matrix).solve(fmpq_mat(levels))
     means = (fmpq_mat(fmpz_mat(sums).transpose()) * weights).entries()
     if min(weights.entries()) < 0 or any(abs(means[j]) > bias * sizes[j] for j in range(1, k + 1)):

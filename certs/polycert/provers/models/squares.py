@@ -13,6 +13,7 @@ import numpy as np
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 from numpy.typing import NDArray
 
+from polycert.provers.models.bounds import nearest
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls
 
@@ -42,7 +43,9 @@ def _hankel(values: list[arb], touching: list[fmpq], weight: fmpq_poly, count: i
     for power in range(order, order + count + weight.degree()):
         tangent = sum((a * b for a, b in zip(rest, values, strict=False)), arb(0))
         plain.append((values[power] - tangent) / prod(range(power - order + 1, power + 1)))
-        rest = [(a - rest[-1] * b).mid() for a, b in zip([0, *rest], modulus[:order], strict=False)]
+        rest = [
+            (a - rest[-1] * b).mid() for a, b in zip([arb(0), *rest], modulus[:order], strict=False)
+        ]
     factors = [arb(c) for c in weight.coeffs()]
     return [
         sum((c * plain[s + i] for i, c in enumerate(factors)), arb(0)).mid() for s in range(count)
@@ -171,4 +174,4 @@ def best_square(
 
 def _short(point: arb) -> fmpq:
     """The bound is stationary in a point of contact, so half the digits are enough."""
-    return fmpq((balls.midpoint(point) * 2**30).round(), 2**30)
+    return nearest(balls.midpoint(point), 2**30)

@@ -3,25 +3,25 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from polycert import search
 from polycert.provers.models import sums
-from polycert.provers.models.bounds import BITS, rarity
+from polycert.provers.models.bounds import BITS, nearest, rarity
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import approximate
 from polycert.search import step
 from polycert_checker import limits, sets
-from polycert_checker.arithmetic import balls, constants
+from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.models import ranges
 from polycert_checker.models.ranges import Ranged, half_lines, widened
 from polycert_checker.models.sandwiches import covered_event, least_height, nearest_ends
-from polycert_checker.tails.events import integer_runs
+from polycert_checker.tails.events import Runs, contains, integer_runs
 from polycert_checker.tails.statement import Bits
 from polycert_grammar.tree import Name, Node, Op, Step, children, minus, node, op
 
@@ -40,10 +40,17 @@ class Plan(NamedTuple):
     proof: Callable[[], Step]
 
 
-def value_at(tree: Node, parameter: str, point: fmpq) -> fmpq:
-    with balls.precision(BITS):
-        found = constants.value(tree, {parameter: point})
-        return found if isinstance(found, fmpq) else balls.midpoint(found)
+@lru_cache(maxsize=256)
+def evaluator(tree: Node, parameter: str) -> Callable[[fmpq], fmpq]:
+    """An expression as a function: exact if it is a polynomial, and else to BITS bits."""
+
+    def rough(point: fmpq) -> fmpq:
+        with balls.precision(BITS):
+            found = constants.value(tree, {parameter: point})
+            return found if isinstance(found, fmpq) else balls.midpoint(found)
+
+    poly = exact.polynomial(tree, parameter)
+    return rough if poly is None else poly.__call__
 
 
 def short_between(low: fmpq, high: fmpq) -> fmpq:
@@ -51,22 +58,26 @@ def short_between(low: fmpq, high: fmpq) -> fmpq:
     unit = fmpq(10) ** (high - low).ceil().bit_length()
     while 2 * unit > high - low:
         unit /= 10
-    return ((low + high) / (2 * unit)).round() * unit
+    return nearest((low + high) / (2 * unit)) * unit
 
 
 class Stretch:
     """`low` and `high` are in the set or next to it, so the values there are all but attained."""
 
-    def __init__(self, ranged: Ranged, upper: bool) -> None:
-        [piece] = sets.pieces(ranged.domain)
+    def __init__(self, ranged: Ranged, upper: bool, sample: Node | None = None) -> None:
+        """`sample` is a bounded part that is to stand for an unbounded set."""
+        [piece] = sets.pieces(domain := sample or ranged.domain)
         self.ranged, self.upper, self.integers = ranged, upper, piece.integers
-        self.start, self.stop = (approximate(end, BITS) for end in children(ranged.domain))
+        self.start, self.stop = (approximate(end, BITS) for end in children(domain))
         inset = fmpq(not piece.integers, 2 ** (rarity(self.stop - self.start) + 120))
         self.low, self.high = self.start + inset, self.stop - inset
         self.middle = short_between(self.start, self.stop) if self.low < self.high else self.low
         self.event = covered_event(ranged.comparison, upper)
-        self.at = cache(lambda tree, point: value_at(tree, ranged.parameter, point))
-        self.extent = cache(self._extent)
+        self.rate, self.extent = evaluator(ranged.model.rate, ranged.parameter), cache(self._extent)
+        self.lines = half_lines(self.event)
+
+    def at(self, tree: Node, point: fmpq) -> fmpq:
+        return evaluator(tree, self.ranged.parameter)(point)
 
     def peak(self, function: Callable[[fmpq], fmpq]) -> tuple[fmpq, fmpq]:
         """The largest value found, and where: by samples, and then by halving around the best."""
@@ -84,20 +95,32 @@ class Stretch:
         return best
 
     def _extent(self, tree: Node) -> tuple[fmpq, fmpq]:
-        return -self.peak(lambda x: -self.at(tree, x))[0], self.peak(partial(self.at, tree))[0]
+        function = cache(evaluator(tree, self.ranged.parameter))
+        poly = exact.polynomial(tree, self.ranged.parameter)
+        if poly is not None and poly.degree() < 2:
+            return min(ends := (poly(self.low), poly(self.high))), max(ends)
+        return -self.peak(lambda x: -function(x))[0], self.peak(function)[0]
 
     def _first_integer(self, line: Op, outward: bool) -> fmpq:
         end = self.extent(line.args[0])[not outward]
         return fmpq(end.floor() + 1 if line.head == ">" else end.ceil())
 
-    def _jumping(self) -> dict[Node, int]:
+    @cached_property
+    def _union(self) -> tuple[dict[tuple[Op, bool], fmpq], Runs]:
+        """The integer ends, and the runs, of one event that holds all those of the stretch."""
+        ends = {line: self._first_integer(*line) for line in self.lines}
+        event = widened(self.event, lambda *line: op(">=", ends[line]))
+        return ends, integer_runs(event, self.ranged.model.terms)
+
+    @cached_property
+    def jumps(self) -> dict[Node, int]:
         """The ends of the event that pass an integer of 0..n, and how often."""
-        n, counts = self.ranged.model.count, {}
-        for line, _ in half_lines(self.event):
-            if self._offset(line) == 0:  # where an absolute value turns, which changes nothing
-                continue
-            least, most = self.extent(line.args[0])
-            counts[line.args[0]] = int(min(most.floor(), n) - max(least.floor(), -1))
+        n, counts = self.ranged.model.terms, {}
+        for line, _ in self.lines if self.ranged.model.order == 0 else ():
+            least, most = (int(end.floor()) for end in self.extent(line.args[0]))
+            # Where an absolute value turns, the event need not change at all.
+            if self._offset(line) != 0 or contains(self._union[1], most):
+                counts[line.args[0]] = min(most, n) - max(least, -1)
         return {end: count for end, count in counts.items() if count > 0}
 
     def _offset(self, line: Op) -> fmpq:
@@ -105,13 +128,16 @@ class Stretch:
 
     @property
     def _mean(self) -> Node:
-        return op("*", self.ranged.model.count, self.ranged.model.rate)
+        return op("*", self.ranged.model.terms, self.ranged.model.rate)
 
     def _jump(self, end: Node) -> Iterator[fmpq]:
         """Where an end passes an integer near the middle: exactly, or from both sides."""
         (least, most), scale = self.extent(end), 2 ** (70 + rarity(abs(self.middle)))
-        top = min(most.floor(), self.ranged.model.count)
-        target = min(max(self.at(end, self.middle).round(), least.floor() + 1, 0), top)
+        first, last = (
+            max(int(least.floor()) + 1, 0),
+            min(int(most.floor()), self.ranged.model.terms),
+        )
+        target = min(max(int(nearest(self.at(end, self.middle)).p), first), last)
         before, point = self.low, self.high
         for attempt in range(20):
             if (rise := self.at(end, point) - self.at(end, before)) == 0:
@@ -121,7 +147,7 @@ class Stretch:
                 return
             if attempt == 0 and self.at(end, point) == target and point.height_bits() < 200:
                 yield point
-            point = fmpq((point * scale**2).round(), scale**2)
+            point = nearest(point, scale**2)
         simple = _simplest(point)
         yield from [simple] if abs(simple - point) * scale**2 < 4 else []
         yield from (fmpq((point * scale).floor(), scale), fmpq((point * scale).ceil(), scale))
@@ -132,15 +158,15 @@ class Stretch:
             return fmpq(self.middle.floor()) if self.low < self.high else None
         if (self.high - self.low) * 2**60 < abs(self.middle):
             return None
-        jumps = self._jumping() if self.ranged.model.order == 0 else {}
-        points = (x for end in jumps for x in self._jump(end) if self.low < x < self.high)
-        return next(points, self.middle) if sum(jumps.values()) <= 8 * FEW_JUMPS else self.middle
+        if sum(self.jumps.values()) > 8 * FEW_JUMPS:
+            return self.middle
+        points = (x for end in self.jumps for x in self._jump(end) if self.low < x < self.high)
+        return next(points, self.middle)
 
     def _fixed(self, badness: Badness) -> Plan:
-        model, (n, k) = self.ranged.model, (self.ranged.model.count, self.ranged.model.k)
-        ends = {line: self._first_integer(*line) for line in half_lines(self.event)}
-        runs = integer_runs(widened(self.event, lambda *line: op(">=", ends[line])), n)
-        rate = _rough(self.at(model.rate, self.middle))
+        model, (ends, runs) = self.ranged.model, self._union
+        n, k = model.terms, model.k
+        rate = _rough(self.rate(self.middle))
         if not 0 <= rate <= 1:
             raise Unsupported("p must stay within [0, 1]")
         best = optimum(Bits(n, k if min(k, n) <= 256 else MOVING_DEGREE, rate), runs)
@@ -148,25 +174,27 @@ class Stretch:
         limits.spend(200 * mean.length())
         with balls.precision(BITS + mean.length() * 2 * n.bit_length()):
             rough = arb_poly(mean)
-            worst, peak = self.peak(
-                lambda x: badness(x, balls.midpoint(rough(arb(self.at(model.rate, x)))))
-            )
+            worst, peak = self.peak(lambda x: badness(x, balls.midpoint(rough(arb(self.rate(x))))))
+        if peak in (self.low, self.high):
+            with suppress(Rejected):  # the limit at the end counts too, where it is defined
+                end = self.start if peak == self.low else self.stop
+                worst = max(worst, badness(end, mean(self.rate(end))))
 
         def proof() -> Step:
             bound, conditions = polynomial_node(mean, model.rate), ranges.fixed_conditions(ends)
             by = search.prove(ranges.side_claim(self.ranged, self.upper, conditions, bound))
-            fields = {"upper": int(self.upper), "ends": [*ends.values()], "nodes": best.nodes}
-            return step("fixed_sandwich", **fields, by=by)
+            upper, places = int(self.upper), [*ends.values()]
+            return step("fixed_sandwich", upper=upper, ends=places, nodes=best.nodes, by=by)
 
         return Plan(worst, peak, proof)
 
     def _scale(self) -> Node:
         """The distance from the mean to the event, as an expression."""
         event = widened(self.event, lambda line, _: op(line.head, self._offset(line)))
-        nearest = [approximate(end, BITS) for end in nearest_ends(event, fmpq(0), LINE).values()]
-        if (offset := min(nearest, key=abs, default=fmpq(0))) == 0:
+        ends = [approximate(end, BITS) for end in nearest_ends(event, fmpq(0), LINE).values()]
+        if (offset := min(ends, key=abs, default=fmpq(0))) == 0:
             return node(1)
-        end = next(x.args[0] for x, _ in half_lines(self.event) if self._offset(x) == offset)
+        end = next(x.args[0] for x, _ in self.lines if self._offset(x) == offset)
         return minus(end, self._mean) if offset > 0 else minus(self._mean, end)
 
     def _scaled_end(self, line: Op, outward: bool, scale: Node) -> fmpq:
@@ -175,11 +203,11 @@ class Stretch:
             return simple
         return fmpq((least * 2**50).floor() - 1 if outward else (most * 2**50).ceil() + 1, 2**50)
 
-    def _moving(self, badness: Badness) -> Iterator[Plan]:
+    def moving(self, badness: Badness) -> Iterator[Plan]:
         model, scale = self.ranged.model, self._scale()
         if self.extent(scale)[0] <= 0:
             scale = node(1)
-        ends = {line: self._scaled_end(*line, scale) for line in half_lines(self.event)}
+        ends = {line: self._scaled_end(*line, scale) for line in self.lines}
         event = widened(self.event, lambda line, outward: op(line.head, ends[line, outward]))
         unit, mean = (_rough(self.at(tree, self.middle)) for tree in (scale, self._mean))
         gap = tuple(
@@ -188,14 +216,16 @@ class Stretch:
         degree, polys = MOVING_DEGREE if model.degree is None else min(model.k, MOVING_DEGREE), []
         if gap and 0 not in gap:
             polys = sums.textbook(model, mean, gap, degree)
-            polys += (
-                [x for x, _ in sums.optimised(model, mean, gap, degree, LINE)] if degree > 2 else []
-            )
-        moments = [*model.central_moments(degree)]
+            squares = sums.optimised(model, mean, gap, degree, LINE) if degree > 2 else []
+            polys += [poly for poly, _ in squares]
+        moments, scale_at = (
+            [*model.central_moments(degree)],
+            evaluator(scale, self.ranged.parameter),
+        )
 
         @cache
         def scaled_moments(x: fmpq) -> list[arb]:
-            rate, size = arb(self.at(model.rate, x)), arb(self.at(scale, x))
+            rate, size = arb(self.rate(x)), arb(scale_at(x))
             return [arb_poly(moment)(rate) / size**j for j, moment in enumerate(moments)]
 
         def bound(poly: list[arb], x: fmpq) -> fmpq:
@@ -215,8 +245,10 @@ class Stretch:
     ) -> Step:
         by = search.prove(ranges.moving_claim(self.ranged, self.upper, ends, scale, poly))
         typed = polynomial_node(poly, Name(self.ranged.variable))
-        fields = {"upper": int(self.upper), "ends": [*ends.values()], "scale": scale}
-        return step("moving_sandwich", **fields, polynomial=typed, by=by)
+        upper, places = int(self.upper), [*ends.values()]
+        return step(
+            "moving_sandwich", upper=upper, ends=places, scale=scale, polynomial=typed, by=by
+        )
 
     def plan(self, badness: Badness, first: bool) -> Plan:
         """The best sandwich. One that moves is tried at `first`, for the textbook bounds."""
@@ -224,10 +256,10 @@ class Stretch:
         if bits := self.ranged.model.order == 0:
             plans.append(self._fixed(badness))
         if not bits:
-            plans += self._moving(badness)
-        elif first or sum(self._jumping().values()) > FEW_JUMPS:
+            plans += self.moving(badness)
+        elif first or sum(self.jumps.values()) > FEW_JUMPS:
             with suppress(Rejected):  # an event with `%` cannot move
-                plans += [*self._moving(badness)]
+                plans += [*self.moving(badness)]
         return min(plans, key=lambda plan: plan.badness)
 
 
@@ -237,4 +269,4 @@ def _simplest(value: fmpq) -> fmpq:
 
 def _rough(value: fmpq) -> fmpq:
     whole = 2 ** (60 + rarity(value))
-    return value if value.height_bits() <= 100 else fmpq((value * whole).round(), whole)
+    return value if value.height_bits() <= 100 else nearest(value, whole)

@@ -1,37 +1,52 @@
 """Bounds for kwise_bounded and weighted_signs: convex sandwiches above, and sums of bits below."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import islice, product
 from math import isqrt
 
 from flint import fmpq, fmpq_poly
 
 from polycert import search
 from polycert.provers.models.bounds import BITS, Ceiling, Floor, rarity
+from polycert.provers.models.pairs import best_pairs
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import approximate
 from polycert.search import step
 from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected
 from polycert_checker.models.sandwiches import Span, covered_event, nearest_ends
-from polycert_checker.models.sums import Sum, bits_claim, markov, read_closed, support
+from polycert_checker.models.sums import (
+    Sum,
+    bits_claim,
+    markov,
+    read_closed,
+    rounded_markov,
+    support,
+)
 from polycert_checker.tails.events import read_event
 from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op, walk
 
 Candidate = tuple[fmpq_poly, list[fmpq]]  # a polynomial in S - mean, and its points of contact
+Choice = tuple[int, fmpq, fmpq]  # bits, shift and scale
 Y = fmpq_poly([0, 1])
-# Degrees are tried in rungs. Past the last of these only plain moments are, in steps of 4 times.
-RUNGS = (16, 64, 256)
+HURRIED_DEGREE = 64
+LARGEST_DEGREE = 256  # past it only the plain moments are tried
 LARGEST_ORDER = 1024  # for a law of bits
-# The terms, for each unit of mean or of t², that stand in for "any number": first few, then many.
-MANY = (2**16, 2**56)
+# So many terms for each unit of the mean stand in for any number of them. It takes far more to show
+# that the two sides meet, as they can for a small mean or up to SHARP_ORDER.
+MANY, VERY_MANY, SHARP_ORDER = 2**16, 2**88, 5
+# With the event this far from the mean, it matters little where the lattice points fall.
+FAR = 1000
+# Up to this variance the integers are coarse enough that rounding to bits gains something.
+COARSE_VARIANCE = 100
 NUDGE = fmpq(1, 2**60)  # moves a lattice point just inside a strict inequality
 
 
 def _moments(model: Sum, mean: fmpq, degree: int) -> list[fmpq]:
-    return [fmpq(moment(mean / (model.count or 1))) for moment in model.central_moments(degree)]
+    return [fmpq(moment(mean / (model.terms or 1))) for moment in model.central_moments(degree)]
 
 
 def textbook(model: Sum, mean: fmpq, ends: Sequence[fmpq], degree: int) -> list[fmpq_poly]:
@@ -79,7 +94,7 @@ def primitive(poly: fmpq_poly) -> fmpq_poly:
 def _convex(variable: str, mean: fmpq, candidate: Candidate) -> Step:
     poly, touching = candidate
     typed = polynomial_node(
-        primitive(poly), minus(Name(variable), mean) if mean else Name(variable)
+        primitive(poly), minus(Name(variable), mean) if mean != 0 else Name(variable)
     )
     contacts = {"touching": [mean + point for point in touching]} if touching else {}
     return step("convex", polynomial=typed, **contacts)
@@ -100,67 +115,87 @@ def _candidates(
     low, high = (None if end is None else end - mean for end in support(model, mean))
     if len(ends) == 1 and (edge := low if ends[0] > 0 else high) is not None:
         yield (Y - edge) * (1 if ends[0] > 0 else -1), []
-    top = max(model.k, RUNGS[1]) if model.degree is None else model.k
-    rungs = [rung for rung in RUNGS[:-1] if hurried and 2 * rung <= top]
-    for degree in (*rungs, min(top, RUNGS[-1])):
-        yield from ((poly, []) for poly in textbook(model, mean, ends, degree))
+    top = max(model.k, HURRIED_DEGREE) if model.degree is None else model.k
+    degree = min(top, HURRIED_DEGREE)
+    while (polys := textbook(model, mean, ends, degree))[0].degree() >= degree - 1 and degree < top:
+        degree = min(2 * degree, top)  # the plain moments are still improving
+    yield from ((poly, []) for poly in polys)
+    rungs = (HURRIED_DEGREE // 4, HURRIED_DEGREE) if hurried else (LARGEST_DEGREE,)
+    for degree in dict.fromkeys(min(top, rung) for rung in rungs):
         if degree > 2:
             yield from optimised(model, mean, ends, degree, (low, high))
-    while degree < top and textbook(model, mean, ends, degree)[0].degree() >= degree - 1:
-        yield textbook(model, mean, ends, degree := min(4 * degree, top))[0], []
+
+
+def _is_coarse(model: Sum, mean: fmpq) -> bool:
+    return model.order == 2 and _moments(model, mean, 2)[2] <= COARSE_VARIANCE
+
+
+def _rounding(variable: str, poly: fmpq_poly, hints: list[int]) -> Step:
+    return step(
+        "rounding", polynomial=polynomial_node(primitive(poly), Name(variable)), hints=hints
+    )
 
 
 def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
     model, mean, _ = read_closed(claim, "forall")
     event = covered_event(comparison, comparison.is_upper_bound())
-    for candidate in _candidates(model, mean, _ends(model, mean, comparison), hurried):
+    for candidate in _candidates(model, mean, ends := _ends(model, mean, comparison), hurried):
         with suppress(Rejected):
             bound = markov(model, mean, event, candidate[0](Y - mean))
             yield Ceiling(bound, partial(_convex, claim.variable, mean, candidate))
+    degree = min(model.k, model.n or model.k, HURRIED_DEGREE)
+    if model.order != 2 or len(ends) != 1 or ends[0] == 0:
+        return
+    coarse = degree <= 3 or _is_coarse(model, mean)
+    for lone in product((False, True), repeat=2) if coarse else ():
+        if found := best_pairs(model, mean, mean + _short(ends[0]), degree, *lone):
+            with suppress(Rejected):
+                bound = rounded_markov(model, mean, event, found[0])
+                yield Ceiling(bound, partial(_rounding, claim.variable, *found))
 
 
-def _lattices(
-    model: Sum, mean: fmpq, ends: list[fmpq], many: int
-) -> Iterator[tuple[int, fmpq, fmpq]]:
-    """Choices of (bits, shift, scale): plain bits, then lattices that meet the event's ends."""
-    n = model.n or int(mean.ceil() + max([1, *(end.ceil() for end in ends)])) * many
+def _aligned(n: int, mean: fmpq, ends: list[fmpq]) -> Iterator[Choice]:
+    """Lattices with a point at one of the event's ends, or at both."""
+    for end in ends:
+        yield n - 1, end - end.floor(), fmpq(1)
+        if end > 0:
+            yield n, fmpq(0), end / end.ceil()
+        if end < n:
+            yield n, n - n * (scale := (n - end) / (n - end).ceil()), scale
+        for bits in range(1, 6 if abs(end - mean) < 4 else 0):  # a few variables may do best
+            shift = max(end - bits, fmpq(0)) if end > mean else end
+            yield bits, shift, min(fmpq(1), ((end if end > mean else n) - shift) / bits)
+    if len(ends) == 2 and ends[0] < ends[1]:
+        scale = (ends[1] - ends[0]) / (ends[1] - ends[0]).ceil()
+        shift = ends[0] - scale * (ends[0] / scale).floor()
+        yield min(n, int(((n - shift) / scale).floor())), shift, scale
+
+
+def _lattices(model: Sum, mean: fmpq, ends: list[fmpq], many: int) -> Iterator[Choice]:
+    """Plain bits, the constant law, and then lattices that meet the event, be it open or closed."""
+    n = model.n or (int(max([mean, *ends]).ceil()) + 1) * many
     yield n, fmpq(0), fmpq(1)
-    aims = [ends] + [[end + (NUDGE if end > mean else -NUDGE) for end in ends]]
-    for aim in aims:
-        for end in aim:
-            shift = end - end.floor()
-            yield n - 1, shift, fmpq(1)
-            if end > 0:
-                yield n, fmpq(0), end / end.ceil()
-            if end < n:
-                yield n, n - n * (scale := (n - end) / (n - end).ceil()), scale
-            if 0 < abs(end - mean) < 4:  # a few variables carry all the chance
-                for bits in range(1, 6):
-                    shift = max(end - bits, fmpq(0)) if end > mean else min(end, fmpq(n - 1))
-                    yield (
-                        bits,
-                        shift,
-                        min(fmpq(1), (abs(end - shift) if end > mean else n - shift) / bits),
-                    )
-        if len(aim) == 2 and aim[0] < aim[1]:
-            scale = (aim[1] - aim[0]) / (aim[1] - aim[0]).ceil()
-            shift = aim[0] - scale * (aim[0] / scale).floor()
-            yield min(n, int(((n - shift) / scale).floor())), shift, scale
-    yield 1, min(mean, fmpq(n - 1)) if mean == n else mean, NUDGE if n - mean >= NUDGE else fmpq(1)
+    if mean < n:
+        yield 1, mean, min(n - mean, fmpq(1))
+    if model.k <= SHARP_ORDER or any(abs(end - mean) < FAR for end in ends):
+        yield from _aligned(n, mean, ends)
+        yield from _aligned(n, mean, [end + (NUDGE if end >= mean else -NUDGE) for end in ends])
 
 
 def _sign_counts(ends: list[fmpq], many: int) -> Iterator[int]:
     """Numbers of equal signs: many, with a lattice point just past an end, and then few."""
     nearest = min(map(abs, ends), default=fmpq(1))
     square = int((nearest**2).ceil())
-    if nearest > 0:
+    if nearest == 0:
+        yield many
+    else:
         reach = 2 * isqrt(many * square * square)  # 2B - bits = reach is at or just past the end
         yield max(2 * int(((reach / nearest) ** 2 / 2).ceil()) - 2, 1)
     if square <= 25:
         yield from range(max(square, 1), square + 9)
 
 
-def _from_bits(claim: Bind, choice: tuple[int, fmpq, fmpq], body: Node) -> Step | None:
+def _from_bits(claim: Bind, choice: Choice, body: Node) -> Step | None:
     model, mean, _ = read_closed(claim, "forall")
     with suppress(search.Unproved):
         owed = bits_claim(model, mean, Bind("exists", claim.variable, claim.domain, body), *choice)
@@ -171,43 +206,43 @@ def _from_bits(claim: Bind, choice: tuple[int, fmpq, fmpq], body: Node) -> Step 
 
 def _short(end: fmpq) -> fmpq:
     """A number just beyond `end`, away from 0, unless it is short itself."""
-    whole = 2 ** (64 + rarity(end))
-    return (
-        end
-        if end.height_bits() < 128
-        else fmpq((end * whole).floor() + 2 * (end > 0) - 1 + (end > 0), whole)
-    )
+    if end.height_bits() < 128:
+        return end
+    whole = 2 ** (64 + rarity(end)) * (1 if end > 0 else -1)
+    return fmpq((end * whole).ceil() + 1, whole)
+
+
+def _choices(model: Sum, mean: fmpq, comparison: Comparison, hurried: bool) -> Iterable[Choice]:
+    ends = [mean + _short(end) for end in _ends(model, mean, comparison)]
+    may_meet = model.k <= SHARP_ORDER or (len(ends) == 1 and _is_coarse(model, mean))
+    many = VERY_MANY if may_meet and not hurried else MANY
+    signs = ((bits, fmpq(0), fmpq(1)) for bits in _sign_counts(ends, many))
+    choices = signs if model.order == 4 else _lattices(model, mean, ends, many)
+    return islice(choices, 1 if hurried else None)
 
 
 def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
     model, mean, _ = read_closed(claim, "forall")
-    ends = [mean + _short(end) for end in _ends(model, mean, comparison)]
     upper, seen = comparison.is_upper_bound(), set()
     alone = Bind(
         "exists", claim.variable, claim.domain, op("<=", _probability(claim, comparison), 1)
     )
-    for many in MANY if hurried and model.n is None else MANY[-1:]:
-        signs = [(bits, fmpq(0), fmpq(1)) for bits in _sign_counts(ends, many)] * (model.order == 4)
-        for choice in signs or _lattices(model, mean, ends, many):
-            if not 1 <= choice[0] or LARGEST_ORDER < model.k < choice[0]:
-                continue
-            try:
-                bits, variable, body = read_statement(
-                    bits_claim(model, mean, alone, *choice), "exists"
-                )
-            except Rejected:
-                continue
-            runs = read_comparison(body, variable).runs(bits.n)
-            if (key := (bits, tuple(runs))) not in seen:
-                seen.add(key)
-                value = optimum(bits, runs, upper).value
-                yield Floor(value if upper else 1 - value, partial(_from_bits, claim, choice))
+    for choice in _choices(model, mean, comparison, hurried):
+        if choice[0] < 1 or LARGEST_ORDER < model.k < choice[0]:
+            continue
+        try:
+            bits, variable, body = read_statement(bits_claim(model, mean, alone, *choice), "exists")
+        except Rejected:
+            continue
+        runs = read_comparison(body, variable).runs(bits.n)
+        if (key := (bits, tuple(runs))) not in seen:
+            seen.add(key)
+            value = optimum(bits, runs, upper).value
+            yield Floor(value if upper else 1 - value, partial(_from_bits, claim, choice))
 
 
 def _probability(claim: Bind, comparison: Comparison) -> Node:
     """The P[...] of the claim from which the comparison was read."""
-    for part in walk(claim.body):
-        if isinstance(part, Op) and part.head == "P":
-            if read_event(part.args[0], claim.variable) == comparison.event:
-                return part
-    return node(0)
+    found = (part for part in walk(claim.body) if isinstance(part, Op) and part.head == "P")
+    same = (part for part in found if read_event(part.args[0], claim.variable) == comparison.event)
+    return next(same, node(0))
