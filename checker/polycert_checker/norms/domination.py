@@ -94,7 +94,7 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
     _, left, constant, right = comparison
     if left.order != right.order:
         raise Unsupported("both sides must measure q, or both q'")
-    if right.kind == "integral" != left.kind or left.kind == "integral" != right.kind != "sup":
+    if (left.kind, right.kind) in (("sup", "integral"), ("sum", "integral"), ("integral", "sum")):
         raise Unsupported("an integral bounds only an integral, and a sum bounds no integral")
     for piece in pieces:
         if not any(is_inside(image(comparison, piece), outer) for outer in right.pieces):

@@ -253,6 +253,14 @@ def test_an_inverse_that_is_only_approximate_is_stretched_to_cover_the_error():
             inverse.spanning_columns(inverse.Matrix([[balls.between(-1, 3)]]))
 
 
+@pytest.mark.parametrize("high", [2, 5, 6, 7, 11])
+def test_the_stretch_is_rounded_up(high):
+    with balls.precision(64):
+        entries = inverse.Matrix([[balls.between(1, high)]])
+    with balls.precision(6):
+        assert inverse.spanning_columns(entries)[0][0] >= 1
+
+
 def test_irrational_ends_of_an_integral_are_rounded_inwards():
     statement = claim(AT_ZERO, "1", "integral(abs(q(x)), x in [-sqrt(2), sqrt(2)])")
     _, [part] = means.closed_parts(read_comparison(parse_claim(statement)).right, 8)

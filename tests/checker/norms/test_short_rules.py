@@ -103,6 +103,7 @@ def test_a_claim_that_is_no_comparison_is_refused(statement, reason):
     [
         (claim(SLOPE, "9", sup("[0, 4]")), POINTWISE, "both sides must measure"),
         (claim(UNIT, "9", AREA), POINTWISE, "bounds only an integral"),
+        (claim(SUM, "9", AREA), POINTWISE, "bounds only an integral"),
         (claim(AREA, "9", SUM), POINTWISE, "bounds no integral"),
         (claim(sup("[0, 2]"), "9", UNIT), POINTWISE, "not inside"),
         (claim(sup("[-1, 1]"), "9", UNIT), POINTWISE, "not inside"),
