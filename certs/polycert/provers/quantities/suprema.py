@@ -8,12 +8,13 @@ from flint import fmpq
 from polycert import search
 from polycert.provers.algebra.points import rounded, simplest, size
 from polycert.provers.quantities.approaches import approach
-from polycert.provers.quantities.ranges import Estimate, Side, near
+from polycert.provers.quantities.ranges import Estimate, Side, near, outward
 from polycert.search import Unproved, step
 from polycert_checker import sets
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.quantities import suprema
+from polycert_checker.quantities.closed import read_cells
 from polycert_checker.quantities.suprema import everywhere
 from polycert_grammar.tree import (
     HOLE,
@@ -28,6 +29,8 @@ from polycert_grammar.tree import (
     substitute,
     walk,
 )
+
+MOST_TURNS = 500
 
 
 def _at(sup: Bind, point: Node) -> Side:
@@ -67,8 +70,23 @@ def _beside(sup: Bind, place: fmpq, bits: int) -> Iterator[Node]:
     return (point for point in (*close, *map(node, others)) if _reached(sup, point))
 
 
+def _suits_peaks(sup: Bind) -> bool:
+    """A power with the denominator r multiplies the degree by r, and then cells are quicker."""
+    start = min((piece.low for piece in sets.pieces(sup.domain)), key=_position)
+    low = None if start is None else outward(start, 64, up=False)
+    _, weight, cells = read_cells(sup.body, sup.variable, [(low, None)])
+    degree = max(cell.outer.degree() + cell.inner.degree() for cell in cells)
+    return weight.power.q == 1 or max(degree, 1) * weight.power.q <= MOST_TURNS
+
+
+def _position(end: Node | None) -> tuple[bool, fmpq]:
+    return end is not None, fmpq(0) if end is None else near(end, 64)
+
+
 def by_peaks(sup: Bind, bits: int) -> Estimate:
     """Raises Unsupported unless this is the sup of |piecewise polynomial|·weight."""
+    if not _suits_peaks(sup):
+        raise Unsupported("the turning points are roots of a polynomial of too high a degree")
     numbers = sum(isinstance(part, Number) for part in walk(sup.body))
     depth, pieces = bits + 16, sets.pieces(sup.domain)
     while True:
