@@ -1,14 +1,14 @@
 import pytest
 
-from polycert_checker import logic
-from polycert_checker.errors import Rejected
+from polycert_checker import logic, sets
+from polycert_checker.errors import Rejected, Undecided
 from polycert_checker.fields import Fields
 from polycert_checker.files import check_text
 from polycert_checker.formulas import same_meaning
 from polycert_checker.kernel import Context
-from polycert_checker.limits import Limits
+from polycert_checker.limits import Limits, metered
 from polycert_grammar.parser import parse_claim, parse_expression
-from polycert_grammar.tree import Bind, Step, bound_names, op
+from polycert_grammar.tree import HOLE, Bind, Name, Step, bound_names, op
 from support import check
 
 BY = "by = compare {}"
@@ -46,6 +46,8 @@ def test_accepts(claim, proof):
         ("1 < 2 and 2 < 1", f"either {{ part = 1, {BY} }}", "joined by `or`"),
         ("2 < 1 or 1 < 2", f"either {{ part = 0, {BY} }}", "from 1 to 2"),
         ("2 < 1 or 1 < 2", f"either {{ part = 3, {BY} }}", "from 1 to 2"),
+        ("2 < 1 or 1 < 2", f"either {{ part = pi, {BY} }}", "must be rational"),
+        ("2 < 1 or 1 < 2", f"either {{ part = [2], {BY} }}", "must be an expression"),
         ("2 < 1 or 1 < 2", f"either {{ part = 1.5, {BY} }}", "must be an integer"),
         ("2 < 1 or 1 < 2", f"either {{ part = 1, {BY} }}", "side claim 2 < 1"),
         ("1/0 < 1 or 1 < 2", f"either {{ part = 2, {BY} }}", "division by zero"),
@@ -119,3 +121,22 @@ def test_a_side_claim_is_held_to_the_limit_on_expansion():
     assert check_text(text)[0].status == "verified"
     [verdict] = check_text(text, Limits(expansion=1000))
     assert (verdict.name, "--max-expansion" in verdict.detail) == ("a", True)
+
+
+@pytest.mark.parametrize("unknown", [Name("x"), HOLE])
+def test_no_rule_runs_on_an_open_claim(unknown):
+    with pytest.raises(Rejected, match="free variable or a"):
+        Context().establish(op("<", unknown, 1), Step("compare", {}))
+
+
+def test_only_the_innermost_side_claim_is_named():
+    inner = "both { parts = [compare {}, compare {}] }"
+    with pytest.raises(Rejected) as failure:
+        check("exists x in R: 0 < x < 1", f"witness {{ value = 2, by = {inner} }}")
+    assert str(failure.value).endswith("; in the side claim 2 < 1")
+
+
+def test_a_point_too_near_an_end_is_not_said_to_be_outside():
+    domain = parse_claim("exists x in [0, pi] union [4, 5]: x > 0").domain
+    with metered(Limits(precision=64)), pytest.raises(Undecided):
+        sets.contains(domain, parse_expression("3.14159265358979323846264338327950288"))
