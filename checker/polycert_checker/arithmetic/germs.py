@@ -120,6 +120,7 @@ class Germs:
     def __init__(self, terms: Terms, anchor: Term | None, end: int, width: arb, order: int) -> None:
         if not 0 < width < 1:
             raise Undecided("the cell must be narrower than 1, or lie beyond 1 or -1")
+        limits.spend(order**3)
         self.terms, self._anchor, self._end, self._order = terms, anchor, end, order
         self._least_log = -width.upper().log()
         self._known: dict[Term, Germ] = {}

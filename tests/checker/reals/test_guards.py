@@ -177,3 +177,13 @@ def test_a_term_that_is_dropped_from_a_model_joins_its_error():
     series = arb_series([5, arb(0, 0.125), 1], prec=3)
     poly, slack = taylor.Taylor(Terms(), fmpq(0), fmpq(1)).model(taylor.Expansion(series, series))
     assert poly.degree() == 0 and slack.contains(fmpq(9, 8))
+
+
+def test_a_huge_order_is_refused_at_once():
+    with pytest.raises(LimitReached):
+        germs.Germs(Terms(), None, 1, arb(0.5), 4000)
+
+
+def test_only_a_constant_has_a_value():
+    with pytest.raises(Rejected, match="a constant is needed"):
+        Terms().variable.value()

@@ -44,7 +44,8 @@ class Planner:
     def tail(self, end: int) -> Cell | None:
         """A plan for infinity, which covers a long but bounded stretch at one stroke."""
         if end not in self._tails:
-            probes = (cell for cell in self._probes(Mark(None), end) if cell.order < 10)
+            fails = self._surveyor.glance(Number(end * fmpq(2) ** 200))[0] is False
+            probes = [x for x in self._probes(Mark(None), end) if x.order < 10 and not fails]
             self._tails[end] = next((cell for cell in probes if holds(self._statement, cell)), None)
         return self._tails[end]
 

@@ -7,10 +7,11 @@ from math import lcm
 from flint import fmpq
 
 from polycert import search
+from polycert.provers.algebra.points import simplest
 from polycert.provers.reals.cover import cover
 from polycert.provers.reals.extremes import Landscape, grid, span
 from polycert.provers.reals.marks import Counterexample, approximate
-from polycert.provers.reals.sampling import roundest, scaled, simplest
+from polycert.provers.reals.sampling import roundest, scaled
 from polycert.provers.reals.sums import telescoped
 from polycert.search import Finding, Unproved, step
 from polycert_checker import sets

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from flint import arb, arb_poly, fmpq
 
+from polycert.provers.algebra.points import simplest
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.arithmetic.terms import Term
 from polycert_checker.errors import Rejected
@@ -83,22 +84,6 @@ class Sample:
             ):
                 return True
         return False
-
-
-def simplest(low: fmpq, high: fmpq) -> fmpq:
-    """The rational with the least denominator in [low, high], by continued fractions."""
-    if low <= 0 <= high:
-        return fmpq(0)
-    if high < 0:
-        return -simplest(-high, -low)
-    wholes = []
-    while low.ceil() > high:
-        wholes.append(whole := low.floor())
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    found = fmpq(low.ceil())
-    for whole in reversed(wholes):
-        found = whole + 1 / found
-    return found
 
 
 def roundest(low: fmpq, high: fmpq) -> fmpq:
