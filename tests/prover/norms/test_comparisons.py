@@ -65,6 +65,21 @@ def test_known_constants(claim, known):
     assert sharp(claim) == pytest.approx(known, rel=2e-11)
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        grid(47, 65),  # most neighbouring integers are samples
+        compared(
+            24,
+            "abs(q(1003))",
+            "sup(abs(q(x))*exp(-(x - 1000)^2), x in [998, 1002])",
+        ),  # the coefficients cancel heavily
+    ],
+)
+def test_awkward_constants_are_sharp(claim):
+    assert sharp(claim) > 1
+
+
 def test_more_digits_than_a_double_has():
     value, _ = filled(grid(3, 3), digits=40)
     with mpmath.workdps(60):

@@ -101,6 +101,9 @@ class Exchange:
             span, marks = terrain.span, [terrain.low, *within(points, terrain.span), terrain.high]
             gaps = [(a, b) for a, b in pairwise(marks) if a < b]
             places = [curves.halfway(a, b, span.integers) for a, b in gaps]
+            if span.integers:
+                # Neighbouring points are equally high, and so hide the hills beside them.
+                places += [end for a, b in gaps for end in (a + 1, b - 1)]
             for a, b in gaps[:1] + gaps[-1:]:
                 places += chebyshev_mesh(a, b, 3 if terrain.flat else 12)
             mesh = span.mesh(marks + places + (terrain.coarse if alternating else terrain.fine))

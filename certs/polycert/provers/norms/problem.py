@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
 from polycert.provers.norms import curves
-from polycert.provers.norms.exchange import Exchange, Extremal
+from polycert.provers.norms.exchange import Exchange, Extremal, midpoints
 from polycert.provers.norms.floors import floors
 from polycert.provers.norms.medians import Medians
 from polycert.provers.norms.terrain import Span, Terrain, Unbounded, leja_points, span_of
@@ -182,9 +182,13 @@ class Problem:
     def polynomial(self, extremal: Extremal, x: fmpq, tolerance: arb) -> fmpq_poly:
         """The extremal q, with short coefficients that change neither norm by `tolerance`."""
         right = self.comparison.right
-        slope, shift = map(curves.number, right.argument)
-        with balls.precision(2 * self.bits):
-            poly = extremal.poly(arb_poly([-shift / slope - extremal.centre, 1 / slope]))
+        far = abs(extremal.centre).ceil().bit_length()
+        with balls.precision(2 * self.bits + far * self.degree):
+            slope, shift = map(curves.number, right.argument)
+            # Arb drops digits that radii would blur, and this change of variable needs them all.
+            poly = midpoints(extremal.poly)(
+                midpoints(arb_poly([-shift / slope - extremal.centre, 1 / slope]))
+            )
         # The size of each power in both norms, judged at the points where it matters.
         extent = 1 if right.kind == "sup" else self.right[0].high - self.right[0].low + 1
         gauges = [(y, self.right[0].weight(y) * extent) for y in self.leja]
