@@ -11,12 +11,13 @@ from polycert_checker import sets
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import SIGNS
-from polycert_grammar.tree import INTERVALS, Bind, Node, Op, minus, op, substitute, walk
+from polycert_grammar.tree import INTERVALS, Bind, Node, Op, free_names, minus, op, substitute, walk
 
 POINTS = 200
 REACH = 6  # how far an infinite end is followed
 WIDE = 500  # a positive range whose ends have this ratio is sampled geometrically
 ZOOMS = 8
+LONGEST_SUM = 200  # how far a variable is followed if it is the length of a sum
 SIZE_OF_LOG = 12
 
 
@@ -31,20 +32,26 @@ class Margins(NamedTuple):
     variable: str
     links: list[Link]
     stretches: list[list[fmpq]]  # the sample points, for each piece of the set
-    integers: bool
     partial: bool  # whether the set goes on beyond them
     relative: bool  # whether the margin is divided by the size of the smaller side
     values: dict[fmpq, arb | None]
+
+    def ends(self) -> tuple[fmpq, fmpq]:
+        return min(self.values), max(self.values)
 
     def least(self) -> tuple[fmpq, arb] | None:
         known = [(x, value.mid()) for x, value in self.values.items() if value is not None]
         return min(known, key=lambda pair: pair[1], default=None)
 
 
-def value_at(tree: Node, variable: str, point: fmpq, bits: int = 16) -> arb | None:
+def value_at(
+    tree: Node,
+    variable: str,
+    point: fmpq,
+) -> arb | None:
     """None where the expression is undefined."""
     try:
-        value = constants.enclose(tree, bits, {variable: point})
+        value = constants.enclose(tree, 40, {variable: point})
     except Rejected:
         return None
     return arb(0) if value.contains(0) else value
@@ -124,9 +131,14 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
     """The margin of a `forall` on a grid, with the `mark`, and more finely around its least."""
     marks = [] if mark is None else [mark]
     pieces, margin = sets.pieces(claim.domain), _margin(claim.body)
-    stretches, each = [], max(POINTS // len(pieces), 2)
+    stretches, each, is_partial = [], max(POINTS // len(pieces), 2), False
+    sums = [part for part in walk(claim.body) if isinstance(part, Bind)]
+    has_sum = any(claim.variable in free_names(part.domain) for part in sums)
     for piece in pieces:
         low, high = window(piece, marks)
+        is_partial |= piece.low is None or piece.high is None
+        if has_sum and piece.integers and high > low + LONGEST_SUM:
+            high, is_partial = low + LONGEST_SUM, True
         chosen = {*spread(low, high, piece.integers, each), *(x for x in marks if low <= x <= high)}
         chosen -= {end for end, out in ((low, piece.low_open), (high, piece.high_open)) if out}
         stretches.append(sorted(chosen))
@@ -137,8 +149,7 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
         claim.variable,
         links,
         stretches,
-        all(piece.integers for piece in pieces),
-        any(piece.low is None or piece.high is None for piece in pieces),
+        is_partial,
         relative,
         {x: value_at(margin, claim.variable, x) for points in stretches for x in points},
     )
@@ -149,7 +160,7 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
                 found.values[x] = value_at(
                     substitute(margin, claim.variable, end), claim.variable, x
                 )
-        if (least := found.least()) is not None and least[1] > 0 and least[0] in points[1:-1]:
+        if (least := found.least()) is not None and least[1] != 0 and least[0] in points[1:-1]:
             _zoom(found, margin, points, piece.integers)
     return found
 

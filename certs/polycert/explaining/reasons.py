@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from polycert.explaining.facts import FACTS, METHODS
 from polycert.explaining.prose import Text, brief, count, is_short, joined, number, say
-from polycert.explaining.slack import floor_of, probability_of
+from polycert.explaining.slack import constant_of, floor_of, probability_of
 from polycert.explaining.traces import Trace
-from polycert_checker.arithmetic import constants, exact
-from polycert_checker.norms import classical
-from polycert_checker.norms.statement import read_comparison as read_norms
+from polycert_checker.arithmetic import exact
 from polycert_checker.tails.statement import read_comparison, read_statement
 from polycert_grammar.errors import shorten
-from polycert_grammar.tree import Bind, Node
+from polycert_grammar.tree import MODELS, Bind, Name, Node, Op, walk
 
 MOST_REPEATS = 4  # further uses of a rule that are spelled out, in a whole proof
 MOST_LISTED = 6
@@ -73,25 +71,16 @@ def _bounded(trace: Trace, degree: int) -> Text:
 
 def _methods(trace: Trace, key: str, noun: str) -> Text:
     used = Counter(step.rule for step in trace.fields.steps(key))
-    ways = [f"{count(n, noun)} {METHODS.get(name, f'by {name}')}" for name, n in used.items()]
-    return say("Here: {ways}.", ways="; ".join(ways)) if ways else []
+    ways = [f"{count(n, noun)} {METHODS[name]}" for name, n in used.items()]
+    return say("The proof settles {ways}.", ways=", and ".join(ways)) if ways else []
 
 
 def _floor(trace: Trace, lead: str = "") -> Text:
     return say("{lead}The floor is about {floor}.", lead=lead, floor=number(floor_of(trace), 12))
 
 
-def _constant(value: Node) -> Text:
-    return say("Here that gives a constant of about {c}.", c=constants.enclose(value, 40))
-
-
-def _ehlich_zeller(trace: Trace) -> Text:
-    comparison = read_norms(trace.claim)
-    low, high = map(constants.floor, classical.span(comparison, True))
-    degree, gaps = comparison.inner_degree(), int(high - low)
-    bound = classical.ehlich_zeller_bound(degree, gaps) or 0
-    template = "At degree {d} with {m} gaps, that gives a constant of about {c}."
-    return say(template, d=degree, m=gaps, c=number(bound, 9))
+def _constant(trace: Trace) -> Text:
+    return say("Here that gives a constant of about {c}.", c=number(constant_of(trace), 9))
 
 
 def _given(template: str) -> Callable[[Trace], Text]:
@@ -142,13 +131,11 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "polynomial": lambda trace: say("Its degree is {d}.", d=max(trace.size("coefficients") - 1, 0)),
     "enclosures": lambda trace: joined([_methods(trace, "each", "value"), _noted(trace)]),
     "samples": lambda trace: [
-        f"Here {count(trace.size('at'), 'set')} of samples "
-        f"must serve {count(trace.size('cells'), 'cell')}."
+        f"The proof has {count(trace.size('at'), 'set')} of samples "
+        f"and {count(trace.size('cells'), 'cell')}."
     ],
-    "chebyshev": lambda trace: _constant(
-        classical.chebyshev_bound(read_norms(trace.claim), trace.fields.expression("reach"))
-    ),
-    "ehlich_zeller": _ehlich_zeller,
+    "chebyshev": _constant,
+    "ehlich_zeller": _constant,
     "riesz": _given("The stretches of length {margin} at the two ends are left to a side claim."),
     "via": _cited("Here the middle link is the claim {name}."),
     "point_mass": _given("Here $t$ is {at}, which is in the event, and $m$ is {mass}."),
@@ -160,6 +147,17 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "dominate": _weight,
     "nearby": _given("Here the target is within {gap} of {target}."),
 }
+
+
+def _fact(trace: Trace) -> Text:
+    """The rule's fact, and what its letters are in this claim."""
+    fact, given = FACTS[trace.rule], dict[str, Node]()
+    for part in walk(trace.claim):
+        if isinstance(part, Op) and part.head in (*MODELS, "poly"):
+            given |= zip(MODELS.get(part.head, ("d",)), part.args, strict=False)
+    used = [key for key in given if f"${key}$" in fact and is_short(given[key])]
+    values = joined([say("{x} is {it}", x=Name(key), it=given[key]) for key in used], " and ")
+    return joined([say(fact), values and say("In this claim {values}.", values=values)])
 
 
 def reasons(proof: Trace) -> tuple[list[Reason], str]:
@@ -175,8 +173,8 @@ def reasons(proof: Trace) -> tuple[list[Reason], str]:
             continue
         quoted = told and is_short(trace.claim)
         aim = say("To show: {claim}.", claim=brief(trace.claim)) if quoted else []
-        fact = ["Likewise."] if trace.rule in known else say(FACTS[trace.rule])
+        fact = say("Likewise.") if trace.rule in known else _fact(trace)
         instance = INSTANCES.get(trace.rule, _noted)(trace)
-        told.append(Reason(trace.rule, joined([aim, [*fact], instance])))
+        told.append(Reason(trace.rule, joined([aim, fact, instance])))
     rest = ", ".join(f"{amount} by {rule}" for rule, amount in omitted.items())
     return told, rest and f"The other side claims go the same way: {rest}."

@@ -1,15 +1,14 @@
 """How much room a claim leaves. What the checker has not checked is called an estimate."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb, fmpq
 
 from polycert.explaining import margins
-from polycert.explaining.companions import companion
+from polycert.explaining.companions import Companion, companion
 from polycert.explaining.prose import Real, Text, arb_of, number, say
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, cases
@@ -17,13 +16,19 @@ from polycert.search import Unproved
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.formulas import negate
+from polycert_checker.norms import classical
 from polycert_checker.norms import statement as norms
 from polycert_checker.quantities.statement import read_bound
 from polycert_checker.sign import floors
 from polycert_checker.sign.statement import read, read_floor
 from polycert_checker.tails import statement as tails
+from polycert_grammar.errors import shorten
 from polycert_grammar.tree import Bind, Name, Node, Op, walk
 
+if TYPE_CHECKING:
+    from polycert.provers.tails.optimum import Optimum
+
+MOST_INDEPENDENCE = 200  # past this k, an estimate takes seconds
 MOST_CASES = 4
 UNKNOWN = "The proof does not show how much room is left. A ? for the bound asks for the best one."
 FLOORS = ("orthogonal_steps", "orthogonal_waves", "oscillation")
@@ -57,6 +62,16 @@ def floor_of(trace: Trace) -> Real:
         return constants.enclose(floors.closed_form(distance), 80)
     derive = floors.steps_floor if trace.rule == "orthogonal_steps" else floors.waves_floor
     return derive(distance, trace.fields)
+
+
+def constant_of(trace: Trace) -> Real:
+    """The constant that `chebyshev` or `ehlich_zeller` gives."""
+    comparison = norms.read_comparison(trace.claim)
+    if trace.rule == "chebyshev":
+        reach = trace.fields.expression("reach")
+        return constants.enclose(classical.chebyshev_bound(comparison, reach), 80)
+    low, high = map(constants.floor, classical.span(comparison, True))
+    return classical.ehlich_zeller_bound(comparison.inner_degree(), int(high - low)) or 0
 
 
 def gap(first: Real, second: Real, digits: int = 15) -> str:
@@ -107,6 +122,9 @@ def _derived(trace: Trace) -> Slack | None:
         where = " in the reduced claim" if trace.rule in REDUCING else where
         trace = trace.by()
     claim = trace.claim
+    if trace.rule in ("chebyshev", "ehlich_zeller"):
+        claimed = constants.enclose(norms.read_comparison(claim).constant, 80)
+        return _against("the constant", constant_of(trace), claimed)
     if trace.rule in FLOORS:
         claimed = constants.enclose(read_floor(claim).bound, 80)
         return _against(f"the floor{where}", floor_of(trace), claimed)
@@ -126,6 +144,14 @@ def _derived(trace: Trace) -> Slack | None:
 def universal(claim: Node) -> Node:
     """The claim, or the `forall` that it denies."""
     return negate(claim) if isinstance(claim, Bind) and claim.head == "exists" else claim
+
+
+def worst_case(bits: tails.Bits, comparison: tails.Comparison) -> "Optimum":
+    from polycert.provers.tails.proofs import worst
+
+    if bits.k > MOST_INDEPENDENCE and not bits.determined:
+        raise Unproved("the worst case is too slow to find")
+    return worst(bits, comparison)
 
 
 def _best(what: str, best: Real, stated: Node, how: str) -> Slack:
@@ -151,35 +177,38 @@ def _quantity(claim: Node) -> Slack | None:
     return _best(what, low, bound, "by the prover")
 
 
-def _estimated(trace: Trace) -> Slack | None:
+def _least_margin(trace: Trace, claim: Bind) -> Slack | None:
+    found = margins.margins(claim, margins.point_of(trace))
+    if (least := found.least()) is None:
+        return None
+    kind, (first, last) = "relative margin" if found.relative else "margin", found.ends()
+    line = say(
+        "Estimate (from samples{among}, not checked): the least {kind} is {margin}, at {x} = {at}.",
+        among=say(" between {a} and {b}", a=first, b=last) if found.partial else [],
+        kind=kind,
+        margin=number(least[1], 4),
+        x=Name(claim.variable),
+        at=least[0],
+    )
+    return Slack(f"least {kind} {number(least[1], 3).plain} (estimate)", [line])
+
+
+def _estimated(trace: Trace, refuted: bool) -> Slack | None:
     """The best constant, by the prover's search, or the least margin among samples."""
     if trace.rule == "enclosures":
         return _quantity(trace.claim)
-    if not isinstance(claim := universal(trace.claim), Bind) or not isinstance(claim.domain, Op):
-        return None
-    if claim.domain.head == "kwise":
-        from polycert.provers.tails.proofs import worst
-
-        comparison = tails.read_comparison(claim.body, claim.variable)
-        value = worst(tails.read_statement(claim, "forall").bits, comparison).value
-        return _best("the best bound", value, comparison.turning_point(), "by the prover")
-    if claim.domain.head == "poly":
-        return _best_for_polynomials(claim)
-    found = (
-        margins.margins(claim, margins.point_of(trace))
-        if margins.is_in_one_variable(claim)
-        else None
-    )
-    if found and (least := found.least()):
-        ends = found.stretches[0][0], found.stretches[-1][-1]
-        line = say(
-            "Estimate (from samples{among}, not checked): the least {kind} is {margin}, at {x}.",
-            kind=(kind := "relative margin" if found.relative else "margin"),
-            among=say(" between {a} and {b}", a=ends[0], b=ends[1]) if found.partial else [],
-            margin=number(least[1], 4),
-            x=say("{name} = {x}", name=Name(claim.variable), x=least[0]),
-        )
-        return Slack(f"least {kind} {number(least[1], 3).plain} (estimate)", [line])
+    match claim := universal(trace.claim):
+        case Bind(_, variable, Op("kwise"), body):
+            comparison = tails.read_comparison(body, variable)
+            value = worst_case(tails.read_statement(claim, "forall").bits, comparison).value
+            return _best("the best bound", value, comparison.turning_point(), "by the prover")
+        case Bind(_, _, Op("poly")):
+            return _best_for_polynomials(claim)
+        case Bind(_, _, _, Op("==" | "!=")):
+            return None
+        # The margin is that of a `forall`, so it says nothing if the user asked for `exists`.
+        case Bind() if margins.is_in_one_variable(claim) and refuted != (claim is trace.claim):
+            return _least_margin(trace, claim)
     return None
 
 
@@ -202,36 +231,33 @@ def _best_for_polynomials(claim: Bind) -> Slack | None:
     return Slack(f"degree {degree} reaches {number(error, 4).plain} (estimate)", [line])
 
 
-def _findings(subject: Subject) -> Iterator[Slack]:
-    if paired := companion(subject):
-        template = (
-            "{kind}: the claim holds with {held}, and fails with {failed} ({name}, verified).{rest}"
-        )
-        kind = "Sharp" if paired.sharp else "Bracket"
-        rest = "" if paired.sharp else " Nothing is proved in between."
-        name = paired.subject.claim.name
-        line = say(
-            template, kind=kind, held=paired.held, failed=paired.failed, name=name, rest=rest
-        )
-        yield Slack(kind.lower(), [line])
-    parts = list(islice(cases(subject.trace), MOST_CASES))
-    for trace in parts:
-        with suppress(Rejected):
-            if derived := _derived(trace):
-                refuted = subject.verdict.status == "refuted"
-                form = "broken by {}" if refuted else "{} to spare in the proof"
-                is_telling = derived.headline and len(parts) == 1
-                yield derived._replace(headline=form.format(derived.headline) if is_telling else "")
-    with suppress(Rejected, Unproved, LimitReached):
-        if not paired and len(parts) == 1 and (estimate := _estimated(parts[0])):
-            yield estimate
+def _paired(paired: Companion) -> Slack:
+    line = say(
+        "{kind}: the claim holds with {held}, and fails with {failed} ({name}, verified).{rest}",
+        kind=(kind := "Sharp" if paired.sharp else "Bracket"),
+        held=paired.held,
+        failed=paired.failed,
+        name=shorten(paired.subject.claim.name),
+        rest="" if paired.sharp else " The values between are left open.",
+    )
+    return Slack(kind.lower(), [line])
 
 
 def slack(subject: Subject) -> Slack:
     """The headline is "sharp" or "bracket" just if a verified companion shows it."""
-    found = list(_findings(subject)) if subject.accepted else []
-    if subject.verdict.status == "verified" and not found:
-        return Slack("", [[UNKNOWN]])
-    lines = [line for each in found for line in each.lines]
-    ranked = found if subject.verdict.status == "refuted" or companion(subject) else found[::-1]
-    return Slack(ranked[0].headline if ranked else "", lines)
+    if not subject.accepted:
+        return Slack("", [])
+    paired, refuted = companion(subject), subject.verdict.status == "refuted"
+    headline, lines = _paired(paired) if paired else Slack("", [])
+    parts = list(islice(cases(subject.trace), MOST_CASES))
+    for trace in parts:
+        with suppress(Rejected):
+            if derived := _derived(trace):
+                lines += derived.lines
+                if derived.headline and not paired and len(parts) == 1:
+                    form = "broken by {}" if refuted else "{} to spare in the proof"
+                    headline = form.format(derived.headline)
+    with suppress(Rejected, Unproved, LimitReached):
+        if not paired and len(parts) == 1 and (estimate := _estimated(parts[0], refuted)):
+            headline, lines = headline if refuted else estimate.headline, lines + estimate.lines
+    return Slack(headline, lines or [say(UNKNOWN)] * (not refuted))

@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 from html import escape
+from itertools import pairwise
 
 from polycert.explaining import words
-from polycert.explaining.prose import Text
+from polycert.explaining.prose import Math, Text
 from polycert.explaining.reasons import reasons
 from polycert.explaining.slack import slack
 from polycert.explaining.subjects import File, Subject
@@ -14,17 +15,27 @@ from polycert.latex import latex
 from polycert.passages import passages
 from polycert.reporting.mathml import mathml
 from polycert_grammar.errors import printable, shorten
+from polycert_grammar.tree import Bind, Node, Op
 
 LONGEST_COMMENT = 1500
+STOPS = (".", ",", ";", ":")
 
 
-def text(words: str) -> str:
+def text(given: str) -> str:
     """Anyone's text, as HTML that shows it and does nothing else."""
-    return escape(printable(words))
+    return escape(printable(given))
 
 
 def sentence(parts: Text) -> str:
-    return "".join(text(part) if isinstance(part, str) else mathml(part.tex) for part in parts)
+    shown, stop = [], ""
+    for part, following in pairwise([*filter(None, parts), ""]):
+        if isinstance(part, str):
+            shown.append(text(part.removeprefix(stop)))
+        stop = ""
+        if isinstance(part, Math):
+            stop = following[0] if isinstance(following, str) and following[:1] in STOPS else ""
+            shown.append(mathml(part.tex, stop=stop))
+    return "".join(shown)
 
 
 @lru_cache(maxsize=1)
@@ -52,6 +63,14 @@ def introduction(subject: Subject) -> str:
     return _quoted(_before(subject)[0])
 
 
+def _typeset(formula: Node) -> str:
+    """A leading `not` goes without brackets, inside which no line could break."""
+    match formula:
+        case Op("not", (Bind() as inner,)):
+            return r"\text{not }" + latex(inner)
+    return latex(formula)
+
+
 def statement(subject: Subject) -> str:
     if len(subject.verdict.statement) > LONGEST_STATEMENT:
         return ""
@@ -59,7 +78,7 @@ def statement(subject: Subject) -> str:
     if subject.verdict.status == "refuted":
         lead = "This is false. What is proved: "
     return (
-        f'<div class="formula">{mathml(latex(subject.claim.formula), display=True)}</div>'
+        f'<div class="formula">{mathml(_typeset(subject.claim.formula), display=True)}</div>'
         f"<p><b>{lead}</b>{sentence(words.in_words(subject.established))}</p>"
         + _quoted(_before(subject)[1])
     )

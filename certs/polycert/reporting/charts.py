@@ -65,3 +65,10 @@ def values_of(poly: fmpq_poly, xs: Sequence[fmpq]) -> list[arb]:
     limits.spend(len(xs) * poly.length() * (1 + size // 20_000))
     top, bottom = fmpq_poly(poly.numer()), balls.ball(poly.denom())
     return [balls.ball(top(x)) / bottom for x in xs]
+
+
+def lowest_arch(series: Series) -> arb | None:
+    """The least local maximum of the size, which a linear axis would flatten."""
+    sizes = [abs(arb(y)).mid() for y in series.ys if y is not None]
+    triples = zip(sizes, sizes[1:], sizes[2:], strict=False)
+    return min((here for before, here, after in triples if before < here >= after), default=None)

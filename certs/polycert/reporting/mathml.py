@@ -131,8 +131,11 @@ def _fenced(left: str, inside: str, right: str) -> str:
     return f"<mrow>{opening}{inside}{closing}</mrow>"
 
 
-def mathml(tex: str, display: bool = False) -> str:
-    """Browsers do not break a formula, so it comes as several, between which they may."""
+def mathml(tex: str, display: bool = False, stop: str = "") -> str:
+    """Browsers do not break a formula, so it comes as several, between which they may.
+
+    A `stop` is punctuation that must stay on the formula's line.
+    """
     pieces, depth, previous, is_long = [""], 0, "", len(tex) > UNBROKEN
     for token, markup in _Reader(tex).items():
         is_break = previous == r"\;" or (token in BREAKS and not markup.startswith("<mi>−"))
@@ -141,6 +144,7 @@ def mathml(tex: str, display: bool = False) -> str:
         pieces[-1] += markup
         depth += (token in OPENING) - (token in FENCES and token not in (*OPENING, "|"))
         previous = token
+    pieces[-1] += stop and f"<mtext>{escape(stop)}</mtext>"
     opening = '<math displaystyle="true">' if display else "<math>"
     # An operator that begins a formula keeps its spacing only inside a row.
     return "<wbr>".join(f"{opening}<mrow></mrow>{piece}</math>" for piece in pieces)

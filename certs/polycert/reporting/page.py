@@ -54,7 +54,7 @@ def _headline(claim: Described) -> str:
 
 
 def _name(claim: Described) -> str:
-    return text(shorten(claim.verdict.name, 80))
+    return text(shorten(claim.verdict.name, 80)).replace("_", "_<wbr>")
 
 
 def _file(claim: Described) -> str:

@@ -21,6 +21,7 @@ from polycert.reporting.charts import (
     Series,
     label_of,
     level,
+    lowest_arch,
     name_of,
     values_of,
 )
@@ -100,7 +101,22 @@ def _bounded_side(found: Attained) -> Panel:
         series += [level("±1", "grey", xs, 1), level("", "grey", xs, -1)]
 
     origin = fmpq(xs[len(xs) // 2].floor())
-    return Panel("x", "value", series, "linear" if right.kind == "sup" else "auto", origin=origin)
+    panel = Panel("x", "value", series, origin=origin)
+    return (
+        panel._replace(heights="auto", finest=lowest_arch(series[0]))
+        if right.kind != "sup"
+        else panel
+    )
+
+
+def _visible(found: Attained, place: fmpq, end: fmpq) -> fmpq:
+    """`end`, moved towards the peak until a steep weight leaves something to see halfway."""
+    for _ in range(30):
+        peak, halfway = _weighted(found, found.comparison.left, [place, (place + end) / 2])
+        if peak is None or halfway is None or not 100 * abs(arb(halfway)) < abs(arb(peak)):
+            break
+        end = (place + end) / 2
+    return end
 
 
 def _peak(found: Attained) -> Panel:
@@ -117,6 +133,7 @@ def _peak(found: Attained) -> Panel:
         low, high = place - reach, place + reach
     if first < last:
         low, high = max(low, first), min(high, last)
+    low, high = (_visible(found, place, end) for end in (low, high))
     xs = [low + (high - low) * j / 120 for j in range(121)]
     series = [Series(_norm_label(left), "line", "blue", xs, _weighted(found, left, xs))]
     start, stop = window(right.pieces[0])
@@ -153,7 +170,8 @@ def _around_weight(distance: Distance) -> list[fmpq]:
     except Rejected:
         return spread(fmpq(-6), fmpq(6))
     with balls.precision(30):
-        depth = (DEPTH + 2 / weight.power) / constants.enclose(weight.rate, 30)
+        fall = fmpq(2) if distance.measure == "sup" else DEPTH + 2 / weight.power
+        depth = fall / constants.enclose(weight.rate, 30)
         reach = balls.midpoint(depth ** arb(1 / weight.power))
     return [weight.centre + reach * j * abs(j) / 120**2 for j in range(-120, 121)]
 
@@ -181,7 +199,7 @@ def _witness(trace: Trace) -> Panel:
 
 
 def _errors(claim: Bind, distance: Distance) -> Panel:
-    degrees = sorted({*DEGREES, distance.degree or 1})
+    degrees = sorted({*DEGREES, 1 if distance.degree is None else distance.degree})
     errors = [arb(error) for error in results.errors_by_degree(claim, degrees)]
     xs, bound = [fmpq(degree) for degree in degrees], constants.enclose(read(claim).bound, 30)
     series = [
@@ -196,8 +214,8 @@ def _errors(claim: Bind, distance: Distance) -> Panel:
         if weight_of(distance).power < 1:
             floor = constants.enclose(floors.closed_form(distance._replace(degree=None)), 30)
             series.append(level("a floor", "grey", xs, floor))
-        series.append(Series("the claim", "mark", "red", [fmpq(distance.degree or 1)], [bound]))
-    return Panel("degree", "error", series, widths="log")
+        series.append(Series("the claim", "mark", "red", [fmpq(distance.degree)], [bound]))
+    return Panel("degree", "error", series, widths="log" if degrees[0] else "linear")
 
 
 def approximation(trace: Trace, claim: Bind) -> Chart | None:

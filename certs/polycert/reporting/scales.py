@@ -21,7 +21,7 @@ class Scale(NamedTuple):
     place: Callable[[Real], float]
     ticks: Callable[[float, float], list[tuple[float, str]]]
     origin: fmpq | None = None  # what was subtracted
-    is_linear: bool = False
+    remark: str = " (log)"  # for the name of the axis
 
 
 def _decades(value: Real) -> float:
@@ -51,14 +51,17 @@ def _linear(values: Sequence[Real], origin: fmpq | None) -> Scale:
         exact = [value for value in values if isinstance(value, fmpq)]
         origin = origin if abs(origin) > NARROW * (max(exact) - min(exact)) > 0 else None
     shift = origin or 0
-    decade = round(max((_decades(x - shift) for x in values if x != shift), default=0))
-    unit = arb(10) ** (0 if abs(decade) < 6 else decade)
+    decade = math.floor(max((_decades(x - shift) for x in values if x != shift), default=0))
+    unit = arb(10) ** (0 if -4 < decade < 6 else decade)
 
     def ticks(low: float, high: float) -> list[tuple[float, str]]:
         places = _round_places(low, high, whole and unit == 1)
-        return [(place, written(arb(round(place, 12)) * unit)) for place in places]
+        return [(place, written(arb(round(place, 12)))) for place in places]
 
-    return Scale(lambda value: float(balls.ball(value - shift) / unit), ticks, origin, True)
+    def place(value: Real) -> float:
+        return float(f"{float(balls.ball(value - shift) / unit):.10g}")  # no noise on a flat line
+
+    return Scale(place, ticks, origin, "" if unit == 1 else f" (× {_power(decade)})")
 
 
 def _logarithmic() -> Scale:
