@@ -9,6 +9,7 @@ from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import INTERVALS, MODELS, Node, Op, minus, op, walk
 
+PIECES = (*INTERVALS, "..")
 ARGUMENTS = {
     **MODELS,
     "binom": ("n", "p"),
@@ -26,7 +27,7 @@ def defect(formula: Node) -> str | None:
     quick = limits.current()._replace(work=100_000, precision=1024)
     with limits.metered(quick):
         for part in walk(formula):
-            if isinstance(part, Op):
+            if isinstance(part, Op) and (part.head in PIECES or part.head in ARGUMENTS):
                 with suppress(Rejected, LimitReached):  # a variable, a hole, or a hard number
                     if reason := _defect(part):
                         return f"{shorten(show(part), 120)} {reason}"
@@ -34,9 +35,9 @@ def defect(formula: Node) -> str | None:
 
 
 def _defect(part: Op) -> str | None:
-    if part.head in INTERVALS or part.head == "..":
+    if part.head in PIECES:
         return "is an empty set" if sets.pieces(part)[0].is_empty() else None
-    given = dict(zip(ARGUMENTS.get(part.head, ()), part.args, strict=False))
+    given = dict(zip(ARGUMENTS[part.head], part.args, strict=False))
     for key, value in given.items():
         with suppress(Rejected):
             if requirement := _unmet(key, value, given):

@@ -115,7 +115,10 @@ def walk(tree: Node) -> Iterator[Node]:
     pending = [tree]
     while pending:
         yield (current := pending.pop())
-        pending.extend(reversed(children(current)))
+        if isinstance(current, Op):
+            pending += current.args[::-1]
+        elif isinstance(current, Bind):
+            pending += current.body, current.domain
 
 
 def map_children(tree: Node, change: Callable[[Node], Node]) -> Node:
@@ -127,11 +130,17 @@ def map_children(tree: Node, change: Callable[[Node], Node]) -> Node:
 
 
 def free_names(tree: Node) -> set[str]:
-    if isinstance(tree, Name):
-        return {tree.id}
-    if isinstance(tree, Bind):
-        return free_names(tree.domain) | (free_names(tree.body) - {tree.variable})
-    return {name for child in children(tree) for name in free_names(child)}
+    names: set[str] = set()
+    pending = [tree]
+    for part in pending:
+        if isinstance(part, Op):
+            pending += part.args
+        elif isinstance(part, Name):
+            names.add(part.id)
+        elif isinstance(part, Bind):
+            pending.append(part.domain)
+            names |= free_names(part.body) - {part.variable}
+    return names
 
 
 def bound_names(tree: Node) -> list[str]:
