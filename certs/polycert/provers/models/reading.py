@@ -40,12 +40,13 @@ def law_of(claim: Node, step: Step) -> dict[fmpq, fmpq] | None:
 
 
 def polynomial_of(claim: Node, step: Step) -> fmpq_poly | None:
-    """The polynomial in S of a `parities` or `convex` step; None for other rules.
+    """The polynomial in S of a `parities`, `convex` or `rounding` step; None for other rules.
 
-    It is above the event's indicator for an upper bound, and below it for a lower bound.
+    It is above the event's indicator for an upper bound, and below it for a lower bound. For
+    `rounding` that is so of the polygon through its values at the integers.
     """
     claim, fields = normal_form(claim), Fields(step.fields)
-    if not (step.rule in ("parities", "convex") and isinstance(claim, Bind)):
+    if not (step.rule in ("parities", "convex", "rounding") and isinstance(claim, Bind)):
         return None
     comparison = read_comparison(claim.body, claim.variable)
     upper = comparison.is_upper_bound()
@@ -56,6 +57,7 @@ def polynomial_of(claim: Node, step: Step) -> fmpq_poly | None:
         model, mean, _ = sums.read_closed(claim, "forall")
         poly = sandwiches.read_polynomial(fields, claim.variable, None)
         event = sandwiches.covered_event(comparison, upper)
-        height = sandwiches.least_height(poly, event, mean, sums.support(model, mean))
-        poly = fmpq_poly() if height is None else poly / approximate(height, BITS)
+        markov = sums.markov if step.rule == "convex" else sums.rounded_markov
+        bound = approximate(markov(model, mean, event, poly), BITS)
+        poly *= bound / sums.reference_mean(model, mean, poly) if bound != 0 else 0
     return poly if upper else 1 - poly
