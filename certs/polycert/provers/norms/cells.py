@@ -232,8 +232,8 @@ class Middle(Cell):
         first = Settled(problem, terrain, Span(low, low + 1, False), self.start)
         if high - low == 1:
             return [first]
-        mirrored = [low + high - point for point in reversed(first.extremal.points)]
-        last = Settled(problem, terrain, Span(high - 1, high, False), mirrored)
+        last = Cell(problem, terrain, Span(high - 1, high, False))
+        last.try_samples([low + high - point for point in reversed(first.extremal.samples)])
         if high - low == 2:
             return [first, last]
         middle = Middle(problem, margin + 1, first.extremal.points)
