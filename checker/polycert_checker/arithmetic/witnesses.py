@@ -113,9 +113,9 @@ def wave_correlation(weight: Weight, right: list[Term], left: list[Term], target
     return total
 
 
-def _size(term: Term, u: fmpq) -> arb:
+def _size(term: Term, u: arb) -> arb:
     """A bound on the term over exp(-u), from u on."""
-    return abs(term.amplitude) * arb(-term.decay * u).exp()
+    return abs(term.amplitude) * (-term.decay * u).exp()
 
 
 def _powers(first: acb, ratio: acb) -> list[acb]:
@@ -125,52 +125,50 @@ def _powers(first: acb, ratio: acb) -> list[acb]:
     return values
 
 
-def _cell_bounds(terms: list[Term], cuts: list[fmpq]) -> Iterator[tuple[fmpq, arb]]:
+def _cell_bounds(terms: list[Term], cuts: list[fmpq]) -> Iterator[tuple[arb, arb]]:
     """For each cell up to the last cut, its right end and a bound on G = exp(u)·(sum of terms).
 
     G is within h⁴·max|G''''|/384 of the cubic with its values and slopes at the cell's ends,
     and that cubic lies between its Bézier points: G, G + h·G'/3, G - h·G'/3, G.
     """
     for low, high in pairwise([fmpq(0), *cuts]):
-        limits.spend(1000 + 100 * len(terms))
-        width, error = (high - low) / GRID**2, arb(0)
+        limits.spend(1000 + 100 * len(terms) + (low.height_bits() + high.height_bits()) // 20)
+        width, u, error = arb(high - low) / GRID**2, arb(low), arb(0)
         coarse, fine = [], []
-        sizes = [_size(term, low) for term in terms]
+        sizes = [_size(term, u) for term in terms]
         negligible = largest(sizes) / 2**20
         for term, size in zip(terms, sizes, strict=True):
             growth = acb(arb(-term.decay), term.frequency)
-            stride = growth * arb(width)
+            stride = growth * width
             if size < negligible:
                 error += size
                 continue
             error += size * abs(stride * stride * stride * stride) / 384
-            first = term.amplitude * (growth * arb(low)).exp()
+            first = term.amplitude * (growth * u).exp()
             coarse.append(_powers(first, (stride * GRID).exp())[:GRID])
             fine.append(_powers(acb(1), stride.exp()) + _powers(stride / 3, stride.exp()))
-        samples = acb_mat(GRID, 2 * GRID + 2)
-        if coarse:
-            samples = acb_mat(coarse).transpose() * acb_mat(fine)
-        for row in samples.real.tolist():
+        for row in (acb_mat(coarse).transpose() * acb_mat(fine)).real.tolist():
             for (start, rise), (end, fall) in pairwise(zip(row, row[GRID + 1 :], strict=False)):
-                low += width
-                yield low, largest([start, start + rise, end - fall, end]) + error
+                u += width
+                yield u, largest([start, start + rise, end - fall, end]) + error
 
 
 def wave_height(terms: list[Term], cuts: list[fmpq]) -> arb:
     """A bound on |G| for u >= 0."""
-    beyond = sum((_size(term, max(cuts, default=fmpq(0))) for term in terms), arb(0))
+    last = arb(cuts[-1] if cuts else 0)
+    beyond = sum((_size(term, last) for term in terms), arb(0))
     return largest([beyond, *(bound for _, bound in _cell_bounds(terms, cuts))])
 
 
 def wave_area(weight: Weight, terms: list[Term], cuts: list[fmpq]) -> arb:
     """A bound on the integral of |G| over y > 0, at u = rate·y^power. Decays must be positive."""
     rate, s = constants.enclose(weight.rate, ctx.prec), arb(1 / weight.power)
-    total = reached = arb(0)
+    total, reached, last = arb(0), arb(0), arb(cuts[-1] if cuts else 0)
     for high, bound in _cell_bounds(terms, cuts):
-        total += bound * (arb(high) ** s - reached)
-        reached = arb(high) ** s
+        total += bound * (high**s - reached)
+        reached = high**s
     for term in terms:
         limits.spend(300 + (1 / weight.power).ceil())
-        tail = arb(term.decay * max(cuts, default=fmpq(0))).gamma_upper(s)
+        tail = (term.decay * last).gamma_upper(s)
         total += abs(term.amplitude) * tail * s / arb(term.decay) ** s
     return largest([total / rate**s])

@@ -34,7 +34,7 @@ def _increasing(values: list[fmpq], what: str) -> list[fmpq]:
 def _heavy_weight(distance: Distance) -> Weight:
     weight = exponential(distance)
     if not weight.power < 1:
-        raise Rejected(f"a floor for every degree needs an exponent below 1, not {weight.power}")
+        raise Rejected(f"waves need an exponent below 1, not {balls.show(weight.power)}")
     return weight
 
 
@@ -46,7 +46,8 @@ def steps_floor(distance: Distance, fields: Fields) -> fmpq:
     if not fixed or not all(0 <= index <= len(ends) for index in fixed):
         raise Rejected(f"fixed must name some of the intervals 0..{len(ends)}")
     if (free := len(ends) + 1 - len(fixed)) <= distance.degree:
-        raise Rejected(f"{free} free levels cannot cancel the moments of degree {distance.degree}")
+        degree = balls.show(fmpq(distance.degree))
+        raise Rejected(f"{free} free levels cannot cancel the moments of degree {degree}")
     with balls.precision(fields.integer("bits")):
         levels = witnesses.step_levels(weight, ends, fixed)
         correlation = witnesses.step_correlation(weight, ends, levels, pieces(distance))
@@ -110,15 +111,21 @@ def orthogonal_waves(claim: Node, fields: Fields, context: Context) -> None:
     _conclude(distance, node(waves_floor(distance, fields)))
 
 
+def is_flat(distance: Distance) -> bool:
+    """Whether q and each piece of f are constants, to which sgn(x - s)·w is orthogonal."""
+    return distance.degree == 0 and all(piece.poly.degree() < 1 for piece in pieces(distance))
+
+
 def closed_form(distance: Distance) -> Node:
-    weight = exponential(distance) if distance.degree == 0 else _heavy_weight(distance)
+    flat = is_flat(distance)
+    weight = exponential(distance) if flat else _heavy_weight(distance)
     target = pieces(distance)
     jump = target[-1].poly - target[0].poly
     if len(target) != 2 or target[0].high != weight.centre or jump.degree() != 0:
         raise Unsupported("f must be a polynomial plus one jump at the centre of the weight")
     if distance.measure != "integral":
         raise Unsupported("the closed form bounds an E or an integral")
-    angle = 0 if distance.degree == 0 else op("*", op("pi"), weight.power / 2)
+    angle = 0 if flat else op("*", op("pi"), weight.power / 2)
     share = op("^", op("cos", angle), 1 / weight.power)
     return product(node(abs(jump[0]) / 2), weight.scale, mass(weight), share)
 
@@ -126,8 +133,8 @@ def closed_form(distance: Distance) -> Node:
 def oscillation(claim: Node, fields: Fields, context: Context) -> None:
     """The single wave g = sgn(x - s)·sin(u·tan(πγ/2))·w, for 0 < γ < 1, in closed form.
 
-    If f jumps by J at s, the floor is |J|/2 · cos(πγ/2)^(1/γ) · ∫w. At degree 0, and for any γ,
-    g = sgn(x - s)·w gives |J|/2 · ∫w.
+    If f jumps by J at s, the floor is |J|/2 · cos(πγ/2)^(1/γ) · ∫w. If q and the pieces of f are
+    constants, then for any γ, g = sgn(x - s)·w gives |J|/2 · ∫w.
     """
     distance = read_floor(claim)
     _conclude(distance, closed_form(distance))
@@ -156,5 +163,5 @@ def dense(claim: Node, fields: Fields, context: Context) -> str:
     sides = [(cut, p.poly(cut)) for p in pieces(distance) for cut in p[:2] if cut is not None]
     for cut, limit in sides if distance.measure == "sup" else []:
         if constants.sign(minus(distance.target, limit), {distance.variable: cut}) != 0:
-            raise Rejected(f"under a sup f must be continuous, but it jumps at {cut}")
+            raise Rejected(f"under a sup f must be continuous, but it jumps at {balls.show(cut)}")
     return "polynomials are dense under this weight"

@@ -114,7 +114,7 @@ def _oscillation(distance: Distance) -> Witness:
 
     def ratio(x: Floats) -> Floats:
         phases = _depths(weight, x) * np.tan(np.pi * float(weight.power) / 2)
-        wave = 1 if distance.degree == 0 else np.sin(phases)
+        wave = 1 if rules.is_flat(distance) else np.sin(phases)
         return np.asarray(np.where(np.asarray(x) < float(weight.centre), -rise, rise) * wave)
 
     return Witness(distance, float(ball(rules.closed_form(distance))), ratio)
