@@ -62,6 +62,11 @@ def chebyshev(claim: Node, fields: Fields, context: Context) -> None:
     _require_at_least(comparison.constant, chebyshev_bound(comparison, reach))
 
 
+def count_gaps(comparison: Comparison) -> int:
+    low, high = span(comparison, True)
+    return int(constants.floor(minus(high, low)))
+
+
 def ehlich_zeller_bound(degree: int, gaps: int) -> fmpq | None:
     loss = fmpq(degree**2 * (degree**2 - 1), 6 * gaps**2)
     return 1 / (1 - loss) if loss < 1 else None
@@ -73,8 +78,7 @@ def ehlich_zeller(claim: Node, fields: Fields, context: Context) -> None:
     V. Markov gives |p''| ≤ 8ρ·M, and an inner maximum has p' = 0 within 1/2 of an integer.
     """
     comparison = read_comparison(claim)
-    low, high = span(comparison, True)
-    bound = ehlich_zeller_bound(comparison.inner_degree(), int(constants.floor(minus(high, low))))
+    bound = ehlich_zeller_bound(comparison.inner_degree(), count_gaps(comparison))
     if bound is None:
         raise Rejected("d^2*(d^2 - 1) must be less than 6*m^2")
     _require_at_least(comparison.constant, node(bound))
@@ -86,27 +90,25 @@ def half_angle(degree: int, gaps: int, margin: int) -> Node:
     return op("*", fmpq(degree, 2), minus(inner, outer))
 
 
-def near_the_ends(comparison: Comparison, margin: int) -> Comparison:
-    low, high = map(constants.floor, span(comparison, True))
-    ends = op("union", op("[]", low, low + margin), op("[]", high - margin, high))
-    right = comparison.right
-    left = make_norm(Bind("sup", X.id, ends, ONE), right.order, right.argument)
-    return comparison._replace(left=left)
+def near_the_start(comparison: Comparison, margin: int) -> Comparison:
+    low, right = constants.floor(span(comparison, True)[0]), comparison.right
+    start = Bind("sup", X.id, op("[]", low, low + margin), ONE)
+    return comparison._replace(left=make_norm(start, right.order, right.argument))
 
 
 def riesz(claim: Node, fields: Fields, context: Context) -> None:
     """M. Riesz: if |p(cos θ)| has its maximum M at θ₀, it is at least M·cos(d·(θ - θ₀)) nearby.
 
     So if the maximum over [0, m] is `margin` or more from both ends, M ≤ sup on 0..m / cos(d·Δ/2),
-    as no gap there is wider than Δ, and d·Δ < π. The comparison for the two ends is owed.
+    as no gap there is wider than Δ, and d·Δ < π. The comparison for the first end is owed, and
+    gives that for the other when it is used for p(m - y).
     """
     comparison, margin = read_comparison(claim), fields.integer("margin")
-    low, high = span(comparison, True)
-    gaps = int(constants.floor(minus(high, low)))
-    if not 0 <= 2 * margin < gaps:
-        raise Rejected("the margin must be at least 0, and less than half the range")
-    angle = half_angle(comparison.inner_degree(), gaps, margin)
-    if constants.sign(minus(op("pi"), op("*", 2, angle))) <= 0:
-        raise Rejected("the degree times the angle of the widest gap must be less than pi")
-    _require_at_least(comparison.constant, op("/", 1, op("cos", angle)))
-    context.owe(near_the_ends(comparison, margin).claim(), fields.step("by"))
+    if margin < 0:
+        raise Rejected("the margin must be at least 0")
+    if 2 * margin < (gaps := count_gaps(comparison)):
+        angle = half_angle(comparison.inner_degree(), gaps, margin)
+        if constants.sign(minus(op("pi"), op("*", 2, angle))) <= 0:
+            raise Rejected("the degree times the angle of the widest gap must be less than pi")
+        _require_at_least(comparison.constant, op("/", 1, op("cos", angle)))
+    context.owe(near_the_start(comparison, margin).claim(), fields.step("by"))

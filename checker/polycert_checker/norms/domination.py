@@ -1,10 +1,11 @@
 """The rule `pointwise`, and the claims about weights that it shares with `samples`."""
 
+from polycert_checker import limits
 from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import canonical
 from polycert_checker.kernel import Context, Fields
-from polycert_checker.norms.statement import Comparison, X, read_comparison
+from polycert_checker.norms.statement import Comparison, Norm, X, read_comparison
 from polycert_checker.quantities.statement import ONE, product, split_constant
 from polycert_checker.quantities.weight import read_weight
 from polycert_checker.sets import Piece
@@ -67,6 +68,16 @@ def is_inside(inner: Piece, outer: Piece) -> bool:
     )
 
 
+def is_within(piece: Piece, norm: Norm) -> bool:
+    limits.spend(len(norm.pieces))
+    return any(is_inside(piece, outer) for outer in norm.pieces)
+
+
+def _is_positive_by_form(weight: Node) -> bool:
+    form = read_weight(weight, X.id)
+    return form is not None and constants.sign(form.scale) > 0  # raises if it is undefined
+
+
 def sign_claims(comparison: Comparison) -> list[Node]:
     """That each weight is defined and not negative, unless its form shows it.
 
@@ -76,7 +87,7 @@ def sign_claims(comparison: Comparison) -> list[Node]:
     return [
         throughout(piece, op(">=", norm.written.body, 0))
         for norm in ([right] if left.kind == "sup" else [left, right])
-        if read_weight(norm.written.body, X.id) is None
+        if not _is_positive_by_form(norm.written.body)
         for piece in norm.pieces
     ]
 
@@ -97,7 +108,7 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
     if (left.kind, right.kind) in (("sup", "integral"), ("sum", "integral"), ("integral", "sum")):
         raise Unsupported("an integral bounds only an integral, and a sum bounds no integral")
     for piece in pieces:
-        if not any(is_inside(image(comparison, piece), outer) for outer in right.pieces):
+        if not is_within(image(comparison, piece), right):
             raise Rejected(f"{shorten(show(set_node(piece)))} is not inside the right-hand set")
     line = comparison.to_right()
     weight = right.weight_at(line(X))

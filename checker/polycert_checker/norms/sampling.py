@@ -13,7 +13,7 @@ from polycert_checker.norms import means
 from polycert_checker.norms.bases import majorant, point_basis
 from polycert_checker.norms.domination import (
     domination_claims,
-    is_inside,
+    is_within,
     owe_each,
     set_node,
     sign_claims,
@@ -46,7 +46,7 @@ def cell_claim(left: Norm, part: Piece, frame: fmpq_poly, bound: fmpq_poly, most
 
 def floor_claim(right: Norm, low: fmpq, high: fmpq, floor: fmpq_poly) -> Node:
     piece = Piece(Number(low), Number(high), False, False, False)
-    if not any(is_inside(piece, outer) for outer in right.pieces):
+    if not is_within(piece, right):
         raise Rejected("a floor must lie inside the right-hand set")
     return throughout(piece, op("<=", op("abs", exact.polynomial_node(floor, X)), right.weight))
 

@@ -7,7 +7,7 @@ from flint import fmpq
 from polycert_checker import sets
 from polycert_checker.arithmetic import constants, exact
 from polycert_checker.errors import Unsupported
-from polycert_checker.quantities.statement import ONE, as_integral, product
+from polycert_checker.quantities.statement import ONE, as_integral, product, quantities
 from polycert_checker.sets import Piece
 from polycert_checker.tails.events import affine, whole_number
 from polycert_grammar.errors import shorten
@@ -95,6 +95,8 @@ class Comparison(NamedTuple):
 def make_norm(written: Bind, order: int, argument: Line) -> Norm:
     plain = as_integral(written)
     pieces, weight = sets.pieces(plain.domain), plain.body
+    if quantities(weight):  # one that is infinite would leave the norm undefined
+        raise Unsupported("a weight may not hold a sup, an integral or an E")
     for piece in pieces:
         if piece.is_empty() or (plain.head != "sup" and piece.integers != (plain.head == "sum")):
             raise Unsupported("no set may be empty; a sum is over integers, an integral over reals")

@@ -141,7 +141,7 @@ def test_a_claim_that_is_no_comparison_is_refused(statement, reason):
         (grid("2", left="[0, 25]"), "ehlich_zeller {}", "too far"),
         (grid("99", 8), "ehlich_zeller {}", "less than 6"),
         (grid("2"), riesz(-1), "margin must be"),
-        (grid("2"), riesz(12), "margin must be"),
+        (grid("2"), riesz(12), "not inside"),
         (grid("99", 8), riesz(0), "less than pi"),
         (grid("2"), riesz(1), "not inside"),
     ],

@@ -211,7 +211,10 @@ class Narrow(Cell):
 
 
 class Middle(Cell):
-    """All but `margin` gaps at each end of evenly spaced points, where Riesz's lemma is enough."""
+    """All but `margin` gaps at each end of evenly spaced points, where Riesz's lemma is enough.
+
+    The last gaps mirror the first, and need no cells.
+    """
 
     def __init__(self, problem: Problem, margin: int, start: Sequence[fmpq] = ()) -> None:
         terrain = problem.left[0]
@@ -222,24 +225,20 @@ class Middle(Cell):
             self.upper = self.upper.min(arb(short).mid())
 
     def _riesz(self, margin: int) -> arb:
+        if 2 * margin >= self.gaps:
+            return arb(0)
         angle = curves.number(classical.half_angle(self.problem.degree, self.gaps, margin))
         return (1 / angle.cos()).mid() if 2 * angle < arb.pi() - 1e-9 else arb.pos_inf()
 
     @cached_property
     def children(self) -> list[Cell]:
         problem, terrain, margin = self.problem, self.terrain, self.margin
-        low, high = terrain.low + margin, terrain.high - margin
+        low = terrain.low + margin
         first = Settled(problem, terrain, Span(low, low + 1, False), self.start)
-        if high - low == 1:
-            return [first]
-        last = Cell(problem, terrain, Span(high - 1, high, False))
-        last.try_samples([low + high - point for point in reversed(first.extremal.samples)])
-        if high - low == 2:
-            return [first, last]
         middle = Middle(problem, margin + 1, first.extremal.points)
-        if self.gaps > 2 * MOST_GAPS and self._riesz(MOST_GAPS) > first.upper and not margin:
+        if not margin and self._riesz(MOST_GAPS) > first.upper:
             middle.children = []  # the sharp constant is too many gaps away
-        return [first, middle, last] if margin < MOST_GAPS else []
+        return [first, middle] if margin < MOST_GAPS else []
 
 
 def _is_settled(problem: Problem, span: Span) -> bool:

@@ -14,7 +14,7 @@ from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import canonical, negate
 from polycert_checker.norms import chains
-from polycert_checker.norms.domination import image, is_inside
+from polycert_checker.norms.domination import image, is_within
 from polycert_checker.norms.statement import Comparison, Line, Norm, X, simplest
 from polycert_checker.quantities.statement import ONE, split_constant
 from polycert_checker.tails import events
@@ -58,9 +58,8 @@ def _ratio(left: Norm, right: Norm) -> Node | None:
     alike = left.kind == right.kind or (left.kind, right.kind) == ("sup", "sum")
     if left.order != right.order or not alike:
         return None
-    for piece in left.pieces:
-        if not any(is_inside(image(bridge, piece), outer) for outer in right.pieces):
-            return None
+    if not all(is_within(image(bridge, piece), right) for piece in left.pieces):
+        return None
     line = bridge.to_right()
     weight = right.weight_at(line(X))
     stretch = op("abs", line.slope) if left.kind == "integral" else ONE

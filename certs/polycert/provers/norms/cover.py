@@ -200,6 +200,6 @@ def proof(comparison: Comparison, cover: Cover, tie: bool = False) -> Step:
         if middle is None:
             return _samples(comparison, cover, tie)
         cells = [cell for cell in cover.cells if cell is not middle]
-        ends = classical.near_the_ends(comparison, middle.margin)
-        by = _samples(ends, cover._replace(cells=cells), tie) if cells else pointwise(ends)
+        start = classical.near_the_start(comparison, middle.margin)
+        by = _samples(start, cover._replace(cells=cells), tie) if cells else pointwise(start)
         return step("riesz", margin=middle.margin, by=by)

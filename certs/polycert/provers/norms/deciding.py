@@ -56,13 +56,12 @@ def classical_bound(comparison: Comparison) -> tuple[Step, Node] | None:
     with suppress(Rejected):
         if not comparison.right.pieces[0].integers:
             return _chebyshev(comparison)
-        low, high = classical.span(comparison, integers=True)
-        degree, gaps = comparison.inner_degree(), int(constants.floor(minus(high, low)))
+        degree, gaps = comparison.inner_degree(), classical.count_gaps(comparison)
         if (bound := classical.ehlich_zeller_bound(degree, gaps)) is not None:
             return step("ehlich_zeller"), node(bound)
         angle = classical.half_angle(degree, gaps, 0)
         if constants.sign(minus(op("pi"), op("*", 2, angle)), max_bits=256) > 0:
-            by = cover.pointwise(classical.near_the_ends(comparison, 0)._replace(constant=ONE))
+            by = cover.pointwise(classical.near_the_start(comparison, 0)._replace(constant=ONE))
             return step("riesz", margin=0, by=by), op("/", 1, op("cos", angle))
     return None
 

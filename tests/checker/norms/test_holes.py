@@ -1,0 +1,66 @@
+"""Claims that are false or undefined, each with a proof that comes close."""
+
+import random
+
+import numpy as np
+import pytest
+from numpy.polynomial.chebyshev import chebvander
+from scipy.optimize import linprog
+
+from polycert_checker.errors import Rejected
+from support import check, proof_of
+
+POINTWISE = "pointwise { by = [compare {}] }"
+
+
+@pytest.mark.parametrize("weight", ["exp(log(-1) - x^2)", "exp(1/0 - abs(x))"])
+def test_an_undefined_constant_in_the_exponent_of_a_weight(weight):
+    norm = f"sup(abs(q(x))*{weight}, x in R)"
+    with pytest.raises(Rejected, match=r"undefined|division by zero"):
+        check(f"forall q in poly: {norm} <= {norm}", POINTWISE)
+
+
+@pytest.mark.parametrize("weight", ["sup(exp({}*t), t in R)", "integral({}, t in R)"])
+def test_an_infinite_weight(weight):
+    norm = f"sup(abs(q(x))*{weight.format('x')}, x in [1, 1])"
+    signs = proof_of(f"{weight.format(1)} >= 0")
+    proof = f"pointwise {{ by = [compare {{}}], signs = [{signs}] }}"
+    with pytest.raises(Rejected, match="a weight may not hold"):
+        check(f"forall q in poly: {norm} <= {norm}", proof)
+
+
+def grid(constant, gaps=3, degree=3):
+    sups = f"sup(abs(q(x)), x in [0, {gaps}])", f"sup(abs(q(j)), j in 0..{gaps})"
+    return f"forall q in poly({degree}): {sups[0]} <= {constant} * {sups[1]}"
+
+
+def first_gaps(margin):
+    cells = [
+        f"cell {{ low = {j}, high = {j + 1}, use = [1], by = sign_table {{}} }}"
+        for j in range(margin)
+    ]
+    by = f"samples {{ at = [[0, 1, 2, 3]], cells = [{', '.join(cells)}] }}"
+    return f"riesz {{ margin = {margin}, by = {by} }}"
+
+
+def test_riesz_leaves_out_the_middle_only_when_the_ends_meet():
+    check(grid("1.632"), first_gaps(2))
+    with pytest.raises(Rejected, match="side claim"):
+        check(grid("1.631"), first_gaps(2))
+    with pytest.raises(Rejected, match="the rule gives"):
+        check(grid("1.632"), first_gaps(1))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_proof_for_evenly_spaced_points_fails_just_below_a_linear_program(seed):
+    draw = random.Random(seed)
+    gaps = draw.randint(degree := draw.randint(2, 7), 3 * degree)
+    rows = chebvander(np.linspace(-1, 1, gaps + 1), degree)
+    box = np.r_[rows, -rows], np.ones(2 * gaps + 2)
+    places = chebvander(np.linspace(0, 1, 6 * gaps), degree)
+    attained = max(-linprog(-place, *box, bounds=(None, None)).fun for place in places)
+    proof = proof_of(grid(1.03 * attained, gaps, degree))
+    assert not proof.startswith("not ")
+    check(grid(1.03 * attained, gaps, degree), proof)
+    with pytest.raises(Rejected):
+        check(grid(0.999999 * attained, gaps, degree), proof)
