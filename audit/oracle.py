@@ -101,7 +101,10 @@ def _quantified(claim: Bind, scope: Scope, hints: Hints, sign: int) -> Real:
     if claim.domain.head == "poly":
         degree = value(claim.domain.args[0], scope) if claim.domain.args else mp.inf
         allowed = [q for q in hints.polynomials if len(q.coefficients) <= degree + 1]
-        return direction * max(map(merit, allowed))
+        best = max(map(merit, allowed))
+        if direction > 0 > best and len(hints.polynomials) == len(SIMPLE_POLYNOMIALS):
+            raise CannotJudge("a polynomial that the proof does not list")
+        return direction * best
     if claim.domain.head in MODELS:
         if claim.domain.head != "kwise" and direction > 0:
             raise CannotJudge("a law of a wider model")
