@@ -6,7 +6,7 @@ Each function raises Undefined if the expression certainly is, and Undecided if 
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
 
@@ -16,14 +16,23 @@ from polycert_checker.arithmetic.exact import NO_VALUES, Values
 from polycert_checker.errors import Undecided, Undefined, Unsupported
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus
 
+# Parts of sums that are added up already. The caller owns them, so that the work that a claim is
+# charged never depends on what was checked before it.
+Blocks: TypeAlias = dict[object, fmpq | arb]
 
-def sign(node: Node, values: Values = NO_VALUES, max_bits: int | None = None) -> int:
+
+def sign(
+    node: Node,
+    values: Values = NO_VALUES,
+    max_bits: int | None = None,
+    blocks: Blocks | None = None,
+) -> int:
     """-1, 0 or 1. `max_bits` gives up before the limit on precision does."""
     doubt = Undecided("no precision is allowed")
     for attempt, bits in enumerate(_precisions(64, max_bits)):
         with balls.precision(bits):
             try:
-                found = value(node, values)
+                found = value(node, values, blocks)
                 if attempt == 1 and isinstance(found, arb) and found.contains(0):
                     found = _closed_form(node, values, found)
                 if found > 0 or found < 0 or isinstance(found, fmpq):
@@ -71,7 +80,7 @@ def _precisions(bits: int, max_bits: int | None) -> Iterator[int]:
     yield last
 
 
-def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
+def value(node: Node, values: Values = NO_VALUES, blocks: Blocks | None = None) -> fmpq | arb:
     """One pass at the working precision. A result shows that `node` is defined."""
     if isinstance(node, Number):
         return node.value
@@ -81,9 +90,9 @@ def value(node: Node, values: Values = NO_VALUES) -> fmpq | arb:
         return values[node.id]
     if isinstance(node, Bind):
         indices, needed = _indices(node, values), free_names(node.body) - {node.variable}
-        outer = tuple([item for item in values.items() if item[0] in needed])
-        return _sum(node.body, node.variable, indices, outer, balls.bits())
-    arguments = [value(argument, values) for argument in node.args]
+        outer = {name: known for name, known in values.items() if name in needed}
+        return _sum(node, indices, outer, {} if blocks is None else blocks)
+    arguments = [value(argument, values, blocks) for argument in node.args]
     try:
         result = apply(node.head, arguments)
         if isinstance(result, fmpq) or node.head not in ("floor", "ceil", "sgn"):
@@ -113,17 +122,17 @@ def apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
     return balls.apply(head, [balls.ball(argument) for argument in arguments])
 
 
-@lru_cache(maxsize=4096)
-def _sum(
-    body: Node, index: str, indices: range, outer: tuple[tuple[str, fmpq], ...], bits: int
-) -> fmpq | arb:
+def _sum(node: Bind, indices: range, outer: Values, blocks: Blocks) -> fmpq | arb:
     """By blocks that start at `indices.start`, which sums that differ in their last index share."""
     if len(indices) <= 16:
-        terms = [value(body, {**dict(outer), index: fmpq(j)}) for j in indices]
+        terms = [value(node.body, {**outer, node.variable: fmpq(j)}, blocks) for j in indices]
         return apply("+", [fmpq(0), *terms])
-    size = 1 << (len(indices) - 1).bit_length() - 1
-    blocks = indices[:size], indices[size:]
-    return apply("+", [_sum(body, index, block, outer, bits) for block in blocks])
+    key = node.body, node.variable, indices, *outer.items(), balls.bits()
+    if key not in blocks:
+        size = 1 << (len(indices) - 1).bit_length() - 1
+        halves = indices[:size], indices[size:]
+        blocks[key] = apply("+", [_sum(node, half, outer, blocks) for half in halves])
+    return blocks[key]
 
 
 def _indices(node: Bind, values: Values) -> range:

@@ -96,7 +96,7 @@ def _maclaurin(head: str, k: int, exponent: fmpq) -> Coefficient:
             return fmpq(-((-1) ** k) if head == "log" else wave, k) if k else fmpq(0)
         case "erf":
             rational = fmpq(2 * wave, max(k, 1) * factorial(k // 2))
-            return _apply("/", rational, _apply("sqrt", symbols.PI))
+            return _apply("/", rational, _apply("sqrt", symbols.pi()))
     return prod([(exponent - j) / (j + 1) for j in range(k)], start=fmpq(1))
 
 
@@ -148,7 +148,7 @@ class Germs:
 
     def _at_width(self, scale: Scale) -> arb:
         parts = [self._at_width(inner) * factor.ball() for inner, factor in scale.growth]
-        log = sum(sorted(parts, key=arb.mid), -self._least_log * symbols.from_fraction(scale.power))
+        log = sum(parts, -self._least_log * symbols.from_fraction(scale.power))
         return balls.apply("exp", [log + self._least_log.log() * symbols.from_fraction(scale.logs)])
 
     def bound(self, scale: Scale) -> arb:

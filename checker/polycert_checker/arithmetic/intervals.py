@@ -86,7 +86,7 @@ def _tidy(end: End, no_bound: End) -> End:
 def apply(head: str, arguments: Sequence[Interval]) -> Interval:
     """One operation of the language. It returns only if it is defined all over its arguments."""
     balls.spend(100 * len(arguments))
-    if head in ("+", "*", "min", "max") and len(arguments) > 2:
+    if head in ("+", "*", "min", "max") and len(arguments) != 2:
         return reduce(lambda x, y: apply(head, [x, y]), arguments)
     low, high = _apply(head, arguments[0], arguments[-1])
     least, most = _RANGES.get(head, _WHOLE)

@@ -23,6 +23,10 @@ class Atom:
     head: str
     arguments: "tuple[Symbol, ...]" = ()
 
+    def __hash__(self) -> int:
+        """A string's hash differs from run to run, and with it the order of a set and the work."""
+        return hash((*self.head.encode(), *self.arguments))
+
 
 # Only a positive atom has a fractional power.
 Product: TypeAlias = frozenset[tuple[Atom, Fraction]]
@@ -83,10 +87,11 @@ class Symbol:
         return not form.terms
 
     def ball(self) -> arb:
+        if (value := self.rational()) is not None:
+            return arb(value)
         if self._ball[0] != balls.bits():
-            # Sorted, so that rounding does not depend on the order of a set.
             parts = [_product_ball(product) * factor for product, factor in self.terms.items()]
-            self._ball = balls.bits(), sum(sorted(parts, key=arb.mid), arb(0))
+            self._ball = balls.bits(), sum(parts, arb(0))
         return self._ball[1]
 
     def sign(self) -> int:
@@ -105,7 +110,12 @@ def opaque(head: str, *arguments: Symbol) -> Symbol:
     return Symbol([(frozenset([(Atom(head, arguments), Fraction(1))]), fmpq(1))])
 
 
-ZERO, ONE, HALF, PI = number(0), number(1), number(fmpq(1, 2)), opaque("pi")
+def pi() -> Symbol:
+    """A new one each time: a shared one would keep its ball, and so spare a later claim work."""
+    return opaque("pi")
+
+
+ZERO, ONE, HALF = number(0), number(1), number(fmpq(1, 2))
 
 
 def to_fraction(value: fmpq) -> Fraction:
@@ -122,7 +132,7 @@ def _product_ball(product: Product) -> arb:
     for atom, exponent in product:
         base = balls.apply(atom.head, [argument.ball() for argument in atom.arguments])
         factors.append(balls.apply("^", [base, arb(from_fraction(exponent))]))
-    return balls.apply("*", [arb(1), *sorted(factors, key=arb.mid)])
+    return balls.apply("*", [arb(1), *factors])
 
 
 def _term(powers: Iterable[tuple[Atom, Fraction]], factor: fmpq) -> tuple[Product, fmpq]:
@@ -213,7 +223,7 @@ _SQUARED_SINES = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fm
 
 
 def _circular(head: str, x: Symbol) -> Symbol:
-    twelfths = (x * power(PI, fmpq(-1)) * number(12)).rational()
+    twelfths = (x * power(pi(), fmpq(-1)) * number(12)).rational()
     if twelfths is not None and twelfths.q == 1:
         k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)
         if (square := _SQUARED_SINES.get(min(k % 12, 12 - k % 12))) is not None:
@@ -234,12 +244,12 @@ def _circular(head: str, x: Symbol) -> Symbol:
 def _gamma(x: Symbol) -> Symbol:
     if 1 <= x.terms.get(_EMPTY, 0) <= 16 and (x - ONE).ball() > 0:
         return (x - ONE) * apply("gamma", [x - ONE])
-    return power(PI, fmpq(1, 2)) if x == HALF else opaque("gamma", x)
+    return power(pi(), fmpq(1, 2)) if x == HALF else opaque("gamma", x)
 
 
 def _inverse_circular(head: str, x: Symbol) -> Symbol:
     for k in (2, 3, 4, 6) if head == "asin" else (2, 3):
-        if apply(head[1:], [angle := PI * number(fmpq(k, 12))]) == x:
+        if apply(head[1:], [angle := pi() * number(fmpq(k, 12))]) == x:
             return angle
     return opaque(head, x)
 
@@ -284,11 +294,11 @@ def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
         case "asin" | "atan" | "erf" if x.ball() < 0:
             return -apply(head, [-x])
         case "atan" if x.ball() > 1:
-            return PI * HALF - apply(head, [power(x, fmpq(-1))])
+            return pi() * HALF - apply(head, [power(x, fmpq(-1))])
         case "asin" | "atan":
             return _inverse_circular(head, x)
         case "acos":
-            return PI * HALF - apply("asin", [x])
+            return pi() * HALF - apply("asin", [x])
         case "erfc":
             return ONE - apply("erf", [x])
         case "gamma" | "factorial":

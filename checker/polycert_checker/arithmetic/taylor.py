@@ -59,7 +59,8 @@ def _by_ends(outer: Callable[[arb_series], arb_series], x: arb_series) -> arb_se
 
 def function(head: str, x: arb_series) -> arb_series:
     """A function of a series, if it is analytic all over the constant term."""
-    balls.spend(x.prec**2 * (50 if head.endswith(("gamma", "erfc")) else 1) + 100)
+    is_special = head.endswith(("gamma", "erfc"))
+    balls.spend(100 + (50 * x.prec**2 + balls.bits() if is_special else x.prec**2))
     balls.finite(x[0])
     if head.endswith("gamma") and x[0] > 0:
         # The derivatives of lgamma are monotone, and so is lgamma on each side of its minimum.

@@ -68,6 +68,7 @@ class Statement:
         self.variable, self.formula, self.terms = claim.variable, claim.body, Terms()
         self.pieces = [_tight(piece) for piece in sets.pieces(claim.domain) if not piece.is_empty()]
         self._goals: dict[str, Goal] = {}
+        self._blocks: constants.Blocks = {}
 
     def goal(self, form: str = "") -> Goal:
         if form not in self._goals:
@@ -76,7 +77,7 @@ class Statement:
 
     def holds_at(self, point: Node, max_bits: int | None = None) -> bool:
         if isinstance(point, Number):
-            return holds_at(self.formula, {self.variable: point.value}, max_bits)
+            return holds_at(self.formula, {self.variable: point.value}, max_bits, self._blocks)
         return holds_at(substitute(self.formula, self.variable, point), max_bits=max_bits)
 
     def method(self, cell: Cell) -> Method:

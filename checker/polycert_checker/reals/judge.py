@@ -41,21 +41,26 @@ class Goal(NamedTuple):
 
 def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goal:
     """The formula as it is, or in the form "logs" or "cleared", which implies it."""
-    if isinstance(formula, Op) and formula.head in ("and", "or"):
-        parts = [read_goal(part, variable, terms, form) for part in formula.args]
-        return Goal(formula.head, tuple(parts))
-    if not (isinstance(formula, Op) and formula.head in SIGNS):
-        raise Unsupported("only one variable is supported")
-    sides = [terms.read(side, {variable: terms.variable}) for side in formula.args]
-    head, (left, right) = formula.head.replace(">", "<"), sides[:: -1 if ">" in formula.head else 1]
-    if form == "logs":
-        return Goal(head, sides=(terms.logarithm(left), terms.logarithm(right)))
-    if form != "cleared":
-        return Goal(head, sides=(left, right))
     divisors: dict[Term, None] = {}
-    (a, b), (c, d) = terms.fraction(left, divisors), terms.fraction(right, divisors)
+
+    def read(part: Node) -> Goal:
+        if isinstance(part, Op) and part.head in ("and", "or"):
+            return Goal(part.head, tuple([read(each) for each in part.args]))
+        if not (isinstance(part, Op) and part.head in SIGNS):
+            raise Unsupported("only one variable is supported")
+        sides = [terms.read(side, {variable: terms.variable}) for side in part.args]
+        left, right = sides[:: -1 if ">" in part.head else 1]
+        if form == "logs":
+            left, right = terms.logarithm(left), terms.logarithm(right)
+        elif form == "cleared":
+            (a, b), (c, d) = terms.fraction(left, divisors), terms.fraction(right, divisors)
+            left, right = terms.times(a, d), terms.times(c, b)
+        return Goal(part.head.replace(">", "<"), sides=(left, right))
+
+    goal = read(formula)
+    # Outside any `or`, since the part that does not hold must be defined too.
     nonzero = [Goal("!=", sides=(divisor, terms.number(0))) for divisor in divisors]
-    return Goal("and", (*nonzero, Goal(head, sides=(terms.times(a, d), terms.times(c, b)))))
+    return Goal("and", (*nonzero, goal)) if nonzero else goal
 
 
 class Judge:

@@ -37,11 +37,16 @@ def _shown(side: Node, digits: int) -> str:
     return "about 0" if isinstance(value, arb) and value.contains(0) else balls.show(value, digits)
 
 
-def holds_at(formula: Node, values: Values = NO_VALUES, max_bits: int | None = None) -> bool:
+def holds_at(
+    formula: Node,
+    values: Values = NO_VALUES,
+    max_bits: int | None = None,
+    blocks: constants.Blocks | None = None,
+) -> bool:
     """The truth of relations joined by `and` and `or`. Every one of them must be defined."""
     if isinstance(formula, Op) and formula.head in ("and", "or"):
-        truths = [holds_at(part, values, max_bits) for part in formula.args]
+        truths = [holds_at(part, values, max_bits, blocks) for part in formula.args]
         return all(truths) if formula.head == "and" else any(truths)
     if isinstance(formula, Op) and formula.head in SIGNS:
-        return constants.sign(minus(*formula.args), values, max_bits) in SIGNS[formula.head]
+        return constants.sign(minus(*formula.args), values, max_bits, blocks) in SIGNS[formula.head]
     raise Unsupported("only one variable is supported")
