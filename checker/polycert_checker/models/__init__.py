@@ -3,6 +3,7 @@
 RULES = {
     "parities": "biased",
     "biased_law": "biased",
+    "diluted": "biased",
     "convex": "sums",
     "rounding": "sums",
     "from_bits": "sums",

@@ -6,10 +6,10 @@ mean. Given S it is κ_j(S), Krawtchouk's polynomial of degree j scaled to κ_j(
 """
 
 from collections.abc import Iterator
-from math import lcm
+from functools import reduce
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
 
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, exact
@@ -18,13 +18,13 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.models.sandwiches import covered_event, require_bound
 from polycert_checker.tails.binomial import pay, total
-from polycert_checker.tails.events import Runs, contains, integer_runs
+from polycert_checker.tails.events import Runs, contains, integer_runs, read_event
 from polycert_checker.tails.interpolant import shortfall
 from polycert_checker.tails.laws import read_points, require_body
 from polycert_checker.tails.statement import Bits, Statement, about, read_bits, read_comparison
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show_number
-from polycert_grammar.tree import Bind, Node, Op
+from polycert_grammar.tree import Bind, Node, Op, map_children, op
 
 # Up to this many integers for each degree, trying them all costs less than isolating roots.
 FEW_POINTS = 50
@@ -100,23 +100,54 @@ def biased_law(claim: Node, fields: Fields, context: Context) -> str:
     points, weights = read_points(fields, "points", bits.n), fields.rationals("weights")
     if len(weights) != len(points) or min(weights) < 0 or total(weights) != 1:
         raise Rejected("there must be a weight >= 0 for each point, and they must add up to 1")
-    size = sum(denominator.bit_length() for denominator in {weight.q for weight in weights})
+    denominators = {weight.q for weight in weights}
+    size = sum(denominator.bit_length() for denominator in denominators)
     pay(4 * len(points), size, size)
-    whole = lcm(*(int(weight.q) for weight in weights))
+    whole = reduce(fmpz.lcm, denominators)
     size = whole.bit_length() + bits.k * bits.n.bit_length()
     pay(8 * limits.cap("degree", bits.k) * len(points), size, bits.n.bit_length())
+    pay(2 * bits.k, size + bias.height_bits(), min(size, bias.height_bits()))
     # The recurrence of `krawtchouk`, at each point, for whole·weight·κ_j·n!/(n - j)!.
-    before, terms = [0] * len(points), [int((weight * whole).p) for weight in weights]
+    before, terms = [fmpz(0)] * len(points), [(weight * whole).p for weight in weights]
     for j in range(bits.k):
         rows = zip(points, terms, before, strict=True)
         before, terms = terms, [(bits.n - 2 * x) * a - j * (bits.n - j + 1) * b for x, a, b in rows]
         whole *= bits.n - j
-        if abs(sum(terms)) > bias * whole:
-            mean = about(fmpq(sum(terms), whole))
+        if abs(scaled := sum(terms, fmpz(0))) * bias.q > bias.p * whole:
+            mean = about(fmpq(scaled, whole))
             raise Rejected(f"parities of size {j + 1} have mean {mean}, beyond {about(bias)}")
 
     def probability(runs: Runs) -> fmpq:
+        limits.spend(2 * len(points))
         return total([w for x, w in zip(points, weights, strict=True) if contains(runs, x)])
 
     law = f"under a law on {len(points)} points"
     return require_body(Statement(bits, variable, body), probability, law)
+
+
+def diluted_claim(claim: Node, point: int) -> Bind:
+    """What `diluted` owes."""
+    (bits, bias), variable, body = read_biased(claim, "exists")
+    if not 0 <= point <= bits.n:
+        raise Rejected("point must be an integer of 0..n")
+    share = min(bias, fmpq(1))
+    rest = 1 - share
+
+    def mixed(tree: Node) -> Node:
+        if not (isinstance(tree, Op) and tree.head == "P"):
+            return map_children(tree, mixed)
+        inside = contains(integer_runs(read_event(tree.args[0], variable), bits.n), point)
+        return op("+", op("*", rest, tree), share if inside else 0)
+
+    return Bind("exists", variable, op("kwise", *bits), mixed(body))
+
+
+def diluted(claim: Node, fields: Fields, context: Context) -> str:
+    """Move a share min(bias, 1) of a law of kwise(n, k) to one `point`, and owe the body `by` it.
+
+    The result is in the model, as each κ_j had mean 0, and is within ±1 at the point.
+    """
+    point = fields.integer("point")
+    note = context.owe(diluted_claim(claim, point), fields.step("by"))
+    law = f"with a share min(bias, 1) of the mass moved to {shorten(show_number(point))}"
+    return f"{law}; before that, {note}" if note else law

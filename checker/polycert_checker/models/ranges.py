@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
-from polycert_checker import sets
+from polycert_checker import limits, sets
 from polycert_checker.arithmetic import constants
 from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected, Unsupported
@@ -21,7 +21,7 @@ from polycert_checker.tails.laws import read_points
 from polycert_checker.tails.statement import Comparison, read_comparison
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show_number
-from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, substitute
+from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, substitute, walk
 
 FORM = "the supported form is `forall x in [a, b]: forall S ~ MODEL: P[event] <= bound`"
 
@@ -36,7 +36,8 @@ class Ranged(NamedTuple):
 
 def read_ranged(claim: Node) -> Ranged:
     match claim:
-        case Bind("forall", x, domain, Bind("forall", variable, model, body)) if x != variable:
+        case Bind("forall", x, domain, Bind("forall", variable, model, body)):
+            sets.pieces(domain)  # x must be a number, and not a polynomial or a second sum
             comparison = read_comparison(body, variable)
             if comparison.relation not in ("==", "!="):
                 return Ranged(x, domain, read_sum(model), variable, comparison)
@@ -46,6 +47,7 @@ def read_ranged(claim: Node) -> Ranged:
 def parts(claim: Bind, cuts: list[Node]) -> list[Node]:
     """The claim at each cut that is in its set, and on each stretch of its set between them."""
     owed: list[Node] = []
+    size = sum(1 for _ in walk(claim.body))
     for piece in sets.pieces(claim.domain):
         if piece.low is None or piece.high is None:
             raise Unsupported(f"the set must be bounded; {FORM}")
@@ -56,6 +58,7 @@ def parts(claim: Bind, cuts: list[Node]) -> list[Node]:
         if any(constants.sign(minus(b, a)) <= 0 for a, b in pairwise(inside)):
             raise Rejected("cuts must increase")
         points = [mark for mark in dict.fromkeys(marks) if piece.contains(mark)]
+        limits.spend(size * len(points))
         owed += [substitute(claim.body, claim.variable, point) for point in points]
         for low, high in pairwise(marks):
             stretch = op("()", low, high)
@@ -167,12 +170,13 @@ def moving_claim(
         conditions.append(op("<=" if outward else ">=", moved, leaf.args[0]))
     if (height := sandwiches.least_height(poly, event, fmpq(0), line)) is None:
         return side_claim(ranged, upper, conditions, 0)
-    moments = zip(poly.coeffs(), model.central_moments(poly.degree()), strict=True)
-    terms = [
-        op("/", polynomial_node(each * fmpq_poly(moment), model.rate), op("^", scale, j))
-        for j, (each, moment) in enumerate(moments)
-        if each != 0 and not moment.is_zero()
-    ]
+    terms = []
+    for j, moment in enumerate(model.central_moments(poly.degree())):
+        if poly[j] != 0 and not moment.is_zero():
+            words = (poly[j].height_bits() + moment.height_bits()) // 64
+            limits.spend(moment.length() * (20 + 2 * words))  # each coefficient is kept
+            top = polynomial_node(poly[j] * fmpq_poly(moment), model.rate)
+            terms.append(op("/", top, op("^", scale, j)))
     return side_claim(ranged, upper, conditions, op("/", op("+", 0, 0, *terms), height))
 
 

@@ -24,6 +24,10 @@ def law(weights, points="0, 1, 2, 3, 4"):
     return f"biased_law {{ points = [{points}], weights = [{weights}] }}"
 
 
+def diluted(point):
+    return f"diluted {{ point = {point}, by = binomial_law {{}} }}"
+
+
 def convex(polynomial, touching=None):
     return (
         f"convex {{ polynomial = {polynomial}{f', touching = [{touching}]' if touching else ''} }}"
@@ -61,6 +65,8 @@ ACCEPTED = [
     (f"forall {LARGE}: P[S == 1000] <= 0.55", parities("1/2, -1/2")),
     (f"exists {BIASED}: P[S == 4] == 1/16", law(BINOMIAL)),
     ("exists S ~ kwise(n = 1, k = 9, bias = 1/10): P[S == 1] == 0.55", law("0.45, 0.55", "0, 1")),
+    (f"exists {BIASED}: P[S == 4] == 0.9/16 + 0.1 and P[S == 0] == 0.9/16", diluted(4)),
+    ("exists S ~ kwise(n = 4, k = 9, bias = 2): P[S == 0] == 1", diluted(0)),
     (f"forall {UNLIKE}: P[S >= 9] <= 2.5/16", convex("(S - 5)^2")),
     (f"forall {UNLIKE}: P[abs(S - 5) < 4] >= 1 - 2.5/16", convex("(S - 5)^2", "5")),
     (f"forall {UNLIKE}: P[S > 10 or S < 0] <= 0", convex("1")),
@@ -98,6 +104,12 @@ REJECTED = [
     (f"exists {BIASED}: P[S == 4] >= 0", law("1", "3"), "size 1 have mean -1/2"),
     (f"exists {BIASED}: P[S == 4] >= 0", law("1/2, 1/2", "0, 4"), "size 2 have mean 1,"),
     (f"exists {BIASED}: P[S == 4] > 1/16", law(BINOMIAL), "does not give"),
+    (f"forall {BIASED}: P[S == 4] > 0.1", diluted(4), "must start with `exists"),
+    (f"exists {BIASED}: P[S == 4] < 1/16", diluted(5), "point must be"),
+    (f"exists {BIASED}: P[S == 4] < 1/16", diluted(-1), "point must be"),
+    (f"exists {BIASED}: P[S == 4] > 0.9/16 + 0.1", diluted(4), "does not give"),
+    (f"exists {BIASED}: P[S == 4] > 1/16", diluted(3), "does not give"),
+    ("exists S ~ kwise(n = 4, k = 4, bias = 2): P[S == 0] > 1", diluted(0), "does not give"),
     (f"exists {UNLIKE}: P[S >= 9] <= 1", convex("1"), "must start with `forall"),
     ("forall S ~ kwise(n = 4, k = 2): P[S >= 9] <= 1", convex("1"), "must start with `forall"),
     (f"forall {BIASED}: P[S >= 9] <= 1", convex("1"), "the model must be"),
@@ -158,6 +170,7 @@ REJECTED = [
         "cases { cuts = [1], by = [compare {}, sign_table {}, sign_table {}] }",
         "side claim (1 - 1)^2 > 0",
     ),
+    (f"forall T ~ kwise(n = 1, k = 1): forall {SIGNS}: P[S > 3] <= 1", moving(), "must range over"),
     (f"{RATE}: P[S > 3] != 1/8", fixed(), "supported form"),
     (f"{RATE.replace('forall S', 'exists S')}: P[S > 3] <= 1", fixed(), "supported form"),
     (moved("P[S > 3] <= 1"), fixed(), "must be kwise(n, k, p)"),
