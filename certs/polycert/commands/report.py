@@ -1,6 +1,7 @@
 """Check certificates, then write one self-contained HTML page: what was proved, and how sharply.
 
-The page is written whatever the statuses are. The exit code is that of `polycert check`.
+The page is written whatever the statuses are, if there is a claim to show. The exit code is that
+of `polycert check`.
 
 examples:
   polycert report bounds.cert -o bounds.html
@@ -12,9 +13,9 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 
 from polycert import saving
 from polycert.commands.options import whole
@@ -42,11 +43,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def _load_figures() -> None:
     """Before the workers start, so that they share the time that this takes."""
-    if find_spec("matplotlib") is None:
+    try:
+        import_module("matplotlib")
+    except ImportError:
         raise UsageError(
             'figures need matplotlib, the extra `plot`: run `pip install ".[plot]"` in the '
             "polycert folder, or give --figures 0"
-        )
+        ) from None
     for name in ("drawing", "figures"):
         import_module(f"polycert.reporting.{name}")
 
@@ -60,12 +63,25 @@ def _only_figure(claims: Sequence[Described]) -> str:
     return drawn[0].rpartition("\n<figcaption>")[0] + "\n"
 
 
+def _guard(target: str, names: Sequence[str]) -> None:
+    """Refuse, before any work, a target that is an input, another certificate or a folder."""
+    if target == "-":
+        return
+    if os.path.isdir(target):
+        raise UsageError(f"{target} is a folder; use -o FILE.html")
+    is_input = False
+    for name in names:
+        with suppress(OSError):
+            is_input |= os.path.samestat(os.stat(target), os.stat(0 if name == "-" else name))
+    paths_to_it = (target.lower(), os.path.realpath(target).lower())
+    if is_input or any(path.endswith((".cert", ".claims")) for path in paths_to_it):
+        raise UsageError(f"the page would replace claims or proofs at {target}; use -o FILE.html")
+
+
 def run(options: Namespace) -> int:
     limits, target = frame.limits_of(options), options.output
     names = [each.path for each in paths.find_some(options.paths, ".cert")]
-    given = {os.path.realpath(name) for name in names if name != "-"}
-    if target.endswith((".cert", ".claims")) or os.path.realpath(target) in given:
-        raise UsageError(f"the page would replace claims or proofs at {target}; use -o FILE.html")
+    _guard(target, names)
     if options.figures:
         _load_figures()
     sources = [read(name, limits) for name in dict.fromkeys(names)]
@@ -75,11 +91,12 @@ def run(options: Namespace) -> int:
     verdicts = [claim.verdict for claim in claims]
     output.print_problems(verdicts + (absent := absences(options.only, verdicts)))
     if absent or not any(verdict.name for verdict in verdicts):
+        print("nothing was written", file=sys.stderr)
         return exit_code(verdicts + absent)
     if target.endswith(".svg"):
         saving.write(target, _only_figure(claims))
     else:
-        saving.write(target, page.page(results, options.title, options.figures))
+        saving.write(target, page.page(results, options.title, options.figures, not options.only))
     said = output.tally(verdicts) + f"\nwrote {output.one_line(target)}" * (target != "-")
     print(said, file=sys.stderr if target == "-" else sys.stdout)
     return exit_code(verdicts)

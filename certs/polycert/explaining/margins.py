@@ -1,6 +1,7 @@
 """The sides of an inequality in one variable at sample points. Sampling proves nothing."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,10 +9,22 @@ from flint import arb, fmpq
 
 from polycert.explaining.traces import Trace
 from polycert_checker import sets
-from polycert_checker.arithmetic import balls, constants
+from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import SIGNS
-from polycert_grammar.tree import INTERVALS, Bind, Node, Op, free_names, minus, op, substitute, walk
+from polycert_grammar.tree import (
+    INTERVALS,
+    Bind,
+    Node,
+    Number,
+    Op,
+    free_names,
+    map_children,
+    minus,
+    op,
+    substitute,
+    walk,
+)
 
 POINTS = 200
 REACH = 6  # how far an infinite end is followed
@@ -44,17 +57,27 @@ class Margins(NamedTuple):
         return min(known, key=lambda pair: pair[1], default=None)
 
 
-def value_at(
-    tree: Node,
-    variable: str,
-    point: fmpq,
-) -> arb | None:
-    """None where the expression is undefined."""
-    try:
-        value = constants.enclose(tree, 40, {variable: point})
-    except Rejected:
-        return None
-    return arb(0) if value.contains(0) else value
+def _folded(tree: Node) -> Node:
+    """With its rational constants worked out, once for all the points."""
+    match tree := map_children(tree, _folded):
+        case Op("+" | "*" | "/" | "^" | "neg", parts) if all(isinstance(x, Number) for x in parts):
+            with suppress(Rejected):
+                return tree if (value := exact.rational(tree)) is None else Number(value)
+    return tree
+
+
+def sampled(tree: Node, variable: str, points: Sequence[fmpq]) -> list[arb | None]:
+    """The values at the points, with None where the expression is undefined."""
+    folded = _folded(tree)
+
+    def value_at(point: fmpq) -> arb | None:
+        try:
+            value = constants.enclose(folded, 40, {variable: point})
+        except Rejected:
+            return None
+        return arb(0) if value.contains(0) else value
+
+    return [*map(value_at, points)] if free_names(tree) else [value_at(fmpq(0))] * len(points)
 
 
 def rational_near(constant: Node) -> fmpq:
@@ -104,8 +127,8 @@ def _links(formula: Node) -> Iterator[Link]:
 
 def _has_no_scale(link: Link, variable: str, points: list[fmpq]) -> bool:
     """Whether the sides are positive and so far from 1 that a difference would say nothing."""
-    probes = {*points[:: len(points) // 8 + 1], *points[-1:]}
-    values = [value_at(side, variable, x) for side in link for x in probes]
+    probes = sorted({*points[:: len(points) // 8 + 1], *points[-1:]})
+    values = [value for side in link for value in sampled(side, variable, probes)]
     sizes = [value for value in values if value is not None and value > 0]
     logs = [value.log().mid() for value in sizes[len(probes) :]]
     is_positive = len(sizes) == len(values) > 0
@@ -140,26 +163,20 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
         if has_sum and piece.integers and high > low + LONGEST_SUM:
             high, is_partial = low + LONGEST_SUM, True
         chosen = {*spread(low, high, piece.integers, each), *(x for x in marks if low <= x <= high)}
-        chosen -= {end for end, out in ((low, piece.low_open), (high, piece.high_open)) if out}
+        ends = (low, piece.low, piece.low_open), (high, piece.high, piece.high_open)
+        chosen -= {x for x, end, is_open in ends if is_open and end is not None}
         stretches.append(sorted(chosen))
     links = list(_links(claim.body))
     if relative := len(links) == 1 and _has_no_scale(links[0], claim.variable, stretches[0]):
         margin = op("/", margin, op("abs", links[0].small))
-    found = Margins(
-        claim.variable,
-        links,
-        stretches,
-        is_partial,
-        relative,
-        {x: value_at(margin, claim.variable, x) for points in stretches for x in points},
-    )
+    xs = [x for points in stretches for x in points]
+    values = dict(zip(xs, sampled(margin, claim.variable, xs), strict=True))
+    found = Margins(claim.variable, links, stretches, is_partial, relative, values)
     for piece, points in zip(pieces, stretches, strict=True):
         # An end such as pi/2 is taken as it is, and not as a fraction near it.
         for end in filter(None, (piece.low, piece.high)):
             if (x := rational_near(end)) in found.values:
-                found.values[x] = value_at(
-                    substitute(margin, claim.variable, end), claim.variable, x
-                )
+                [values[x]] = sampled(substitute(margin, claim.variable, end), claim.variable, [x])
         if (least := found.least()) is not None and least[1] != 0 and least[0] in points[1:-1]:
             _zoom(found, margin, points, piece.integers)
     return found
@@ -169,5 +186,6 @@ def _zoom(found: Margins, margin: Node, points: list[fmpq], integers: bool) -> N
     for _ in range(ZOOMS):
         place = points.index(least[0]) if (least := found.least()) else 0
         around = spread(points[place - 1], points[place + 1], integers, 6)
-        found.values.update({x: value_at(margin, found.variable, x) for x in around})
+        new = [x for x in around if x not in found.values]
+        found.values.update(zip(new, sampled(margin, found.variable, new), strict=True))
         points[:] = sorted({*points, *around})

@@ -48,6 +48,17 @@ def joined(texts: Sequence[Text], separator: str = " ") -> Text:
     return [part for text in texts if text for part in (separator, *text)][1:]
 
 
+def listed(texts: Sequence[Text]) -> Text:
+    """A, B, and C."""
+    return joined([joined(texts[:-1], ", "), *texts[-1:]], ", and ")
+
+
+def equation(variable: str, value: Real) -> Math:
+    """x = value, in one piece, so that no line breaks in it."""
+    plain, tex = number(value)
+    return Math(f"{variable} = {plain}", f"{latex(Name(variable))} = {tex}")
+
+
 def number(value: Real, digits: int = 6) -> Math:
     """Exact if that is short, and else to the nearest `digits` digits."""
     if isinstance(value, int | fmpz | fmpq):

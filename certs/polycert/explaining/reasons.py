@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from polycert.explaining.facts import FACTS, METHODS
-from polycert.explaining.prose import Text, brief, count, is_short, joined, number, say
+from polycert.explaining.prose import Text, brief, count, is_short, joined, listed, number, say
 from polycert.explaining.slack import constant_of, floor_of, probability_of
 from polycert.explaining.traces import Trace
 from polycert_checker.arithmetic import exact
@@ -29,7 +29,7 @@ def _noted(trace: Trace) -> Text:
     return say("The checker finds: {note}.", note=shorten(trace.note, NOTE_WIDTH))
 
 
-def _listed(trace: Trace, key: str) -> Text:
+def _points(trace: Trace, key: str) -> Text:
     points = trace.fields.integers(key)
     if len(points) <= MOST_LISTED:
         return joined([[number(point)] for point in points], ", ")
@@ -51,7 +51,7 @@ def _sandwich(trace: Trace) -> Text:
     _, variable, body = read_statement(trace.claim, "forall")
     side = "above" if read_comparison(body, variable).is_upper_bound() else "below"
     if trace.fields.has("nodes"):
-        degree, nodes = trace.size("nodes") - 1, _listed(trace, "nodes")
+        degree, nodes = trace.size("nodes") - 1, _points(trace, "nodes")
         which = say("of degree at most {d} that meets the indicator at {x}", d=degree, x=nodes)
     else:
         which = say("{q}", q=brief(trace.fields.expression("polynomial", variable)))
@@ -60,7 +60,7 @@ def _sandwich(trace: Trace) -> Text:
 
 
 def _law(trace: Trace) -> Text:
-    where = say("Here the law lives on {points}.", points=_listed(trace, "points"))
+    where = say("Here the law lives on {points}.", points=_points(trace, "points"))
     return joined([where, _outcome(trace, "It gives the event a probability of about {value}.")])
 
 
@@ -71,8 +71,8 @@ def _bounded(trace: Trace, degree: int) -> Text:
 
 def _methods(trace: Trace, key: str, noun: str) -> Text:
     used = Counter(step.rule for step in trace.fields.steps(key))
-    ways = [f"{count(n, noun)} {METHODS[name]}" for name, n in used.items()]
-    return say("The proof settles {ways}.", ways=", and ".join(ways)) if ways else []
+    ways = [say("{n} {how}", n=count(n, noun), how=METHODS[name]) for name, n in used.items()]
+    return say("The proof settles {ways}.", ways=listed(ways)) if ways else []
 
 
 def _floor(trace: Trace, lead: str = "") -> Text:
@@ -121,7 +121,7 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "rounding": lambda trace: _bounded(trace, _degree(trace)),
     "from_bits": _given("Here the number of bits is {bits}."),
     "cases": lambda trace: [f"Here that makes {count(len(trace.owed), 'case')}."],
-    "fixed_sandwich": lambda trace: say("It meets it at {at}.", at=_listed(trace, "nodes")),
+    "fixed_sandwich": lambda trace: say("It meets it at {at}.", at=_points(trace, "nodes")),
     "moving_sandwich": _given("Here the scale is {scale}."),
     "cells": lambda trace: _methods(trace, "cover", "cell"),
     "periodic": _given("Here the period is {period}."),

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +10,7 @@ from flint import arb, fmpq
 
 from polycert.explaining import margins
 from polycert.explaining.companions import Companion, companion
-from polycert.explaining.prose import Real, Text, arb_of, number, say
+from polycert.explaining.prose import Real, Text, arb_of, equation, number, say
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, cases
 from polycert.search import Unproved
@@ -23,9 +24,10 @@ from polycert_checker.sign import floors
 from polycert_checker.sign.statement import read, read_floor
 from polycert_checker.tails import statement as tails
 from polycert_grammar.errors import shorten
-from polycert_grammar.tree import Bind, Name, Node, Op, walk
+from polycert_grammar.tree import Bind, Node, Op, walk
 
 if TYPE_CHECKING:
+    from polycert.provers.norms.extremal import Attained
     from polycert.provers.tails.optimum import Optimum
 
 MOST_INDEPENDENCE = 200  # past this k, an estimate takes seconds
@@ -146,6 +148,13 @@ def universal(claim: Node) -> Node:
     return negate(claim) if isinstance(claim, Bind) and claim.head == "exists" else claim
 
 
+@lru_cache(maxsize=1)  # the figure asks for it next
+def extremal_of(claim: Node) -> "Attained":
+    from polycert.provers.norms.extremal import extremal
+
+    return extremal(claim, ESTIMATE_DIGITS)
+
+
 def worst_case(bits: tails.Bits, comparison: tails.Comparison) -> "Optimum":
     from polycert.provers.tails.proofs import worst
 
@@ -155,7 +164,7 @@ def worst_case(bits: tails.Bits, comparison: tails.Comparison) -> "Optimum":
 
 
 def _best(what: str, best: Real, stated: Node, how: str) -> Slack:
-    room = gap(constants.enclose(stated, 80), best, ESTIMATE_DIGITS)
+    room = gap(best, constants.enclose(stated, 80), ESTIMATE_DIGITS)
     line = say(
         "Estimate ({how}, not checked): {what} is about {best}. The stated value {verdict}.",
         how=how,
@@ -183,12 +192,11 @@ def _least_margin(trace: Trace, claim: Bind) -> Slack | None:
         return None
     kind, (first, last) = "relative margin" if found.relative else "margin", found.ends()
     line = say(
-        "Estimate (from samples{among}, not checked): the least {kind} is {margin}, at {x} = {at}.",
+        "Estimate (from samples{among}, not checked): the least {kind} is {margin}, at {at}.",
         among=say(" between {a} and {b}", a=first, b=last) if found.partial else [],
         kind=kind,
         margin=number(least[1], 4),
-        x=Name(claim.variable),
-        at=least[0],
+        at=equation(claim.variable, least[0]),
     )
     return Slack(f"least {kind} {number(least[1], 3).plain} (estimate)", [line])
 
@@ -214,10 +222,8 @@ def _estimated(trace: Trace, refuted: bool) -> Slack | None:
 
 def _best_for_polynomials(claim: Bind) -> Slack | None:
     with suppress(Rejected):
-        from polycert.provers.norms.extremal import extremal
-
         constant = norms.read_comparison(claim).constant
-        best = extremal(claim, ESTIMATE_DIGITS).low
+        best = extremal_of(claim).low
         return _best("the best constant", best, constant, "in floating point")
     from polycert.provers.sign import results
 

@@ -5,7 +5,8 @@ import textwrap
 from pathlib import PurePath
 
 from polycert.explaining import words
-from polycert.explaining.prose import Math, Text, as_latex, as_plain, joined
+from polycert.explaining.abbreviations import abbreviated
+from polycert.explaining.prose import Math, Text, as_latex, as_plain, listed
 from polycert.explaining.reasons import reasons
 from polycert.explaining.slack import slack
 from polycert.explaining.subjects import ACCEPTED, Described, Stage, Subject
@@ -103,12 +104,22 @@ def _display(formula: Node, end: str) -> str:
     return f"\\[\n  {text}{end}\n\\]"
 
 
+def _stated(body: Node) -> list[str]:
+    """The displayed formula, and what its symbols mean."""
+    short, definitions = abbreviated(body)
+    symbols = as_latex(listed(words.notation(body)))
+    lines = [_display(short, "," if symbols or definitions else ".")]
+    if definitions:
+        rows = ", \\\\\n".join(f"  {latex(name)} &= {latex(part)}" for name, part in definitions)
+        lines.append(f"with\n\\begin{{align*}}\n{rows}{',' if symbols else '.'}\n\\end{{align*}}")
+    return [*lines, _wrapped(symbols and f"where {symbols}.", "", "")]
+
+
 def _lemma(subject: Subject) -> str:
     if not subject.accepted:
         return ""
     name, refuted = subject.claim.name, subject.verdict.status == "refuted"
     lead, body = words.opening(subject.established)
-    symbols = joined(words.notation(body), ", and ")
     told, rest = reasons(subject.trace)
     file = escape(_ascii(PurePath(subject.verdict.file).name))
     source = f"{'the refutation of ' * refuted}the claim \\texttt{{{escape(name)}}}"
@@ -116,9 +127,8 @@ def _lemma(subject: Subject) -> str:
     lines = [
         f"\\begin{{lemma}}\\label{{lem:{'not-' * refuted}{name.replace('_', '-')}}}",
         _wrapped(as_latex(words.capitalised(lead)) if lead else "We have", "", ""),
-        _display(body, "," if symbols else "."),
-        _wrapped(f"where {as_latex(symbols)}." if symbols else "", "", ""),
-        "\\end{lemma}\n\\begin{proof}[Proof sketch]",
+        *_stated(body),
+        "\\end{lemma}\n\\begin{proof}[Proof sketch]\\sloppy",
         "\n\n".join(_wrapped(as_latex(reason.text), "", "") for reason in told),
         _wrapped(escape(rest), "", ""),
         _wrapped(f"The computations are certified by polycert, as {source}.", "", ""),

@@ -22,10 +22,13 @@ def _chart(trace: Trace, subject: Subject) -> Chart | None:
         with suppress(Unsupported):
             read_sides(universal(claim))
             return polynomials.extremal_polynomial(claim)
-        return polynomials.approximation(trace, claim)
+        with suppress(Unsupported):
+            return polynomials.approximation(trace, claim)
     if is_in_one_variable(claim) and isinstance(forall := universal(claim), Bind):
-        return inequalities.margin(trace, forall)
-    if trace.rule == "polar":
+        typed = subject.claim.formula
+        is_sought = forall is not claim and isinstance(typed, Bind) and typed.head == "exists"
+        return inequalities.margin(trace, forall, is_sought)
+    if trace.rule in ("polar", "polynomial"):
         return _chart(trace.by(), subject)
     return inequalities.quantity(trace) if trace.rule == "enclosures" else None
 

@@ -11,11 +11,11 @@ from polycert.explaining.margins import (
     margins,
     point_of,
     rational_near,
+    sampled,
     spread,
-    value_at,
     window,
 )
-from polycert.explaining.prose import Real, say
+from polycert.explaining.prose import number, say
 from polycert.explaining.traces import Trace
 from polycert.reporting.charts import (
     Chart,
@@ -30,9 +30,10 @@ from polycert.reporting.charts import (
 )
 from polycert_checker import sets
 from polycert_checker.arithmetic import constants
+from polycert_checker.formulas import negate
 from polycert_checker.quantities import statement
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Op, children
+from polycert_grammar.tree import Bind, Node, Op, children
 
 COLOURS: tuple[Colour, ...] = ("blue", "black", "green")
 BEYOND = " The set goes on beyond the figure."
@@ -40,23 +41,25 @@ FEW = 60  # integers that are drawn as dots
 
 
 def _curves(
-    found: Margins, label: str, colour: Colour, at: Callable[[fmpq], Real | None]
+    found: Margins, label: str, colour: Colour, at: Callable[[list[fmpq]], list[arb | None]]
 ) -> list[Series]:
     kind: Kind = "dots" if len(found.values) <= FEW else "line"
     return [
-        Series("" if place else label, kind, colour, xs, [at(x) for x in xs])
+        Series("" if place else label, kind, colour, xs, at(xs))
         for place, xs in enumerate(found.stretches)
     ]
 
 
-def _sides(found: Margins) -> list[Series]:
-    sides = list(dict.fromkeys(side for link in found.links for side in link))
-    names = ["smaller side", "larger side"] if len(sides) == 2 else ["first", "second", "third"]
+def _sides(found: Margins, relation: Node) -> list[Series]:
+    sides, names = [side for link in found.links for side in link], ["first", "second", "third"]
+    if len(found.links) == 1:
+        sides, names = list(children(relation)), ["left side", "right side"]
+    sides = list(dict.fromkeys(sides))
     labels = [label_of(side, name, len(sides)) for side, name in zip(sides, names, strict=False)]
     return [
         series
         for side, label, colour in zip(sides, labels, COLOURS, strict=False)
-        for series in _curves(found, label, colour, partial(value_at, side, found.variable))
+        for series in _curves(found, label, colour, partial(sampled, side, found.variable))
     ]
 
 
@@ -78,29 +81,37 @@ def _fitted(panel: Panel) -> Panel:
     return panel._replace(heights="linear", clip=clip)
 
 
-def margin(trace: Trace, claim: Bind) -> Chart:
-    """`claim` is the `forall` that the trace proves or refutes."""
+def margin(trace: Trace, claim: Bind, is_sought: bool) -> Chart:
+    """`claim` is the `forall` that the trace proves or denies.
+
+    If the user sought an example, the margin is that of the relation as they wrote it.
+    """
     found = margins(claim, point := point_of(trace))
-    xs, known = sorted(found.values), [y for y in found.values.values() if y is not None]
+    relation, sign = (negate(claim.body), -1) if is_sought else (claim.body, 1)
+    values = {x: None if y is None else sign * y for x, y in found.values.items()}
+    xs, known = sorted(values), [y for y in values.values() if y is not None]
     lower = [] if all(y > 0 for y in known) else [level("", "grey", xs, 0)]
-    lower += _curves(found, "", "blue", found.values.get)
-    if point is not None and point in found.values:
-        lower.append(Series("the proof's point", "mark", "red", [point], [found.values[point]]))
-    elif least := found.least():
-        lower.append(Series("least sampled margin", "mark", "red", [least[0]], [least[1]]))
+    lower += _curves(found, "", "blue", lambda points: [values[x] for x in points])
+    label, finest = "at the proof's point", None
+    if point not in values and (least := found.least()):
+        label, point = f"{'largest' if is_sought else 'least'} sampled", least[0]
+    if point is not None and (marked := values.get(point)) is not None:
+        lower.append(
+            Series(f"{label}: {number(marked, 3).plain}", "mark", "red", [point], [marked])
+        )
+        finest = marked if marked < 0 else None  # a narrow failure must still show
     widths: Spacing = "log" if 0 < WIDE * xs[0] < xs[-1] else "linear"
+    heights: Spacing = "auto" if finest is not None or all(y >= 0 for y in known) else "linear"
     blank = Panel(name_of(found.variable), "", [], "auto", widths, fmpq(xs[0].floor()))
     panels = [
-        _fitted(blank._replace(up="value", series=_sides(found))),
-        blank._replace(
-            up="margin", series=lower, heights="auto" if all(y >= 0 for y in known) else "linear"
-        ),
+        _fitted(blank._replace(up="value", series=_sides(found, relation))),
+        blank._replace(up="margin", series=lower, heights=heights, finest=finest),
     ]
     caption = say(
-        "The sides of {relation} at sample points, and the margin{relative}{sign}.{beyond}",
-        relation=claim.body if len(show(claim.body)) < 40 else "the relation",
-        relative=" as a share of the smaller side" * found.relative,
-        sign=", which is negative where it fails" * (claim is not trace.claim),
+        "The sides of {relation} at sample points, and the {relative}margin{sign}.{beyond}",
+        relation=relation if len(show(relation)) < 40 else "the relation",
+        relative="relative " * found.relative,
+        sign=", which is negative where it fails" * any(y < 0 for y in known),
         beyond=BEYOND * found.partial,
     )
     return Chart(panels, caption)
@@ -116,22 +127,15 @@ def quantity(trace: Trace) -> Chart | None:
         middle = fmpq((n * p).floor())
         marks = [max(middle - reach, fmpq(0)), min(n, middle + reach)]
     series, is_sup = [], plain.head == "sup"
-    pieces = sets.pieces(plain.domain)
+    noun = "the function" if is_sup else "the terms" if marks else "the integrand"
+    pieces, label = sets.pieces(plain.domain), label_of(plain.body, noun)
     for place, piece in enumerate(pieces):
         low, high = marks or window(piece)
         xs = spread(low, high, piece.integers, max(200 // len(pieces), 2))
-        ys = [value_at(plain.body, plain.variable, x) for x in xs]
-        label = (
-            ""
-            if place
-            else label_of(
-                plain.body, "the function" if is_sup else "the terms" if marks else "the integrand"
-            )
-        )
+        ys = sampled(plain.body, plain.variable, xs)
         is_sparse = piece.integers and len(xs) <= FEW
-        series.append(
-            Series(label, "stems" if is_sparse else "line" if is_sup else "area", "blue", xs, ys)
-        )
+        kind: Kind = "stems" if is_sparse else "line" if is_sup else "area"
+        series.append(Series("" if place else label, kind, "blue", xs, ys))
     xs = sorted(x for each in series for x in each.xs)
     others = [side for side in children(trace.claim) if side != first]
     if is_sup and len(others) == 1 and not statement.quantities(others[0]):

@@ -58,7 +58,8 @@ def _name(claim: Described) -> str:
 
 
 def _file(claim: Described) -> str:
-    return f"<bdi>{text(output.one_line(claim.verdict.file))}</bdi>"
+    name = text(output.one_line(claim.verdict.file))
+    return f"<bdi>{name.replace('/', '/<wbr>').replace('_', '_<wbr>')}</bdi>"
 
 
 def _anchor(place: int, claim: Described) -> str:
@@ -66,13 +67,18 @@ def _anchor(place: int, claim: Described) -> str:
 
 
 def _grouped(claims: Sequence[Described]) -> list[tuple[Described, Described | None]]:
-    """Each claim, with the companion that its slack rests on."""
-    named = {claim.verdict.name: claim for claim in claims}
-    paired = {name: f"{name}_{_headline(c)}" for name, c in named.items() if _headline(c) in PAIRED}
+    """Each claim, with its companion. Only a verified claim is folded under another."""
+    named = {claim.verdict.name: claim for claim in claims if claim.verdict.status == "verified"}
+    paired = {
+        name: f"{name}_{kind}"
+        for name, claim in named.items()
+        for kind in reversed(PAIRED)
+        if _headline(claim) in PAIRED and f"{name}_{kind}" in named
+    }
     paired = {name: other for name, other in paired.items() if other not in paired}
     folded = set(paired.values())
     return [
-        (claim, named.get(paired[name]) if name in paired else None)
+        (claim, named[paired[name]] if name in paired else None)
         for claim in claims
         if (name := claim.verdict.name) not in folded
     ]
@@ -151,11 +157,13 @@ def _section(place: int, claims: Sequence[Described], is_open: bool, figures: in
     )
 
 
-def page(results: Sequence[Sequence[Described]], title: str, figures: int) -> str:
+def page(results: Sequence[Sequence[Described]], title: str, figures: int, is_whole: bool) -> str:
     results = [claims for claims in results if claims]
     everything = [claim for claims in results for claim in claims]
     is_sound = exit_code([claim.verdict for claim in everything]) == 0
-    outcome = "Every claim is verified." if is_sound else "Not every claim is verified."
+    outcome = (
+        f"{'Every' if is_sound else 'Not every'} claim{' shown' * (not is_whole)} is verified."
+    )
     numbered, is_open = list(enumerate(results, 1)), len(everything) <= FEW
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
-from polycert.explaining.margins import rational_near, spread, value_at, window
+from polycert.explaining.margins import rational_near, sampled, spread, window
 from polycert.explaining.prose import Real, Text, joined, number, say
-from polycert.explaining.slack import ESTIMATE_DIGITS
+from polycert.explaining.slack import extremal_of, universal
 from polycert.explaining.traces import Trace
-from polycert.provers.norms.extremal import Attained, extremal
+from polycert.provers.norms.extremal import Attained
 from polycert.provers.sign import results
 from polycert.provers.sign.bounds import weight_of
 from polycert.reporting.charts import (
@@ -45,7 +45,7 @@ def _weighted(found: Attained, norm: Norm, xs: Sequence[fmpq]) -> list[Real | No
     slope, shift = map(rational_near, norm.argument)
     poly = found.polynomial.derivative() if norm.order else found.polynomial
     values = values_of(poly, [slope * x + shift for x in xs])
-    weights = [value_at(norm.weight, X.id, x) for x in xs]
+    weights = sampled(norm.weight, X.id, xs)
     return [None if w is None else w * y for w, y in zip(weights, values, strict=True)]
 
 
@@ -59,7 +59,6 @@ def _through(marks: Sequence[fmpq], low: fmpq, high: fmpq) -> list[fmpq]:
     """Points that crowd where the marks do."""
     knots = sorted({low, high, *(x for x in marks if low < x < high)})
     each = max(min(BETWEEN, 800 // len(knots)), 200 // len(knots), 2)
-
     return [a + (b - a) * j / each for a, b in pairwise(knots) for j in range(each)] + [high]
 
 
@@ -110,10 +109,12 @@ def _bounded_side(found: Attained) -> Panel:
 
 
 def _visible(found: Attained, place: fmpq, end: fmpq) -> fmpq:
-    """`end`, moved towards the peak until a steep weight leaves something to see halfway."""
+    """`end`, moved towards the peak until the curve neither vanishes nor dwarfs it halfway."""
     for _ in range(30):
         peak, halfway = _weighted(found, found.comparison.left, [place, (place + end) / 2])
-        if peak is None or halfway is None or not 100 * abs(arb(halfway)) < abs(arb(peak)):
+        if peak is None or halfway is None or peak == 0:
+            break
+        if fmpq(1, 100) < abs(arb(halfway) / arb(peak)).mid() < 3:
             break
         end = (place + end) / 2
     return end
@@ -155,7 +156,7 @@ def _peak(found: Attained) -> Panel:
 
 
 def extremal_polynomial(claim: Bind) -> Chart:
-    found = extremal(claim, ESTIMATE_DIGITS)
+    found = extremal_of(universal(claim))
     caption = (
         "The extremal polynomial, found in floating point and scaled so that the norm which bounds "
         "it is 1. The other norm is then about {best}; below is where it peaks, close up."
@@ -178,7 +179,7 @@ def _around_weight(distance: Distance) -> list[fmpq]:
 
 def _approximant(distance: Distance, poly: fmpq_poly) -> Panel:
     xs = _around_weight(distance)
-    targets = [value_at(distance.target, distance.variable, x) for x in xs]
+    targets = sampled(distance.target, distance.variable, xs)
     known = [float(y) for y in targets if y is not None]
     room = (max(known) - min(known)) * 0.6 or 1
     label = f"polynomial of degree {max(poly.degree(), 0)}"

@@ -43,6 +43,7 @@ class Picture(NamedTuple):
     law: Mapping[fmpq, Real] | None = None
     curve_source: str = "the proof's polynomial"
     law_source: str = "the proof's law"
+    is_polygon: bool = False  # whether only the curve's values at the integers count
 
 
 def edges_of(event: Op) -> list[fmpq]:
@@ -120,6 +121,13 @@ def _curve(poly: fmpq_poly | None) -> Curve | None:
     return None if poly is None else partial(values_of, poly)
 
 
+def polygon(curve: Curve, xs: Sequence[fmpq]) -> list[arb]:
+    """Straight between the curve's values at the integers."""
+    lefts = [fmpq(x.floor()) for x in xs]
+    ends = zip(curve(lefts), curve([left + 1 for left in lefts]), strict=True)
+    return [a + (b - a) * (x - x.floor()) for x, (a, b) in zip(xs, ends, strict=True)]
+
+
 def of_bits(claim: Bind, trace: Trace | None) -> Picture:
     bits = read_statement(claim, "forall").bits
     picture = _on_bits(bits, claim)
@@ -155,17 +163,16 @@ def of_wider_model(claim: Bind, trace: Trace, subject: Subject) -> Picture:
         )
         picture = Picture(claim.variable, comparison, mean, deviation, span, False)
     bounding, example = (trace, None) if claim is trace.claim else (None, trace)
-    if (paired := companion(subject)) and _setting(other := paired.subject.trace) == _setting(
-        trace
-    ):
+    other = paired.subject.trace if (paired := companion(subject)) else None
+    if other is not None and _setting(other) == _setting(trace):
         if bounding is None:
             bounding, picture = other, picture._replace(curve_source="the companion's polynomial")
         else:
             example, picture = other, picture._replace(law_source="the companion's law")
     if bounding is not None:
-        picture = picture._replace(
-            curve=_curve(reading.polynomial_of(bounding.claim, bounding.step))
-        )
+        curve = _curve(reading.polynomial_of(bounding.claim, bounding.step))
+        is_polygon = curve is not None and bounding.rule == "rounding"
+        picture = picture._replace(curve=curve, is_polygon=is_polygon)
     if example is not None:
         picture = picture._replace(law=_keyed(reading.law_of(example.claim, example.step) or {}))
     return picture

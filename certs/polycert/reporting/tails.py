@@ -9,7 +9,7 @@ from polycert.explaining.margins import rational_near, window
 from polycert.explaining.prose import Real, Text, brief, count, joined, say
 from polycert.explaining.slack import universal
 from polycert.explaining.subjects import Subject
-from polycert.explaining.traces import Trace
+from polycert.explaining.traces import Trace, replay
 from polycert.reporting.charts import Chart, Colour, Panel, Series, lowest_arch, name_of
 from polycert.reporting.sandwiches import (
     FEW,
@@ -18,11 +18,13 @@ from polycert.reporting.sandwiches import (
     edges_of,
     of_bits,
     of_wider_model,
+    polygon,
     stretch,
 )
+from polycert.search import settle
 from polycert_checker import sets
 from polycert_checker.tails import events
-from polycert_grammar.tree import Bind, Name, Node, Op, node, substitute, walk
+from polycert_grammar.tree import MODELS, Bind, Name, Node, Op, node, substitute, walk
 
 COLUMNS = 400
 ATOMS: tuple[tuple[str, Colour], ...] = (("outside the event", "blue"), ("in the event", "red"))
@@ -52,7 +54,9 @@ def _sandwich(picture: Picture, curve: Curve, low: fmpq, high: fmpq) -> list[Ser
     even = [low + (high - low) * j / COLUMNS for j in range(COLUMNS + 1)]
     grid = [fmpq(x.floor()) for x in even] if picture.integers else even
     xs = sorted({*grid, *(x for x in marks if low <= x <= high)})
-    levels, values = _inside(picture, xs), curve(xs)
+    if picture.is_polygon:
+        xs = sorted({*xs, *(fmpq(x.floor()) for x in xs if x.floor() >= low)})
+    levels, values = _inside(picture, xs), polygon(curve, xs) if picture.is_polygon else curve(xs)
     if picture.integers and high - low <= FEW:
         between = curve(even)
         is_wild = max(abs(y).mid() for y in between) > 2 * max(abs(y).mid() for y in values)
@@ -88,7 +92,8 @@ def _chart(picture: Picture, remark: Text) -> Chart | None:
             panels.append(panel._replace(clip=(-1.5, 1.2)))
         lies = f"lies {'above' if upper else 'below'} the event's indicator"
         where = " at every integer" * picture.integers
-        said.append([f"{picture.curve_source.capitalize()} {lies}{where}."])
+        how = ", drawn straight between the integers," * picture.is_polygon
+        said.append([f"{picture.curve_source.capitalize()}{how} {lies}{where}."])
     if picture.law and (shown := sum(low <= x <= high for x in picture.law)):
         series = _masses(picture, picture.law, low, high)
         panels.append(blank._replace(up="mass", series=series, heights="log"))
@@ -99,10 +104,10 @@ def _chart(picture: Picture, remark: Text) -> Chart | None:
 
 
 def _at(claim: Bind, value: Node) -> Text:
-    return say("This is at {x} = {value}.", x=Name(claim.variable), value=brief(value))
+    return say("Here {x} is {value}.", x=Name(claim.variable), value=brief(value))
 
 
-def _at_middle(claim: Bind) -> Chart | None:
+def _at_middle(claim: Bind, subject: Subject) -> Chart | None:
     """Of a range of rates, the middle one."""
     piece = sets.pieces(claim.domain)[0]
     middle = sum(window(piece)) / fmpq(2)
@@ -110,6 +115,12 @@ def _at_middle(claim: Bind) -> Chart | None:
     match substitute(claim.body, claim.variable, value):
         case Bind("forall", _, Op("kwise")) as inner:
             return _chart(of_bits(inner, None), _at(claim, value))
+        case Bind("forall", _, Op(model)) as inner if model in MODELS:
+            if (finding := settle(inner)).holds:
+                trace = replay(inner, finding.step, {})
+                picture = of_wider_model(inner, trace._replace(claim=inner), subject)
+                source = "the prover's polynomial"
+                return _chart(picture._replace(curve_source=source), _at(claim, value))
     return None
 
 
@@ -123,7 +134,7 @@ def tail(trace: Trace, subject: Subject) -> Chart | None:
         remark, trace = _at(trace.claim, trace.fields.expression("value")), trace.by()
     match claim := universal(trace.claim):
         case Bind(_, _, _, Bind()):
-            return _at_middle(claim)
+            return _at_middle(claim, subject)
         case Bind(_, _, Op("kwise")):
             return _chart(of_bits(claim, trace), remark)
         case Bind():
