@@ -25,6 +25,13 @@ class Weight(NamedTuple):
     power: fmpq
 
 
+def _upper_gamma(s: fmpq, z: arb) -> arb:
+    """Γ(s, z). For a negative or a huge s, Arb's time can grow as the cube of the precision."""
+    size = 1 + ctx.prec // 256
+    limits.spend(STEPS_PER_GAMMA * size**2 if 0 < s < 1000 else 1000 * size**3)
+    return arb(s).gamma() if z.is_zero() else z.gamma_upper(arb(s))
+
+
 def _upper_gammas(z: arb, power: fmpq, degree: int) -> list[arb]:
     """Γ((k + 1)/power, z) for k in 0..degree.
 
@@ -34,12 +41,11 @@ def _upper_gammas(z: arb, power: fmpq, degree: int) -> list[arb]:
     steps = int(power.q)
     stride = int(power.p) if steps <= STEPS_PER_GAMMA else degree + 1
     seeds = min(stride, degree + 1)
-    work = seeds * STEPS_PER_GAMMA + (degree + 1 - seeds) * steps
-    limits.spend(work * (1 + ctx.prec // 256) ** 2)
+    limits.spend((degree + 1 - seeds) * steps * (1 + ctx.prec // 256) ** 2)
     values = [z] * (degree + 1)
     for first in range(seeds):
         s = arb((first + 1) / power)
-        value = values[first] = s.gamma() if z.is_zero() else z.gamma_upper(s)
+        value = values[first] = _upper_gamma((first + 1) / power, z)
         term = z if z.is_zero() else (s * z.log() - z).exp()
         for k in range(first + stride, degree + 1, stride):
             for _ in range(steps):
@@ -144,10 +150,10 @@ def values(poly: fmpq_poly, spans: Sequence[tuple[fmpq, fmpq]]) -> Iterator[arb]
 
 def near_zero(power: fmpq, logs: fmpq, width: arb) -> arb:
     """The integral of t^power·log(1/t)^logs from 0 to `width` < 1, if it converges."""
-    balls.spend(2000 + 10 * ctx.prec)
+    balls.spend(2000)
     depth, rate, order = -width.log(), arb(power + 1), arb(logs + 1)
     if power > -1:
-        return balls.finite((rate * depth).gamma_upper(order) / rate**order)
+        return balls.finite(_upper_gamma(logs + 1, rate * depth) / rate**order)
     if power == -1 and logs < -1:
         return balls.finite(-(depth**order) / order)
     raise Undecided("the integral is not shown to converge")

@@ -105,7 +105,8 @@ def resolve(cell: Cell, crossings: list[fmpq]) -> Part:
     With s the sign of ω·h, |inner| - s·inner lies between 0 and 2·|e|.
     """
     height = sum(crossing.height_bits() for crossing in crossings)
-    size = limits.cap("bits", cell.inner.length() * (height + cell.inner.numer().height_bits()))
+    length = max(cell.inner.length(), len(crossings))
+    size = limits.cap("bits", length * (height + cell.inner.numer().height_bits()))
     limits.spend(limits.cap("degree", len(crossings)) * size // 2000)
     omega = prod((fmpq_poly([-crossing, 1]) for crossing in crossings), start=fmpq_poly([1]))
     quotient, remainder = divmod(cell.inner, omega)
@@ -144,6 +145,7 @@ def exact_value(integral: Product, parts: list[Part]) -> Node:
         if not error.is_zero() or (power != 0 and any(end not in (None, 0) for end in ends)):
             raise Rejected("this integral has no exact value here; give `bits`")
         for (low, high), sign in zip(pairwise(ends), signs, strict=True):
+            limits.spend(20 * poly.length())
             if low is not None and high is not None:
                 primitive = sign * poly.integral()
                 terms.append(exact.polynomial_node(primitive, node(high)))
@@ -152,7 +154,8 @@ def exact_value(integral: Product, parts: list[Part]) -> Node:
             for k, coefficient in enumerate(poly.coeffs()):
                 s = (k + 1) / power
                 factor = sign * coefficient * (-1 if low is None else 1) ** k / power
-                terms.append(op("*", factor, op("^", rate, -s), statement.gamma(node(s))))
+                if factor != 0:
+                    terms.append(op("*", factor, op("^", rate, -s), statement.gamma(node(s))))
     return op("*", integral.factor, scale, op("+", 0, 0, *terms))
 
 

@@ -51,6 +51,7 @@ class Function:
 
     def term(self, low: End, high: End) -> Term:
         tree = self._quantity.body
+        limits.spend(len(self.branches))
         for left, right, branch in self.branches:
             if (left is None or left <= low) and (right is None or high <= right):
                 tree = branch
@@ -80,7 +81,6 @@ class Function:
         self, end: Mark, side: int, other: End, count: int
     ) -> tuple[Germs, Term, balls.Ball]:
         """Expansions of `count` terms from `end` to `other`. `side` is -1 for a low end."""
-        limits.spend(count**3)
         is_infinite = end.written in INFINITIES
         width = (
             1 / balls.ball(side * other) if is_infinite else balls.ball(side * (end.value - other))

@@ -1,6 +1,7 @@
 """How a sup, an integral or an expectation is read, alone and in a comparison."""
 
 from functools import cmp_to_key
+from math import prod
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -125,8 +126,10 @@ def gamma(argument: Node) -> Node:
     if value is None or value > 1000:
         return op("gamma", argument)
     steps = int(value.ceil()) - 1
-    limits.spend(steps * value.height_bits())
-    return op("*", 1, *(value - j for j in range(1, steps + 1)), op("gamma", value - steps))
+    limits.spend(steps + limits.cap("bits", steps * value.height_bits()) // 20)
+    start = value - steps
+    factor = fmpq(prod(start.p + j * start.q for j in range(steps)), start.q**steps)
+    return op("*", factor, op("gamma", start))
 
 
 def shape(distribution: Node) -> tuple[Node, Node]:

@@ -39,7 +39,6 @@ def window(mean: Bind, first: int, last: int, bits: int) -> Range:
     (trials, p), variable, terms = children(mean.domain), mean.variable, Terms()
     if not 0 <= first <= last <= (n := as_integer(trials, "n")):
         raise Rejected("the terms must satisfy 0 <= first <= last <= n")
-    limits.spend(5 * (last - first))
     start = op("*", op("binomial", n, first), op("^", p, first), op("^", minus(1, p), n - first))
 
     def tail(low: fmpz | int, high: fmpz | int, edge: balls.Ball, ratio: balls.Ball) -> balls.Ball:
@@ -51,6 +50,8 @@ def window(mean: Bind, first: int, last: int, bits: int) -> Range:
         return values.ball() * balls.between(0, edge / (1 - ratio) if ratio < 1 else 1)
 
     with balls.precision(bits):
+        limits.spend(4 * (last - first))
+        balls.spend(5 * (last - first))
         mass, odds = (constants.enclose(each, bits) for each in (start, op("/", p, minus(1, p))))
         ratio = first / (odds * (n - first + 1))
         total = tail(0, first - 1, mass * ratio, ratio)

@@ -113,7 +113,8 @@ def split_weight(tree: Node, variable: str, start: fmpq | None = None) -> tuple[
         rate = op("neg", op("+", 0, *(power.factor for power in powers)))
         offsets += [power.offset for power in powers if power.offset is not None]
         if constants.sign(rate) > 0:
-            scale = op("exp", op("+", 0, *offsets)) if offsets else ONE
+            constants.enclose(offset := op("+", 0, *offsets), 8)  # raises if it is undefined
+            scale = op("exp", offset) if offsets else ONE
             weight, tree = Weight(scale, rate, powers[0].centre, powers[0].power), rest
     scale, rest = split_constant(tree)
     if constants.sign(scale) <= 0:

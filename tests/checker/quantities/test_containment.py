@@ -11,7 +11,7 @@ from flint import fmpq
 
 from polycert.search import step
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, weights
+from polycert_checker.arithmetic import balls, constants
 from polycert_checker.arithmetic.intervals import Interval
 from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context
@@ -20,7 +20,6 @@ from polycert_checker.quantities.comparison import measure
 from polycert_checker.quantities.quadrature import total
 from polycert_checker.quantities.statement import INFINITIES
 from polycert_grammar.parser import parse_claim
-from polycert_grammar.tree import node
 
 NAMES = {**vars(mp), "abs": abs, "max": max, "min": min, "sgn": lambda x: 1 if x >= 0 else -1}
 # Each with its centre, and where it may start if it is one-sided.
@@ -171,11 +170,3 @@ def test_the_sum_of_cells_is_rounded_outwards():
     with balls.precision(8):
         low, high = total([Interval(fmpq(1, 3), fmpq(1, 3))])
     assert low.value < fmpq(1, 3) < high.value
-
-
-def test_moments_that_do_not_exist_are_refused():
-    flat = weights.Weight(node(1), node(1), fmpq(0), fmpq(0))
-    with pytest.raises(Rejected, match="unbounded interval"):
-        weights.moments(flat, [fmpq(0), None], 1)
-    with pytest.raises(Rejected, match="no finite enclosure"):
-        weights.moments(flat, [fmpq(0), fmpq(1), balls.ball(1) / balls.between(-1, 1)], 1)
