@@ -13,6 +13,7 @@ from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, walk
 Real = Any  # mpmath has no types
 Scope = Mapping[str, Any]
 GRID = 240
+ACCURACY = 1e-10  # of each panel of an integral, as a share of the whole
 LONGEST_SUM = 5000
 
 
@@ -196,18 +197,35 @@ def _crossings(f: Callable[[Real], Real], stretch: Stretch) -> list[Real]:
 
 
 def _integral(f: Callable[[Real], Real], stretch: Stretch, cuts: list[Real]) -> Real:
-    """Twelve-point Gauss rules, between the kinks and powers of 3 from 3^-40 to 3^60."""
+    """Adaptive Gauss rules, between the kinks and powers of 3 from 3^-40 to 3^60."""
     marks = [sign * mp.mpf(3) ** power for power in range(-40, 61) for sign in (-1, 1)]
     marks += map(mp.mpf, range(-12, 13))
     ends = {
         x for x in (*marks, *cuts, stretch.low, stretch.high) if stretch.low <= x <= stretch.high
     }
-    nodes, weights = _gauss()
-    return mp.fsum(
-        weight * (high - low) / 2 * f((high + low) / 2 + node * (high - low) / 2)
-        for low, high in pairwise(sorted(filter(mp.isfinite, ends)))
-        for node, weight in zip(nodes, weights, strict=True)
-    )
+    panels = list(pairwise(sorted(filter(mp.isfinite, ends))))
+    rough = [_panel(f, *panel) for panel in panels]
+    for end, inward in ((stretch.low, rough), (stretch.high, rough[::-1])):
+        if mp.isinf(end) and abs(inward[0]) > abs(inward[1]) * (1 - ACCURACY):
+            return inward[0] * mp.inf  # the far panels do not shrink
+    tolerance = ACCURACY * mp.fsum(map(abs, rough))
+
+    def refined(low: Real, high: Real, whole: Real) -> Real:
+        if abs(whole) <= tolerance:
+            return whole
+        middle = (low + high) / 2
+        left, right = _panel(f, low, middle), _panel(f, middle, high)
+        if abs(left + right - whole) <= tolerance:
+            return left + right
+        return refined(low, middle, left) + refined(middle, high, right)
+
+    return mp.fsum(refined(*panel, whole) for panel, whole in zip(panels, rough, strict=True))
+
+
+def _panel(f: Callable[[Real], Real], low: Real, high: Real) -> Real:
+    middle, half = (high + low) / 2, (high - low) / 2
+    rule = zip(*_gauss(), strict=True)
+    return half * mp.fsum(weight * f(middle + node * half) for node, weight in rule)
 
 
 @lru_cache(maxsize=1)
