@@ -35,6 +35,10 @@ FACTS = {
         "A law of the sum is in the model if each scaled Krawtchouk polynomial of degree 1 to $k$ "
         "has a mean of size at most the bias: draw the sum, then place the ones at random."
     ),
+    "diluted": (
+        "Take a law of $k$-wise independent bits, and move a share of its mass to one point. If "
+        "the share is at most the bias, so is the size of the mean of every parity."
+    ),
     "convex": (
         "A polynomial of degree at most $k$ has the same mean as under full independence. If it is "
         "convex, that is at most its binomial or Poisson mean (Hoeffding); for weighted signs, if "

@@ -111,4 +111,6 @@ def as_plain(text: Text) -> str:
 
 
 def as_latex(text: Text) -> str:
-    return "".join(escape(part) if isinstance(part, str) else f"${part.tex}$" for part in text)
+    """Brackets have a fixed size, as TeX breaks no line inside one that stretches."""
+    tex = "".join(escape(part) if isinstance(part, str) else f"${part.tex}$" for part in text)
+    return re.sub(r"\\(?:(l)eft|(r)ight)\b", r"\\big\1\2", tex)

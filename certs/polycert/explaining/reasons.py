@@ -38,7 +38,7 @@ def _points(trace: Trace, key: str) -> Text:
 
 def _outcome(trace: Trace, template: str) -> Text:
     value = probability_of(trace)
-    return _noted(trace) if value is None else say(template, value=number(value, 12))
+    return _noted(trace) if value is None else say(template, value=number(value, 14))
 
 
 def _degree(trace: Trace) -> int:
@@ -117,6 +117,7 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "binomial_law": lambda trace: _outcome(trace, "Here it is about {value}."),
     "parities": lambda trace: _bounded(trace, trace.size("coefficients") - 1),
     "biased_law": _law,
+    "diluted": _given("Here the point is {point}."),
     "convex": lambda trace: _bounded(trace, _degree(trace)),
     "rounding": lambda trace: _bounded(trace, _degree(trace)),
     "from_bits": _given("Here the number of bits is {bits}."),
@@ -136,7 +137,7 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     ],
     "chebyshev": _constant,
     "ehlich_zeller": _constant,
-    "riesz": _given("The stretches of length {margin} at the two ends are left to a side claim."),
+    "riesz": _given("The first stretch, of length {margin}, is a side claim; the last mirrors it."),
     "via": _cited("Here the middle link is the claim {name}."),
     "point_mass": _given("Here $t$ is {at}, which is in the event, and $m$ is {mass}."),
     "orthogonal_steps": lambda trace: _floor(trace, f"It has {trace.size('ends') + 1} steps. "),

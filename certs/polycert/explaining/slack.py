@@ -72,8 +72,8 @@ def constant_of(trace: Trace) -> Real:
     if trace.rule == "chebyshev":
         reach = trace.fields.expression("reach")
         return constants.enclose(classical.chebyshev_bound(comparison, reach), 80)
-    low, high = map(constants.floor, classical.span(comparison, True))
-    return classical.ehlich_zeller_bound(comparison.inner_degree(), int(high - low)) or 0
+    gaps = classical.count_gaps(comparison)
+    return classical.ehlich_zeller_bound(comparison.inner_degree(), gaps) or 0
 
 
 def gap(first: Real, second: Real, digits: int = 15) -> str:

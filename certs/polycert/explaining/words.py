@@ -18,7 +18,9 @@ SUMS = {
         "sum {S} of {n} random bits in which each parity of 1 to {k} of them, as a sign, "
         "has a mean of size at most {bias}"
     ),
-    "kwise_bounded": "sum {S}, with mean {mean}, of {n} {k}-wise independent variables in $[0, 1]$",
+    "kwise_bounded": (
+        "sum {S}, with mean {mean}, of {n} variables in $[0, 1]$ that are {k}-wise independent"
+    ),
     "weighted_signs": (
         "sum {S} of any number of {k}-wise independent unbiased signs, "
         "with weights whose squares add up to 1"

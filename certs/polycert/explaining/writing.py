@@ -111,7 +111,8 @@ def _stated(body: Node) -> list[str]:
     lines = [_display(short, "," if symbols or definitions else ".")]
     if definitions:
         rows = ", \\\\\n".join(f"  {latex(name)} &= {latex(part)}" for name, part in definitions)
-        lines.append(f"with\n\\begin{{align*}}\n{rows}{',' if symbols else '.'}\n\\end{{align*}}")
+        rows += "," if symbols else "."
+        lines += [r"with\allowdisplaybreaks", r"\begin{align*}", rows, r"\end{align*}"]
     return [*lines, _wrapped(symbols and f"where {symbols}.", "", "")]
 
 

@@ -38,7 +38,7 @@ SETTINGS = {
 # In inches. A fixed layout is several times quicker than one that measures the text.
 WIDTH, LEFT, RIGHT = 5.0, 0.85, 0.2
 ABOVE, HEIGHT, BELOW = 0.34, 1.3, 0.48
-WIDEST_TICK = 8  # characters that leave room for the name of the axis
+WIDEST_TICK = 6  # characters that leave room for the name of the axis
 NAMESPACE = "http://www.w3.org/2000/svg"
 LINK = "{http://www.w3.org/1999/xlink}href"
 
@@ -71,6 +71,10 @@ def _shifted(name: str, scale: Scale) -> str:
     return f"{name} {'−' if scale.origin > 0 else '+'} {shown}"
 
 
+def _width(label: str) -> float:
+    return sum(1 if character.isascii() and character != "." else 0.6 for character in label)
+
+
 def _panel(axes: Axes, panel: Panel) -> None:
     heights = [y for series in panel.series for y in series.ys if y is not None]
     if not heights:
@@ -94,7 +98,7 @@ def _panel(axes: Axes, panel: Panel) -> None:
         ticks = scale.ticks(*limits)
         axis.set_ticks([place for place, _ in ticks], [label for _, label in ticks])
     axes.set_xlabel(_shifted(panel.across, across) + across.remark)
-    has_room = all(len(label) <= WIDEST_TICK for _, label in ticks)
+    has_room = all(_width(label) <= WIDEST_TICK for _, label in ticks)
     axes.set_ylabel((panel.up + up.remark) * has_room)
     # Fixed places, so that nothing is measured.
     axes.xaxis.set_label_coords(0.5, -0.21)

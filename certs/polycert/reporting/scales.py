@@ -30,8 +30,8 @@ def _decades(value: Real) -> float:
 
 def _power(exponent: int) -> str:
     plain = {-2: "0.01", -1: "0.1", 0: "1", 1: "10", 2: "100", 3: "1000"}
-    if abs(exponent) >= 10**7:  # written out, it would leave the figure
-        return f"10^{number(arb(exponent), 4).plain}"
+    if abs(exponent) >= 10**7 and len(str(abs(exponent)).rstrip("0")) <= 3:  # too long in full
+        return f"10^{number(arb(exponent), 3).plain}"
     return plain.get(exponent, "10" + str(exponent).translate(RAISED))
 
 
