@@ -75,6 +75,7 @@ def point_basis(norm: Norm, degree: int, points: Sequence[fmpq], bits: int | Non
             raise Rejected(
                 f"the weight at {balls.show(point)} must be positive, and exact or rounded"
             )
+        limits.cap("bits", len(points) ** 2 * weight.height_bits() // 16)
         others = vanishing // (T + (centre - point))
         polys.append(others * round_up(1 / (weight * abs(others(point - centre))), bits))
     return Basis(polys, centre, sum)

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_poly
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, exact, inverse, weights
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.norms.bases import Basis, T, require_increasing
+from polycert_checker.norms.bases import Basis, T, pay, require_increasing
 from polycert_checker.norms.statement import Norm, X
 from polycert_checker.quantities.weight import split_weight
 from polycert_grammar.tree import Node, Number
@@ -54,6 +54,7 @@ def part_moments(
     if poly.is_one():
         return table
     balls.spend((len(cuts) + 10) * (top + 1) ** 2)
+    limits.spend(limits.cap("bits", (top + 1) ** 2 * weight.centre.height_bits()) // 200)
     poly = poly(T + weight.centre)
     rows = [(poly * T**k).coeffs() for k in range(degree + 1)]
     padded = [row + [fmpq(0)] * (top + 1 - len(row)) for row in rows]
@@ -86,6 +87,7 @@ def partial_sums(
     size = (last - first + 1) * (limits.cap("degree", degree) + 1)
     limits.cap("bits", size * (balls.bits() + 512) // 16)
     balls.spend(20 * size)
+    limits.spend(size * first.bit_length() // 500)
     terms = [balls.ball(constants.value(norm.weight, {X.id: fmpq(j)})) for j in window]
     totals = []
     for _ in range(degree + 1):
@@ -114,4 +116,6 @@ def sum_sampler(norm: Norm, degree: int, first: int, last: int, bits: int) -> Sa
 
 
 def _dual_basis(moments: inverse.Matrix, centre: fmpq) -> Basis:
+    # The inverse is written in fractions, which are about as long as the moments' exponents.
+    pay(moments.nrows(), int(max(abs(each.mid().man_exp()[1]) for each in moments.entries())))
     return Basis([fmpq_poly(column) for column in inverse.spanning_columns(moments)], centre, max)

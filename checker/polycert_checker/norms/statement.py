@@ -100,6 +100,8 @@ def make_norm(written: Bind, order: int, argument: Line) -> Norm:
     for piece in pieces:
         if piece.is_empty() or (plain.head != "sup" and piece.integers != (plain.head == "sum")):
             raise Unsupported("no set may be empty; a sum is over integers, an integral over reals")
+        if plain.head == "sum" and (piece.low is None or piece.high is None):
+            raise Unsupported("a sum runs over a finite range; cut it off, as in 0..1000")
         for end in filter(None, (piece.low, piece.high)):
             whole = constants.floor(end)  # raises if the end is undefined
             if piece.integers and constants.sign(minus(end, whole)) != 0:

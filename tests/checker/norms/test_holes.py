@@ -7,7 +7,7 @@ import pytest
 from numpy.polynomial.chebyshev import chebvander
 from scipy.optimize import linprog
 
-from polycert_checker.errors import Rejected
+from polycert_checker.errors import LimitReached, Rejected
 from support import check, proof_of
 
 POINTWISE = "pointwise { by = [compare {}] }"
@@ -27,6 +27,35 @@ def test_an_infinite_weight(weight):
     proof = f"pointwise {{ by = [compare {{}}], signs = [{signs}] }}"
     with pytest.raises(Rejected, match="a weight may not hold"):
         check(f"forall q in poly: {norm} <= {norm}", proof)
+
+
+@pytest.mark.parametrize("terms", ["0..inf", "-inf..0"])
+def test_a_sum_without_an_end(terms):
+    with pytest.raises(Rejected, match="finite range"):
+        check(f"forall q in poly: abs(q(0)) <= sum(abs(q(j)), j in {terms})", POINTWISE)
+
+
+FAR = "10^500000"
+CUTS = [f"{i}/61*2^-30000" for i in range(1, 61)]
+
+
+@pytest.mark.parametrize(
+    ("degree", "right", "row", "fields"),
+    [
+        (0, "integral(abs(q(x))*(x^1000 + 1)*exp(-(x - 10^30000)^2), x in R)", [], ""),
+        (60, "integral(abs(q(x)), x in [0, 2^-30000])", CUTS, ""),
+        (150, "sup(abs(q(x))*exp(-100*x^2), x in R)", range(151), ""),
+        (0, f"sum(abs(q(j)), j in 0..2*{FAR})", [], f"first = {FAR}, last = {FAR} + 900000,"),
+    ],
+    ids=["far centre", "tiny set", "tiny weight", "far window"],
+)
+def test_long_numbers_are_paid_for_before_they_are_made(degree, right, row, fields):
+    cell = "cell { low = 0, high = 0, use = [1], by = compare {} }"
+    proof = (
+        f"samples {{ bits = 64, {fields} at = [[{', '.join(map(str, row))}]], cells = [{cell}] }}"
+    )
+    with pytest.raises(LimitReached):
+        check(f"forall q in poly({degree}): abs(q(0)) <= {right}", proof)
 
 
 def grid(constant, gaps=3, degree=3):
