@@ -151,13 +151,14 @@ def nonnegative_error(claim: Node, fields: Fields, context: Context) -> None:
 def dense(claim: Node, fields: Fields, context: Context) -> str:
     """For γ >= 1 no floor exists: some q has an error below any positive bound.
 
-    Polynomials are dense in L1(w) (M. Riesz), and under a sup among continuous f (S. Bernstein).
+    Polynomials are dense in L1(w), and under a sup among continuous f, in any dimension: a measure
+    that annihilates them has an analytic Fourier transform whose derivatives at 0 all vanish.
     """
     distance = read(claim)
     if distance.relation not in ("<=", "<") or distance.degree is not None:
         raise Unsupported("the claim must be `exists q in poly: ... <= c`, at any degree")
-    if distance.dimension > 1 or distance.law is not None or exponential(distance).power < 1:
-        raise Rejected("polynomials are dense on the line, under an exponent of at least 1")
+    if exponential(distance).power < 1:
+        raise Rejected("polynomials are dense under an exponent of at least 1")
     if constants.sign(distance.bound) <= 0:
         raise Rejected("the bound must be positive")
     sides = [(cut, p.poly(cut)) for p in pieces(distance) for cut in p[:2] if cut is not None]

@@ -185,7 +185,6 @@ def exponential(distance: Distance) -> Weight:
     found = read_weight(distance.weight, distance.variable)
     if found is None or found.power <= 0:
         raise Unsupported("the weight must be c*exp(-a*abs(x - s)^g), with rational s and g")
-    constants.enclose(found.scale, 8)  # it must be defined, even where its value does not matter
     return found
 
 

@@ -8,7 +8,18 @@ from polycert_checker.kernel import Context, Fields
 from polycert_checker.quantities.statement import read_bound
 from polycert_checker.sign import statement
 from polycert_checker.sign.statement import Distance, exponential, read_floor
-from polycert_grammar.tree import REALS, Bind, Name, Node, Op, free_names, op, replace
+from polycert_grammar.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    REALS,
+    Bind,
+    Name,
+    Node,
+    Op,
+    free_names,
+    op,
+    replace,
+)
 
 
 def lighter(distance: Distance, weight: Node) -> Distance:
@@ -22,8 +33,13 @@ def lighter(distance: Distance, weight: Node) -> Distance:
     return distance._replace(dimension=1, bound=bound)
 
 
-def domination(distance: Distance, weight: Node) -> Node:
-    return Bind("forall", distance.variable, REALS, op("<=", weight, distance.weight))
+def domination(distance: Distance, weight: Node, pole: fmpq | None) -> Node:
+    domain = REALS
+    if pole is not None:
+        if distance.measure != "integral":
+            raise Rejected("only under an integral may the weight have a pole")
+        domain = op("union", op("()", MINUS_INFINITY, pole), op("()", pole, INFINITY))
+    return Bind("forall", distance.variable, domain, op("<=", weight, distance.weight))
 
 
 def dominate(claim: Node, fields: Fields, context: Context) -> None:
@@ -31,13 +47,14 @@ def dominate(claim: Node, fields: Fields, context: Context) -> None:
 
     On R^n, s is 0 and γ <= 2, so that ‖x‖^γ <= Σ|x_i|^γ. Integrating out the other coordinates
     then leaves a polynomial in one, and a factor ∫exp(-a·|x|^γ) for each. A sup is at least that
-    on an axis. Without `weight`, the claim's own is meant.
+    on an axis. Without `weight`, the claim's own is meant. An integral ignores the `pole`.
     """
     distance = read_floor(claim, any_dimension=True)
     weight = distance.weight
     if fields.has("weight"):
         weight = fields.expression("weight", distance.variable)
-        context.owe(domination(distance, weight), fields.step("below"))
+        pole = fields.rational("pole") if fields.has("pole") else None
+        context.owe(domination(distance, weight, pole), fields.step("below"))
     context.owe(lighter(distance, weight).claim(), fields.step("by"))
 
 

@@ -42,6 +42,10 @@ def on_space(bound):
     return f"forall q in poly: integral(abs(q(x) - sgn(x[1]))*exp(-norm(x)), x in R^2) {bound}"
 
 
+def dense_on_space(weight):
+    return f"exists q in poly: integral(abs(q(x) - sgn(x[1]))*{weight}, x in R^2) < 1e-9"
+
+
 def dense_sup(target):
     return sup_floor("< 1e-9", target, "1").replace("forall", "exists")
 
@@ -59,6 +63,7 @@ def dense_sup(target):
         (floor("> 0", law="normal"), "nonnegative_error {}"),
         (floor(">= 0", target="x"), "nonnegative_error {}"),
         (dense(), "dense {}"),
+        (dense_on_space("exp(-norm(x))"), "dense {}"),
         (dense_sup("abs(x)"), "dense {}"),
     ],
 )
@@ -101,9 +106,10 @@ def test_accepts(claim, proof):
         (normal(">= 0"), steps(fixed="[0, 4]"), "fixed must name"),
         (floor(">= 0", target="sgn(x) - sgn(x - 1)/2"), "oscillation {}", "one jump at the centre"),
         (on_space(">= 0"), "oscillation {}", "one variable first"),
-        (on_space("< 1").replace("forall", "exists"), "dense {}", "dense on the line"),
-        (dense(law="laplace^2").replace("sgn(x)", "sgn(x[1])"), "dense {}", "dense on the line"),
-        (dense(law="laplace^1").replace("sgn(x)", "sgn(x[1])"), "dense {}", "dense on the line"),
+        (dense_on_space("exp(-norm(x)^0.9)"), "dense {}", "exponent of at least 1"),
+        (dense_on_space("exp(-abs(x[1]))"), "dense {}", "only norm(x)"),
+        (dense_on_space("exp(-abs(norm(x) - 1))"), "dense {}", "the weight must be"),
+        (dense(law="exppower(1/2)^2").replace("sgn(x)", "sgn(x[1])"), "dense {}", "weight must be"),
         ("forall q in poly: integral(abs(q(x) - sgn(x)), x in R) >= 0", waves(), "the weight must"),
         (floor("> 1/2"), "oscillation {}", "the witness gives 0.5"),
         (floor(">= 0", target="sgn(x - 1)"), "oscillation {}", "one jump at the centre"),

@@ -35,6 +35,22 @@ def test_dominate_on_the_line():
         check(power_law("1/5"), dominate("exp(-abs(x)^(1/2))"))
 
 
+def test_dominate_skips_one_pole_of_an_integral():
+    light, heavy = "exp(-abs(x)^(1/2))", "min(1, 1/abs(x))"
+    below = proof_of(f"forall x in (-inf, 0) union (0, inf): {light} <= {heavy}")
+
+    def attempt(measure, pole):
+        claim = f"forall q in poly: {measure}(abs(q(x) - sgn(x))*{heavy}, x in R) >= 2"
+        check(claim, f"dominate {{ weight = {light}, {pole} below = {below}, {WAVE} }}")
+
+    attempt("integral", "pole = 0,")
+    with pytest.raises(Rejected, match="only under an integral"):
+        attempt("sup", "pole = 0,")
+    for pole in "", "pole = 1,", "pole = -1,":
+        with pytest.raises(Rejected, match="side claim forall x in"):
+            attempt("integral", pole)
+
+
 def test_nearby_adds_the_gap():
     claim = "forall q in poly: E[abs(q(x) - sgn(x - 1/10)), x ~ exppower(1/2)] >= {}"
     close = proof_of("E[abs(sgn(x) - sgn(x - 1/10)), x ~ exppower(1/2)] <= 0.05")

@@ -47,6 +47,10 @@ def sup(target, weight="exp(-abs(x)^(1/2))"):
         ("poly", integral("(1e12 + x^2)^-2"), "1e-19", "2e-18"),
         ("poly", integral("(1 + abs(x))^-1.01"), "5", "201"),
         ("poly", integral("exp(-log(1 + abs(x))^2/4)"), "5", "15.2"),
+        ("poly", integral("min(1, abs(x)^-4)"), "0.1", "3"),
+        ("poly", integral("exp(-(1 + abs(x))^0.99)"), "1e-3", "0.8"),
+        ("poly", integral("exp(-sqrt(norm(x)))/norm(x)", "sgn(x[1])", "R^3"), "1", "151"),
+        ("poly", integral("exp(-norm(x))", "sgn(x[1])", "R^2"), "0", "1e-9"),
         ("poly(5)", integral("1/cosh(x)"), "1", "1.5"),
         ("poly", integral("exp(-norm(x)^(1/2))", "sgn(x[1])", "R^3"), "400", "3016"),
         ("poly", integral("exp(-norm(x)^0.9)", "sgn(x[2])", "R^2"), "0.5", "8"),
@@ -115,6 +119,12 @@ def test_many_digits():
     )  # 2·erf(sqrt(log 2)) - 1
 
 
+def test_an_irrational_threshold_keeps_eight_digits():
+    near, _ = filled(f"forall q in poly(9): {mean('normal', 'sgn(x - 1.41421356237)')} >= ?")
+    value, names = filled(f"forall q in poly(9): {mean('normal', 'sgn(x - sqrt(2))')} >= ?")
+    assert (float(value), names) == (pytest.approx(float(near), rel=1e-8), ["it", "it_sharp"])
+
+
 def test_every_degree_gives_a_bracket():
     value, names = filled(f"forall q in poly: {mean('exppower(1/2)')} >= ?")
     assert names == ["it", "it_bracket"]
@@ -149,6 +159,7 @@ def test_degrees_that_do_not_exist(claim, status, detail):
     [
         (f"forall q in poly: {mean('exppower(0.999)')} >= 0.1", "at least 0.00156.* about 0.2"),
         (f"forall q in poly: {integral('x^2*exp(-sqrt(abs(x)))')} >= 1", "a weight above some"),
+        (f"forall q in poly: {integral('1/cosh(x)')} >= 0.1", "error is about .* a weight above"),
         (f"forall q in poly(3): {integral('1', space='[-1, 1]')} >= 0.3", "over all of R"),
     ],
 )

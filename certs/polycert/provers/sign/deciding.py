@@ -44,7 +44,7 @@ def is_dense(problem: Distance) -> bool:
     """Whether polynomials of high degree come arbitrarily near."""
     claim = problem._replace(relation="<", bound=node(1)).claim()
     with suppress(Rejected):
-        return problem.dimension == 1 and bool(Context().establish(claim, step("dense")))
+        return bool(Context().establish(claim, step("dense")))
     return False
 
 

@@ -113,19 +113,30 @@ def _dominated(distance: Distance, effort: int) -> list[Floor]:
     [floor] = _reduced(transfers.lighter(unit, weight), effort)
 
     def proof() -> Step:
-        below = search.prove(transfers.domination(distance, weight))
-        return step("dominate", weight=weight, below=below, by=floor.proof())
+        pole = sample(distance).pole if distance.measure == "integral" else None
+        below = search.prove(transfers.domination(distance, weight, pole))
+        skipped = {} if pole is None else {"pole": pole}
+        return step("dominate", weight=weight, **skipped, below=below, by=floor.proof())
 
     return [floor._replace(proof=proof)]
+
+
+def _powers(distance: Distance) -> list[fmpq]:
+    """Exponents with a floor, and with tails no heavier than the weight's. Its own is one."""
+    tail = sample(distance).tail_power() - 1e-7  # rounding must not rule out the weight's own
+    powers = {*_HEAVY_POWERS, *_LIGHT_POWERS}
+    if 0.01 < tail < 100:
+        powers.add(fmpq(math.ceil(1000 * tail), 1000))
+    is_bounded = distance.degree is not None and distance.degree <= MAX_DEGREE
+    has_steps = is_bounded and distance.measure == "integral"
+    return sorted(power for power in powers if tail <= float(power) and (power < 1 or has_steps))
 
 
 @lru_cache(maxsize=16)
 def _lighter_weight(distance: Distance) -> Node | None:
     """The c·exp(-a·|x - s|^γ) below the weight that has the highest simple floor."""
     unit, best, highest = distance._replace(bound=node(1)), None, arb(-1)
-    is_bounded = distance.degree is not None and distance.degree <= MAX_DEGREE
-    powers = _HEAVY_POWERS + _LIGHT_POWERS * (is_bounded and distance.measure == "integral")
-    for weight in (each for power in powers for each in _weights_below(distance, power)):
+    for weight in (each for power in _powers(distance) for each in _weights_below(distance, power)):
         with suppress(Rejected, Unproved):
             for floor in _reduced(transfers.lighter(unit, weight), 0):
                 if (value := ball(floor.value)) > highest:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from contextlib import suppress
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from polycert import search
 from polycert.provers.sign import floors
@@ -64,13 +64,22 @@ def _guess_error(distance: Distance, digits: int) -> Guess | None:
     problem, factor = problem_of(distance), _factor(distance.bound)
     if factor is None or constants.sign(factor) <= 0:
         return None
-    shown = digits + 8 if has_optimum(problem) else _BRACKET_DIGITS
     with balls.precision(4 * digits + 64):
-        low, high = (
-            None if end is None else rounded(ball(op("*", factor, end)), shown, up)
-            for end, up in zip(_errors(problem, digits), (False, True), strict=True)
+        ends = _errors(problem, digits)
+        low, high = (None if end is None else ball(op("*", factor, end)) for end in ends)
+        shown = digits + 8 if has_optimum(problem) else _bracket_digits(low, high)
+        return Guess(
+            None if low is None else rounded(low, shown, up=False),
+            None if high is None else rounded(high, shown, up=True),
+            rising=distance.relation in ("<=", "<"),
         )
-    return Guess(low, high, rising=distance.relation in ("<=", "<"))
+
+
+def _bracket_digits(low: arb | None, high: arb | None) -> int:
+    """Two more than the ends share, and enough to read."""
+    if low is None or high is None or not high > low > 0:
+        return _BRACKET_DIGITS
+    return max(_BRACKET_DIGITS, 2 + int(float((high / (high - low)).log_base(10))))
 
 
 def _errors(problem: Distance, digits: int) -> tuple[Node | None, Node | None]:
