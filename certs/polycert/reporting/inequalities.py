@@ -37,7 +37,7 @@ from polycert_grammar.tree import Bind, Node, Op, children
 
 COLOURS: tuple[Colour, ...] = ("blue", "black", "green")
 BEYOND = " The set goes on beyond the figure."
-FEW = 60  # integers that are drawn as dots
+FEW = 64  # integers that are drawn as dots
 
 
 def _curves(
