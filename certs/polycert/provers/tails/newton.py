@@ -44,10 +44,11 @@ def balanced(bits: Bits, fixed: set[int], cells: list[int]) -> Basis | None:
 def _shape(basis: Basis, sketch: Sketch, grid: int) -> tuple[set[int], list[Pair], list[int]]:
     """The nodes at the edge of a run, the pairs no wider than `grid`, and the free singles."""
     edges, pairs, singles, pending = set(), [], [], basis.nodes[::-1]
+    width = 2 * grid if grid > 1 else 1
     while pending:
         node = pending.pop()
         inside = sketch.has_one_level(node - 1, node) and sketch.has_one_level(node, node + 1)
-        if pending and pending[-1] - node <= grid:
+        if pending and sketch.distance(node, pending[-1]) <= width:
             pairs.append((node, pending.pop()))
         elif not inside or node in (0, basis.n):
             edges.add(node)

@@ -1,11 +1,11 @@
 """The primal simplex method for any event, on ever finer grids, so that it never walks over 0..n.
 
-The point that enters is a local minimum of the interpolant on the grid, or the nearest point of the
-event to one. It is found on a sketch of the interpolant; only the last word is exact.
+The point that enters is in the middle of a dip of the interpolant beside a node, and at least one
+grid step from it, or is the nearest point of the event to such a dip. It is found on a sketch of
+the interpolant; only the last word is exact.
 """
 
 from bisect import bisect_left, bisect_right
-from itertools import pairwise
 from math import isqrt
 
 from polycert.provers.tails.basis import Basis
@@ -17,6 +17,7 @@ from polycert_checker.tails.statement import Bits
 
 # On a finer grid than this, the pivots that are left cost less than Newton's method.
 WORTH_A_JUMP = 8
+STEPWISE = 0  # the grid on which a node gives way only to its neighbour
 
 
 class _Simplex:
@@ -24,8 +25,8 @@ class _Simplex:
         self.basis, self.runs, self.pivots = basis, runs, 0
         self.sketch = Sketch(bits, basis.nodes, runs, accuracy)
 
-    def pivot(self, entering: int) -> None:
-        """Weight moves to `entering` from every second node, counting from its neighbours."""
+    def pivot(self, entering: int) -> int:
+        """Weight moves to `entering` from every second node, until the one returned has none."""
         nodes, tops = self.basis.nodes, self.basis.tops
         place = bisect_left(nodes, entering)
         losing = [*range(place - 1, -1, -2), *range(place, len(nodes), 2)]
@@ -37,58 +38,65 @@ class _Simplex:
         self.basis.exchange(leaving, entering)
         self.sketch.remove(leaving)
         self.sketch.add(entering)
+        return leaving
 
-    def _dip(self, start: int, stride: int, room: int) -> int:
-        """About where the interpolant stops falling, within `room` strides of `start`."""
+    def _dip(self, node: int, limit: int, grid: int) -> int | None:
+        """About the middle of a stretch from `node` towards `limit` below the node's own level."""
+        sketch = self.sketch
+        start, side = sketch.place(node), 1 if limit > node else -1
+        least = grid * sketch.unit if grid > 1 else abs(sketch.place(node + side) - start)
+        room = abs(sketch.place(limit) - start)
+        level = sketch.one * contains(self.runs, node) - sketch.tolerance
 
-        def falls(distance: int) -> bool:
-            point = start + stride * distance
-            return self.sketch.height(point + stride) < self.sketch.height(point)
+        def is_past(doublings: int) -> bool:
+            return sketch.height(sketch.point_at(start + side * (least << doublings))) >= level
 
-        if room == 0 or not falls(0):
-            return start
-        near, far = 0, room
-        while far - near > 1 + near // 8:
-            middle = min(2 * near + 1, (near + far) // 2)
-            if near >= 3 and far > 8 * near:
-                middle = isqrt(near * far)
-            near, far = (middle, far) if falls(middle) else (near, middle)
-        return start + stride * far
+        if room < least * min(grid, 2) or is_past(0):
+            return None
+        if grid == STEPWISE:
+            return node + side
+        past = least << bisect_left(range((room // least).bit_length()), True, 1, key=is_past)
+        stride = room // 2 if past > room else 3 * past // 8
+        return sketch.point_at(start + side * max(stride, least))
 
-    def _best_between(self, left: int, right: int, grid: int) -> int | None:
-        """The point furthest below the indicator that a local search finds between two nodes."""
-        low, high = left // grid * grid + grid, (right - 1) // grid * grid
-        room = (high - low) // grid
-        dips = {self._dip(low, grid, room), self._dip(high, -grid, room)} if room >= 0 else set()
-        points = {0, self.basis.n, *dips}
-        for dip in (left, *dips, right):
+    def _best_in(self, gap: int, grid: int) -> int | None:
+        """The best point to enter that a local search finds just before the node of index `gap`."""
+        nodes, n = self.basis.nodes, self.basis.n
+        left, right = nodes[gap - 1] if gap else -1, nodes[gap] if gap < len(nodes) else n + 1
+        if right - left == 1:
+            return None
+        sides = [(left, min(right, n)), (right, max(left, 0))]
+        dips = {self._dip(node, limit, grid) for node, limit in sides if 0 <= node <= n}
+        points = {0, n}
+        for dip in (left, right, *(dip for dip in dips if dip is not None)):
             after = bisect_right(self.runs, dip, key=lambda run: run[0])
-            points.update(end for run in self.runs[max(after - 2, 0) : after + 1] for end in run)
-        slacks = [(self.sketch.slack(point), point) for point in points if left < point < right]
-        return min(slacks)[1] if slacks and min(slacks)[0] < -self.sketch.tolerance else None
-
-    def _gaps(self) -> list[tuple[int, int]]:
-        ends = pairwise([-1, *self.basis.nodes, self.basis.n + 1])
-        return [(left, right) for left, right in ends if right - left > 1]
+            points.update([dip], *self.runs[max(after - 2, 0) : after + 1])
+        depths = [(self.sketch.depth(point), point) for point in points if left < point < right]
+        return max((each for each in depths if each[0] is not None), default=(0, None))[1]
 
     def is_sure(self) -> bool:
         pairs = zip(self.basis.nodes, self.basis.tops, strict=True)
         return all(top == 0 or contains(self.runs, node) for node, top in pairs)
 
     def sweep(self, grid: int) -> bool:
-        """Try each gap once. True if any gave a pivot."""
-        before = self.pivots
-        for left, right in self._gaps():
-            if (entering := self._best_between(left, right, grid)) is not None:
-                self.pivot(entering)
+        """Try each gap, for at most as many pivots. True if there were any.
+
+        A node that leaves has mostly been half of a pair, and the next dip is past its partner.
+        """
+        before, gaps = self.pivots, range(len(self.basis.nodes) + 1)
+        pending = list(gaps)
+        while pending and self.pivots < before + len(gaps) and not self.is_sure():
+            if (entering := self._best_in(pending.pop(), grid)) is not None:
+                vacated = self.basis.index(self.pivot(entering))
+                pending += [gap for gap in (vacated - 1, vacated + 1) if gap in gaps]
         return self.pivots > before
 
     def reach(self) -> int:
         """How far from a node the interpolant still dips below the indicator; 0 if nowhere."""
-        distances = [0]
-        for left, right in self._gaps():
-            if (point := self._best_between(left, right, 1)) is not None:
-                ends = [end for end in (left, right) if end in self.basis]
+        distances, nodes = [0], self.basis.nodes
+        for gap in range(len(nodes) + 1):
+            if (point := self._best_in(gap, 1)) is not None:
+                ends = nodes[max(gap - 1, 0) : gap + 1]
                 distances.append(min(self.sketch.distance(point, end) for end in ends))
         return max(distances)
 
@@ -102,20 +110,20 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
     grid = 4 * isqrt(int((bits.n * bits.p * (1 - bits.p) / bits.k).floor())) + 1
     fresh = True
     while not simplex.is_sure():
-        reach = simplex.reach()
-        if fresh and reach >= WORTH_A_JUMP and (better := jump(bits, basis, simplex.sketch, 1)):
-            simplex = _Simplex(bits, better, runs, accuracy)
-            reach = simplex.reach()
-        fresh = False
+        reach, better = simplex.reach(), None
         if reach == 0:
             if (entering := Interpolant(simplex.basis.nodes, runs).violation(bits.n)) is None:
                 break
             simplex.pivot(entering)
-            continue
-        grid, before = 1 << max(min(grid // 2, reach).bit_length() - 1, 0), simplex.pivots
-        while simplex.sweep(grid) and not simplex.is_sure():
-            pass
-        promising = grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure()
-        if promising and (better := jump(bits, simplex.basis, simplex.sketch, grid)):
-            simplex = _Simplex(bits, better, runs, accuracy)
+        elif reach <= 2 * bits.k and simplex.pivots == 0:  # as when atoms were just rounded
+            simplex.sweep(STEPWISE)
+        elif fresh and reach >= WORTH_A_JUMP:
+            better = jump(bits, simplex.basis, simplex.sketch, 1)
+        else:
+            grid, before = max(min(grid // 2, reach), 1), simplex.pivots
+            while simplex.sweep(grid):
+                pass
+            if grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure():
+                better = jump(bits, simplex.basis, simplex.sketch, grid)
+        simplex, fresh = _Simplex(bits, better, runs, accuracy) if better else simplex, False
     return simplex.basis

@@ -1,7 +1,7 @@
 """A fixed-point copy of a basis's interpolant, which follows a pivot in O(k) products."""
 
 from collections.abc import Sequence
-from math import isqrt
+from math import isqrt, log2
 
 from flint import fmpz, fmpz_poly
 
@@ -20,20 +20,43 @@ class Sketch:
         n, k, p = bits
         self.runs, self.accuracy, self.centre = runs, accuracy, int((n * p).floor())
         self._bulk = 4 * isqrt(int((k * n * p * (1 - p)).floor())) + 4 * k
+        self.unit = 4 ** n.bit_length()
         noise = len(nodes) * n.bit_length()
         self.tolerance, self.one = fmpz(1) << (noise + accuracy), fmpz(1) << (noise + 2 * accuracy)
         self.omega, self.scaled = fmpz_poly([1]), fmpz_poly()
-        for node in nodes:
+        for node in sorted(nodes, key=lambda node: contains(runs, node)):  # zeros cost nothing
             self.add(node)
 
     def is_far(self, point: int) -> bool:
         """Whether a point is well outside the Gauss nodes."""
         return abs(point - self.centre) > self._bulk
 
+    def place(self, point: int) -> int:
+        """A coordinate, `unit` to a step, in which a far move is as short as its effect is small.
+
+        An atom at a far y weighs about y^-k, and acts on the others through 1/y.
+        """
+        y, edge = point - self.centre, self._bulk * self.unit
+        if not self.is_far(point):
+            return y * self.unit
+        return (2 * edge - edge * self._bulk // abs(y)) * (1 if y > 0 else -1)
+
+    def point_at(self, place: int) -> int:
+        edge = self._bulk * self.unit
+        top, bottom = abs(place), self.unit
+        if top > edge:
+            top, bottom = edge * self._bulk, 2 * edge - top
+        return self.centre + (2 * top + bottom) // (2 * bottom) * (1 if place > 0 else -1)
+
     def distance(self, first: int, second: int) -> int:
-        """The distance, shrunk far out to what a move there does to the other atoms."""
-        shrink = [max(abs(point - self.centre), self._bulk) for point in (first, second)]
-        return -(-abs(first - second) * self._bulk**2 // (shrink[0] * shrink[1]))
+        return -(-abs(self.place(first) - self.place(second)) // self.unit)
+
+    def depth(self, point: int) -> float | None:
+        """The logarithm of what a point's entry may gain; None unless the slack is negative."""
+        if (slack := self.slack(point)) >= -self.tolerance:
+            return None
+        size = max(abs(point - self.centre), self._bulk)
+        return log2(int(-slack)) - (self.omega.degree() - 1) * log2(size)
 
     def has_one_level(self, first: int, second: int) -> bool:
         return contains(self.runs, first) == contains(self.runs, second)
