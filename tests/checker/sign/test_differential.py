@@ -95,3 +95,50 @@ def test_no_floor_is_above_the_best_fit(seed):
     least = problem.least_error(measure)
     assert math.isfinite(least)
     assert max(found) <= 1.01 * least
+
+
+TARGET = "x*sgn(x - 2) + 3*abs(x + 1) + max(x, 4)"
+
+
+def grid(cuts=()):
+    """Midpoints, lengths, the target and u for the weight 3·exp(-2·|x - 1|^(3/5))."""
+    radii = np.linspace(0, 1, 40_001) ** 3 * 200
+    edges = np.unique([*(1 - radii), *(1 + radii), -1, 2, 4, *cuts])
+    x = (edges[1:] + edges[:-1]) / 2
+    f = x * np.sign(x - 2) + 3 * abs(x + 1) + np.maximum(x, 4)
+    return x, np.diff(edges), f, 2 * abs(x - 1) ** 0.6
+
+
+def derived(rule, measure, **fields):
+    error = f"{measure}(abs(q(x) - ({TARGET}))*3*exp(-2*abs(x - 1)^0.6), x in R)"
+    distance = read(parse_claim(f"forall q in poly(1): {error} >= 0"))
+    values = {k: list(map(node, v)) if isinstance(v, list) else node(v) for k, v in fields.items()}
+    return float(rule(distance, Fields({**values, "bits": node(64)})))
+
+
+def test_steps_give_the_floor_of_the_specification():
+    ends = [-2, 3]
+    x, dx, f, u = grid(ends)
+    boxes = (np.searchsorted(ends, x) == np.arange(3)[:, None]) * 3 * np.exp(-u) * dx
+    levels = np.cross(boxes.sum(axis=1), boxes @ x)
+    expected = abs(levels @ boxes @ f) / abs(levels).max()
+    found = derived(floors.steps_floor, "integral", ends=ends, fixed=[0])
+    assert found == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("measure", ["integral", "sup"])
+@pytest.mark.parametrize("mirror", [-1, 0, 1])
+@pytest.mark.parametrize(("right", "left"), [(1, 4), (4, 1)])
+def test_waves_give_the_floor_of_the_specification(measure, mirror, right, left):
+    x, dx, f, u = grid()
+    cosine, sine = math.cos(0.6 * math.pi), math.sin(0.6 * math.pi)
+    ahead, behind = (
+        (amplitude * np.exp((1j * (1 + far - (1 + near) * cosine) / sine - near) * u)).real
+        for amplitude, near, far in ((1 + 5j, right, left), (1 - 5j, left, right))
+    )
+    ratio = np.where(x > 1, ahead + mirror * behind, behind + mirror * ahead)
+    size = abs(ratio).max() if measure == "integral" else abs(ratio) @ dx
+    expected = abs((f * ratio * 3 * np.exp(-u)) @ dx) / size
+    wave = {"real": [1], "imaginary": [5], "right": [right], "left": [left], "mirror": mirror}
+    found = derived(floors.waves_floor, measure, **wave, cuts=list(range(1, 13)))
+    assert 0.97 * expected <= found <= 1.0001 * expected

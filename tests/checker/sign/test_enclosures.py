@@ -4,10 +4,11 @@ import random
 
 import numpy as np
 import pytest
-from flint import fmpq
+from flint import acb, arb, fmpq
 
 from polycert_checker.arithmetic import balls, witnesses
 from polycert_checker.arithmetic.weights import Weight
+from polycert_checker.errors import Undecided
 from polycert_grammar.tree import node
 
 
@@ -34,3 +35,38 @@ def test_height_and_area_are_upper_bounds(seed):
     lengths = np.diff((u / float(rate)) ** float(1 / power))
     assert values.max() <= height * (1 + 1e-12)
     assert np.minimum(values[1:], values[:-1]) @ lengths <= area
+
+
+def test_largest_covers_the_far_end_of_a_ball():
+    assert witnesses.largest([arb(2), arb(-1, 2)]) >= 3
+
+
+@pytest.mark.parametrize("broken", [arb.nan(), arb(0, "inf"), arb("-inf")])
+def test_largest_hides_no_unbounded_ball(broken):
+    for values in [broken], [broken, arb(1)], [arb(1), broken]:
+        with pytest.raises(Undecided):
+            witnesses.largest(values)
+
+
+def height(terms, cut):
+    """Each term is an amplitude, a decay and a frequency."""
+    with balls.precision(64):
+        made = [witnesses.Term(acb(a), fmpq(decay), arb(turn)) for a, decay, turn in terms]
+        return witnesses.wave_height(made, [fmpq(cut)])
+
+
+@pytest.mark.parametrize("turn", [1, 2, 3, 5, 2 * np.pi, 12])
+def test_a_peak_between_samples_is_covered(turn):
+    """Cells have width 1, and the wave has died down by the end of the stretch."""
+    u = np.linspace(0, 3, 30_001)
+    wave = (1j * np.exp((1j * turn - 1 / 8) * u)).real
+    assert height([(1j, fmpq(1, 8), turn)], 144) >= np.abs(wave).max()
+
+
+def test_a_term_that_is_left_out_still_counts():
+    assert height([(1, 1, 0), (2**-21, 1, 0)], 1) >= 1 + 2**-21
+
+
+def test_a_peak_that_no_value_or_slope_shows_is_covered():
+    """exp(-u/8)·(1 - cos(2πu)) is flat and 0 at the end of every cell."""
+    assert height([(1, fmpq(1, 8), 0), (-1, fmpq(1, 8), 2 * np.pi)], 144) >= 2 * np.exp(-1 / 16)

@@ -125,6 +125,14 @@ def test_dominate_on_a_space_needs_the_centre():
         check(radial(0, "exp(-norm(x)^(1/4))"), proof)
 
 
+def test_a_sup_gains_no_factor_from_other_coordinates():
+    wave = "real = [0], imaginary = [1], right = [3], left = [3], mirror = 0, cuts = [], bits = 64"
+    proof = f"dominate {{ by = orthogonal_waves {{ {wave} }} }}"
+    check(radial("0.28", kind="sup"), proof)
+    with pytest.raises(Rejected, match=r"the witness gives 0\.28"):
+        check(radial("0.29", kind="sup"), proof)
+
+
 def test_diameters_raise_the_degree():
     steps = "orthogonal_steps { ends = [-1, 0, 1], fixed = [0], bits = 64 }"
     with pytest.raises(Rejected, match="the moments of degree 3"):
