@@ -19,7 +19,7 @@ _HUGE = arb((1, _MAX_EXPONENT))
 _TINY = arb((1, -_MAX_EXPONENT))
 _ELEMENTARY = ("sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan")
 _ELEMENTARY_OTHERS = ("sinh", "cosh", "tanh", "floor", "ceil")
-_SPECIAL = ("erf", "erfc", "gamma", "rgamma", "lgamma")
+_SPECIAL = ("erf", "erfc", "gamma", "rgamma", "lgamma", "digamma")
 
 
 class TooLarge(Undecided):

@@ -16,7 +16,7 @@ from flint import arb, arb_series, fmpq, fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, constants, exact, intervals, symbols, taylor
-from polycert_checker.arithmetic.symbols import Symbol
+from polycert_checker.arithmetic.symbols import Exponent, Symbol
 from polycert_checker.arithmetic.terms import DEFINITIONS, Term, Terms
 from polycert_checker.errors import Undecided
 
@@ -24,11 +24,11 @@ from polycert_checker.errors import Undecided
 class Scale(NamedTuple):
     """t^power * L^logs * exp(the sum of factor * scale over `growth`), which is positive."""
 
-    power: int | Fraction = 0
-    logs: int | Fraction = 0
+    power: Exponent = 0
+    logs: Exponent = 0
     growth: "frozenset[tuple[Scale, Symbol]]" = frozenset()
 
-    def times(self, other: "Scale", exponent: int | Fraction = 1) -> "Scale":
+    def times(self, other: "Scale", exponent: Exponent = 1) -> "Scale":
         """self * other^exponent"""
         growth = dict(self.growth)
         for scale, factor in other.growth:
@@ -56,7 +56,7 @@ _FOR_LARGE = {
     "atan": "pi/2 - atan(1/u)",
     "erf": "1 - exp(-u^2)/(u*sqrt(pi))*(1 - 1/(2*u^2) + 3/(4*u^4) - 15/(8*u^6) + 7*theta/u^8)",
     "lgamma": "(u - 1/2)*log(u) - u + log(2*pi)/2"
-    " + 1/(12*u) - 1/(360*u^3) + 1/(1260*u^5) + theta/(1680*u^7)",
+    " + 1/(12*u) - 1/(360*u^3) + 1/(1260*u^5) - 1/(1680*u^7) + 1/(1188*u^9) + theta/(521*u^11)",
 }
 _ROUGHLY = {"sin": "theta", "cos": "theta", "sgn": "theta"}
 _ROUGHLY |= {"floor": "u - (1 + theta)/2", "ceil": "u + (1 + theta)/2"}
@@ -101,14 +101,14 @@ def _maclaurin(head: str, k: int, exponent: fmpq) -> Coefficient:
 
 
 def _derivative(head: str, x: Coefficient) -> list[Coefficient]:
-    """The exact slope of atan or erf, with which a tangent can be told from a secant."""
+    """The exact slope of atan, erf or lgamma, with which a tangent can be told from a secant."""
     if head == "atan":
         return [_apply("/", fmpq(1), _apply("+", fmpq(1), _apply("*", x, x)))]
     if head == "erf":
         return [
             _apply("*", _maclaurin(head, 1, fmpq(0)), _apply("exp", _apply("*", fmpq(-1), x, x)))
         ]
-    return []
+    return [_apply("digamma", x)] if head == "lgamma" else []
 
 
 class Germs:

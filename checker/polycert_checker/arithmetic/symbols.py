@@ -28,8 +28,10 @@ class Atom:
         return hash((*self.head.encode(), *self.arguments))
 
 
+# Python's own numbers, which hash far faster than FLINT's. An int is the faster of the two.
+Exponent: TypeAlias = int | Fraction
 # Only a positive atom has a fractional power.
-Product: TypeAlias = frozenset[tuple[Atom, Fraction]]
+Product: TypeAlias = frozenset[tuple[Atom, Exponent]]
 _EMPTY: Product = frozenset()
 _MAX_TERMS = 400
 
@@ -81,7 +83,7 @@ class Symbol:
             if all(0 < k < 1 for _, k in powers):
                 break
             atom, least = min(powers, key=lambda power: power[1])
-            lift = [(atom, max(-least, Fraction(0)))]
+            lift = [(atom, max(-least, 0))]
             terms = [_term([*product, *lift], factor) for product, factor in form.terms.items()]
             form = apply("+", [_expanded(list(product), factor) for product, factor in terms])
         return not form.terms
@@ -107,7 +109,7 @@ def number(value: fmpq | fmpz | int) -> Symbol:
 
 
 def opaque(head: str, *arguments: Symbol) -> Symbol:
-    return Symbol([(frozenset([(Atom(head, arguments), Fraction(1))]), fmpq(1))])
+    return Symbol([(frozenset([(Atom(head, arguments), 1)]), fmpq(1))])
 
 
 def pi() -> Symbol:
@@ -118,12 +120,12 @@ def pi() -> Symbol:
 ZERO, ONE, HALF = number(0), number(1), number(fmpq(1, 2))
 
 
-def to_fraction(value: fmpq) -> Fraction:
+def to_fraction(value: fmpq) -> Exponent:
     limits.cap("precision", value.height_bits())
-    return Fraction(int(value.p), int(value.q))
+    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
-def from_fraction(value: int | Fraction) -> fmpq:
+def from_fraction(value: Exponent) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
@@ -135,9 +137,9 @@ def _product_ball(product: Product) -> arb:
     return balls.apply("*", [arb(1), *factors])
 
 
-def _term(powers: Iterable[tuple[Atom, Fraction]], factor: fmpq) -> tuple[Product, fmpq]:
+def _term(powers: Iterable[tuple[Atom, Exponent]], factor: fmpq) -> tuple[Product, fmpq]:
     """Collect like atoms, and move the whole powers of integers into the factor."""
-    totals: dict[Atom, Fraction] = {}
+    totals: dict[Atom, Exponent] = {}
     for atom, exponent in powers:
         limits.spend(10)
         totals[atom] = totals.get(atom, 0) + exponent
@@ -149,18 +151,18 @@ def _term(powers: Iterable[tuple[Atom, Fraction]], factor: fmpq) -> tuple[Produc
     return frozenset(item for item in totals.items() if item[1]), factor
 
 
-def _positive_factors(x: Symbol) -> list[tuple[Atom, Fraction]]:
+def _positive_factors(x: Symbol) -> list[tuple[Atom, Exponent]]:
     """Positive atoms and their powers, whose product is x > 0."""
     (product, factor), *others = x.terms.items()
     if others:
-        return [(Atom("+", (x,)), Fraction(1))]
+        return [(Atom("+", (x,)), 1)]
     powers = []
     for atom, exponent in product:
         alone = opaque(atom.head, *atom.arguments)
         powers.append((atom if alone.sign() > 0 else Atom("+", (-alone,)), exponent))
     for integer, side in ((abs(factor.p), 1), (factor.q, -1)):
         primes = integer.factor() if integer.bit_length() <= 64 else [(integer, 1)]
-        powers += [(Atom("+", (number(p),)), Fraction(side * int(k))) for p, k in primes]
+        powers += [(Atom("+", (number(p),)), side * int(k)) for p, k in primes]
     return powers
 
 
@@ -183,7 +185,7 @@ def power(base: Symbol, exponent: fmpq) -> Symbol:
     return power(-base, exponent) * number(-1 if exponent.p % 2 == 1 else 1)
 
 
-def _expanded(powers: list[tuple[Atom, Fraction]], factor: fmpq) -> Symbol:
+def _expanded(powers: list[tuple[Atom, Exponent]], factor: fmpq) -> Symbol:
     """A product, with small whole powers of sums multiplied out, as in sqrt(1 + pi)^3."""
     sums, rest = [], []
     for atom, exponent in powers:
@@ -193,14 +195,19 @@ def _expanded(powers: list[tuple[Atom, Fraction]], factor: fmpq) -> Symbol:
     return apply("*", [Symbol([_term(rest, factor)]), *sums])
 
 
+def _argument_of(head: str, x: Symbol) -> Symbol | None:
+    """The u for which x is head(u), if it is."""
+    for atom, _ in next(iter(x.terms), _EMPTY):
+        if atom.head == head and x == opaque(head, *atom.arguments):
+            return atom.arguments[0]
+    return None
+
+
 def _exp(x: Symbol) -> Symbol:
     result = ONE
     for product, factor in x.terms.items():
-        base = opaque("exp", Symbol([(product, fmpq(1))]))
-        for atom, exponent in product:
-            if len(product) == 1 and atom.head == "log" and exponent == 1:
-                base = atom.arguments[0]
-        result *= power(base, factor)
+        exponent = Symbol([(product, fmpq(1))])
+        result *= power(_argument_of("log", exponent) or opaque("exp", exponent), factor)
     return result
 
 
@@ -231,6 +238,10 @@ def _circular(head: str, x: Symbol) -> Symbol:
     (product, factor), *others = x.terms.items()
     if not others and factor < 0:
         return _circular(head, -x) * number(-1 if head == "sin" else 1)
+    if (u := _argument_of("asin", x)) is not None:
+        return u if head == "sin" else power(ONE - u * u, fmpq(1, 2))
+    if (u := _argument_of("atan", x)) is not None:
+        return (u if head == "sin" else ONE) * power(ONE + u * u, fmpq(-1, 2))
     if 0 < len(others) < 3 or (not others and 1 < factor.p <= 8):
         part = Symbol([(product, factor if others else factor / factor.p * (factor.p // 2))])
         a, b, c, d = (_circular(f, angle) for angle in (part, x - part) for f in ("sin", "cos"))

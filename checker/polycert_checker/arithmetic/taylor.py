@@ -5,6 +5,7 @@ Taylor's theorem holds for the function that has this constant in its place.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -17,9 +18,10 @@ from polycert_checker import limits
 from polycert_checker.arithmetic import balls, intervals
 from polycert_checker.arithmetic.intervals import End
 from polycert_checker.arithmetic.terms import DEFINITIONS, GAMMAS, Term, Terms
-from polycert_checker.errors import Undecided
+from polycert_checker.errors import Undecided, Undefined
 
 _NARROW = fmpq(1, 64)
+_STEEP = (*GAMMAS, "erfc")
 _ANALYTIC = ("exp", "sin", "cos", "tan", "atan", "erf", "erfc", "gamma")
 
 
@@ -154,10 +156,14 @@ class Taylor:
             return Expansion(series, series, tightened=True)
         if term.poly is not None:
             return self._polynomial(term.poly)
-        is_steep = term.head == "log" and any(x.head in (*GAMMAS, "erfc") for x in term.parts())
+        is_steep = term.head == "log" and any(x.head in _STEEP for x in term.parts())
         if is_steep and (by_factors := self.terms.logarithm(term.args[0])) is not term:
             return self.expansion(by_factors)
         head, arguments = term.head, term.args
+        if head == "/" and arguments[1].head in _STEEP and arguments[0].poly is None:
+            with suppress(Undecided, Undefined):
+                if not (found := self.expansion(self.terms.quotient(*arguments))).frozen:
+                    return found
         if head == "log" and arguments[0].head == "erfc":
             head, arguments = "log_erfc", arguments[0].args
         parts = [self.expansion(argument) for argument in arguments]
@@ -178,6 +184,8 @@ class Taylor:
         if head == "^" and term.args[1].head == "constant":
             exponent = term.args[1].value()
             return Expansion(power(x.at, exponent), power(x.over, exponent), frozen)
+        if head == "tanh" and x.at[0] > 0:  # so that the exponential in it is the small one
+            return self.expansion(self.terms.fill("-tanh(-u)", term))
         if head in DEFINITIONS:
             return self.expansion(self.terms.fill(DEFINITIONS[head], term))
         return Expansion(function(head, x.at), function(head, x.over), frozen)

@@ -167,6 +167,12 @@ class Terms:
             return self.make("*", term.args[1], self.logarithm(term.args[0]))
         return self.make("log", term)
 
+    def quotient(self, above: Term, below: Term) -> Term:
+        """Wherever the result is defined, it is above/below, taken by logarithms."""
+        if above.head in ("+", "neg"):
+            return self.make(above.head, *[self.make("/", part, below) for part in above.args])
+        return self.make("exp", self.minus(self.logarithm(above), self.logarithm(below)))
+
     def fraction(self, term: Term, divisors: dict[Term, None]) -> tuple[Term, Term]:
         """A numerator and a positive denominator, wherever none of `divisors` is zero."""
         if term.poly is not None or term.head not in ("+", "*", "/", "neg", "abs"):

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from itertools import product
 
 import mpmath
 import pytest
@@ -173,7 +174,13 @@ def test_taylor_models():
     sweep(4, enclosures, 2 * ROUNDS)
 
 
-@pytest.mark.parametrize("outer", ["lgamma({})", "gamma({})", "log(erfc({}))", "log(x*erfc({}))"])
+@pytest.mark.parametrize(
+    "outer",
+    [
+        *("lgamma({})", "gamma({})", "log(erfc({}))", "log(x*erfc({}))"),
+        *("(x^x - 3*exp(x))/gamma({})", "-exp(-x^2)/erfc({})", "log(x)/factorial({})"),
+    ],
+)
 def test_series_that_are_bounded_by_their_ends(outer):
     rng, terms = random.Random(outer), Terms()
     for _ in range(40):
@@ -218,6 +225,25 @@ def test_expansions_at_an_end():
             yield point(t), -intervals.INFINITE, intervals.INFINITE if 1 in signs else 0
 
     sweep(5, enclosures, 2 * ROUNDS)
+
+
+@pytest.mark.parametrize("text", ["lgamma(x)", "erf(x)", "atan(x)", "lgamma(pi + 1/x)"])
+def test_the_series_for_large_arguments(text):
+    tree, terms = parse_expression(text, "x"), Terms()
+    with balls.precision(200, 22):
+        near = germs.Germs(terms, None, 1, arb(0.5), 20)
+        germ = near.germ(terms.read(tree, {"x": terms.variable}))
+        for x in (2, 5, 11):
+            found = sum(germs.ball(c) * scale_at(s, fmpq(1, x)) for s, c in germ.items())
+            assert contains(found, found, truth(tree, fmpq(x)))
+
+
+def test_closed_forms_of_a_function_of_its_inverse():
+    for outer, inner, u in product(("sin", "cos", "tan"), ("asin", "acos", "atan"), (-7, 2, 9)):
+        angle = op(inner, op("/", u, op("^", op("pi"), 2)))
+        for tree in (op(outer, op("*", k, angle)) for k in (1, -2, 3, fmpq(1, 2))):
+            with balls.precision(200):
+                assert contains(*[constants.symbol(tree).ball()] * 2, truth(tree)), show(tree)
 
 
 def test_forms_that_are_called_zero_are_zero():

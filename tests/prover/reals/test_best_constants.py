@@ -17,6 +17,7 @@ from support import filled
         ("forall x in R: cos(x) >= 1 - ?*x^2", lambda: mpf(1) / 2, 1),
         ("forall x in R: atan(x) <= ?", lambda: mpmath.pi / 2, 1),
         ("forall x in (0, 1]: x^x >= ?", lambda: mpmath.exp(-1 / mpmath.e), -1),
+        ("forall x in R: exp(-2*x) >= ?*exp(-x^2)", lambda: 1 / mpmath.e, -1),
         ("forall x in (0, inf): log(x) <= x^?", lambda: 1 / mpmath.e, 1),
         ("forall x in [0, 1]: exp(-10^12*(x - 0.31415926)^2) <= ?", lambda: mpf(1), 1),
         ("exists x in [0, 1]: min(sin(x), cos(x)) >= ?", lambda: mpmath.sqrt(0.5), -1),

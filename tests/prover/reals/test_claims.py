@@ -60,6 +60,17 @@ TWINS = [
     ("forall x in [0, inf): sqrt(1 + cos(x)) <= x + {}", "1.5", "1.4"),
     ("forall x in [0, 3]: atan(x) <= pi/4 + (x - 1)/{}", "2", "2.0001"),
     ("forall x in [0, 3]: erf(x) <= erf(1) + {}*(x - 1)/(e*sqrt(pi))", "2", "2.0001"),
+    ("forall x in R: 3*sin(x) + 4*cos(x) {} 5", "<=", "<"),
+    ("forall x in R: 2*cosh(x) - sinh(x) {} sqrt(3)", ">=", ">"),
+    ("forall x in (0, inf): sqrt(x) + 1/x {} 3/4^(1/3)", ">=", ">"),
+    ("forall x in (0, 1): gamma(x)*gamma(1 - x) {} pi", ">=", ">"),
+    ("forall x in [-1, 1]: cos(3*acos(x)) == 4*x^3 - {}*x", "3", "3.001"),
+    (
+        "forall x in [33, 171]: abs(sqrt(2*pi/x)*(x/e)^x*(1 + 1/(12*x) + 1/(288*x^2)"
+        " - 139/(51840*x^3) - 571/(2488320*x^4))/gamma(x) - 1) <= {}",
+        "2.1e-11",
+        "2e-11",
+    ),
     ("forall n in {}..10^30: 2^n >= n^2", "4", "3"),
     ("forall n in 1..10^12: binomial(n, floor(n/2)) >= 2^n/{}", "(n + 1)", "10^5"),
     ("forall n in 1..10^9: (-1)^n/n <= {}", "1/2", "1/3"),

@@ -212,7 +212,8 @@ class Search:
                 return None
             if cell := self._like(plan, stretch):
                 return cell
-        is_long = stretch.is_bounded() and stretch.depth > 1 and stretch.width() > 32
+        longest = 2 if self._surveyor.heads & {*GAMMAS, "erfc"} else 32
+        is_long = stretch.is_bounded() and stretch.depth > 1 and stretch.width() > longest
         if is_long and (
             cell := self._like(self._planner.tail(1 if low.place > 0 else -1), stretch)
         ):

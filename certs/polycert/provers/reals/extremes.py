@@ -100,7 +100,7 @@ class Landscape:
                     return best._replace(growing=True)
                 if far[0].value < best.value * 2**16 < 0:
                     return best._replace(value=arb(0))
-        sizes = sorted(abs(peak.value).mid() for peak in peaks)
+        sampled = best
         humps = [
             (middle, left, right)
             for left, middle, right in zip(peaks, peaks[1:], peaks[2:], strict=False)
@@ -109,8 +109,8 @@ class Landscape:
         ]
         for middle, left, right in sorted(humps, reverse=True)[:_MAX_REFINED]:
             best = max(best, self._refined(left, middle, right, piece.integers))
-        is_dust = best.value < 0 and -best.value * 2**60 < sizes[len(sizes) // 2]
-        return best._replace(value=arb(0)) if is_dust and best not in peaks else best
+        is_dust = sampled.value < best.value * 2**60 < 0
+        return best._replace(value=arb(0)) if is_dust else best
 
     def _is_outermost(self, point: fmpq, piece: sets.Piece) -> bool:
         return point not in span(piece)

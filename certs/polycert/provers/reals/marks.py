@@ -25,6 +25,7 @@ from polycert_grammar.tree import Node, Number, op
 BITS = 128
 _UNDEFINED = "the claim is undefined at"
 _MAX_BITS = 4096
+_EXPONENTIAL = {"^", "sinh", "cosh", "tanh", "log2"}
 
 
 class Counterexample(Exception):
@@ -154,7 +155,7 @@ class Surveyor:
             units = [part.constant for part in self.parts if part.constant and not part.poly][:4]
             if self.heads & {"sin", "cos", "tan"}:
                 units = [op("pi"), *units, op("/", 1, op("pi"))]
-            heads = self.heads | ({"exp", "log"} if "^" in self.heads else set())
+            heads = self.heads | ({"exp", "log"} if self.heads & _EXPONENTIAL else set())
             with balls.precision(BITS + max(-exponent(high - low), 0)):
                 found += closed_forms(low, high, units, heads)
         return found

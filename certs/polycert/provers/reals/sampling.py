@@ -121,10 +121,21 @@ def closed_forms(low: fmpq, high: fmpq, units: list[Node], heads: set[str]) -> I
             continue
         if found is not None:
             yield scaled(found, unit)
-    if low * high > 0 and (found := plain(low**2, high**2)) is not None:
-        yield scaled(fmpq(side), op("sqrt", found))
+    # The rarer forms wait for a narrow interval, where there is likely a point of contact.
+    is_narrow = high - low < fmpq(1, 2**20)
+    for k in range(2, 7 if is_narrow else 3) if low * high > 0 else ():
+        if (found := plain(low**k, high**k)) is not None:
+            root = op("sqrt", found) if k == 2 else op("^", abs(found), fmpq(1, k))
+            yield scaled(fmpq(side), root)
     if "log" in heads and low > 0 and (found := plain(arb(low).log(), arb(high).log())) is not None:
         yield op("exp", found)
-    small = max(-low, high) < 50
-    if "exp" in heads and small and (found := plain(arb(low).exp(), arb(high).exp())) is not None:
-        yield op("log", found)
+    for k in range(1, 5 if is_narrow else 2) if max(-low, high) < 50 else ():
+        start, end = arb(k * low), arb(k * high)
+        if "exp" in heads and (found := plain(start.exp(), end.exp())) is not None:
+            yield scaled(fmpq(1, k), op("log", found))
+        has_slope = is_narrow and heads & {"sin", "cos", "tan"} and abs(start.cos()) > fmpq(1, 64)
+        if has_slope and (found := plain(start.tan() ** 2, end.tan() ** 2)) is not None:
+            angle = scaled(fmpq(1 if start.tan() > 0 else -1), op("atan", op("sqrt", found)))
+            turns = nearest(balls.midpoint(start / arb.pi()))
+            angle = angle if turns == 0 else op("+", scaled(turns, op("pi")), angle)
+            yield scaled(fmpq(1, k), angle)
