@@ -143,15 +143,15 @@ def fixed_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
     One sandwich through `nodes` covers it, and its mean is a polynomial in the rate.
     """
     model = (ranged := read_ranged(claim)).model
-    if model.order != 0 or model.n is None:
+    if model.order != 0:
         raise Unsupported("the model must be kwise(n, k, p)")
-    upper, event, ends = _placed(ranged, fields)
-    runs = integer_runs(widened(event, lambda *line: op(">=", ends[line])), model.n)
-    if len(nodes := read_points(fields, "nodes", model.n)) > model.k + 1:
+    n, (upper, event, ends) = model.terms, _placed(ranged, fields)
+    runs = integer_runs(widened(event, lambda *line: op(">=", ends[line])), n)
+    if len(nodes := read_points(fields, "nodes", n)) > model.k + 1:
         raise Rejected(f"there are {len(nodes)} nodes, and k = {model.k} allows {model.k + 1}")
-    if (point := (interpolant := Interpolant(nodes, runs)).violation(model.n)) is not None:
+    if (point := (interpolant := Interpolant(nodes, runs)).violation(n)) is not None:
         raise Rejected(f"the polynomial is below the indicator at {shorten(show_number(point))}")
-    bound = polynomial_node(binomial_mean(interpolant.polynomial(), model.n), model.rate)
+    bound = polynomial_node(binomial_mean(interpolant.polynomial(), n), model.rate)
     return context.owe(side_claim(ranged, upper, fixed_conditions(ends), bound), fields.step("by"))
 
 

@@ -75,8 +75,11 @@ def read_sum(model: Node) -> Sum:
 
 def read_closed(claim: Node, quantifier: str) -> tuple[Sum, fmpq, Bind]:
     """The model, its mean, and the claim."""
-    model = read_sum(claim.domain) if isinstance(claim, Bind) else None
-    if not (isinstance(claim, Bind) and claim.head == quantifier and model and model.order > 0):
+    if not (
+        isinstance(claim, Bind)
+        and claim.head == quantifier
+        and (model := read_sum(claim.domain)).order > 0
+    ):
         raise Unsupported(f"the claim must start with `{quantifier} {FORM}`")
     rate = exact.rational(model.rate)
     if rate is None or rate < 0 or (model.n is not None and rate > 1):

@@ -11,6 +11,7 @@ from tests.support import check, proof_of
 BIASED = "S ~ kwise(n = 4, k = 2, bias = 1/10)"
 UNLIKE = "S ~ kwise_bounded(n = 10, k = 4, mean = 5)"
 ANY = "S ~ kwise_bounded(n = inf, k = 4, mean = 1)"
+PAIR = "S ~ kwise_bounded(n = 2, k = 2, mean = 1)"
 SIGNS = "S ~ weighted_signs(k = 6)"
 RATE = "forall p in [1/4, 1/2]: forall S ~ kwise(n = 4, k = 1, p = p)"
 SIDES = "both { parts = [sign_table {}, sign_table {}] }"
@@ -24,8 +25,8 @@ def law(weights, points="0, 1, 2, 3, 4"):
     return f"biased_law {{ points = [{points}], weights = [{weights}] }}"
 
 
-def diluted(point):
-    return f"diluted {{ point = {point}, by = binomial_law {{}} }}"
+def diluted(point, by="binomial_law {}"):
+    return f"diluted {{ point = {point}, by = {by} }}"
 
 
 def convex(polynomial, touching=None):
@@ -38,10 +39,12 @@ def rounding(polynomial, hints="3"):
     return f"rounding {{ polynomial = {polynomial}, hints = [{hints}] }}"
 
 
-def bits(count, shift=0, scale=1):
-    return (
-        f"from_bits {{ bits = {count}, shift = {shift}, scale = {scale}, by = binomial_law {{}} }}"
-    )
+def bits(count, shift=0, scale=1, by="binomial_law {}"):
+    return f"from_bits {{ bits = {count}, shift = {shift}, scale = {scale}, by = {by} }}"
+
+
+def on_points(points, weights):
+    return f"moments {{ points = [{points}], weights = [{weights}] }}"
 
 
 def fixed(ends="4", nodes="0, 4", upper=1):
@@ -81,8 +84,10 @@ ACCEPTED = [
     (f"exists {UNLIKE}: P[S == 5.25] == 1/2", bits(1, 4.75, 0.5)),
     (f"exists {SIGNS}: P[S >= 2] == 1/16", "from_bits { bits = 4, by = binomial_law {} }"),
     (f"{RATE}: P[S > 3] <= p", fixed()),
+    (f"{RATE}: P[S > 3] <= p", fixed("3.5")),
     (f"{RATE}: P[not S > 3] >= 1 - p", fixed(upper=0)),
     (moved("P[S > t] <= 1/t^2"), moving()),
+    (moved("P[S >= t] <= 1/t^2"), moving(ends="1, 1, 1")),
     (moved("P[S > 4 + t] <= 2/t^2", "kwise(n = 8, k = 2)"), moving()),
 ]
 REJECTED = [
@@ -99,6 +104,8 @@ REJECTED = [
     (f"forall {BIASED}: P[S == 4] < 0.55", parities("1/2, -1/2"), "at most 11/20, which"),
     (f"forall {BIASED}: P[S < 4] > 0.45", parities("1/2, -1/2"), "at least 9/20, which"),
     (f"exists {BIASED}: P[S == 4] >= 0", law("1"), "a weight >= 0 for each"),
+    (f"exists {BIASED}: P[S == 4] >= 0", law("1/2, 1/2", "2"), "a weight >= 0 for each"),
+    (f"exists {BIASED}: P[S == 4] >= 0", law("1/2, 1/2", "-1, 5"), "increasing integers"),
     (f"exists {BIASED}: P[S == 4] >= 0", law("-1/8, 1, -3/4, 1, -1/8"), "a weight >= 0 for each"),
     (f"exists {BIASED}: P[S == 4] >= 0", law("1/8, 4/8, 6/8, 4/8, 1/8"), "add up to 1"),
     (f"exists {BIASED}: P[S == 4] >= 0", law("1", "3"), "size 1 have mean -1/2"),
@@ -108,6 +115,7 @@ REJECTED = [
     (f"exists {BIASED}: P[S == 4] < 1/16", diluted(5), "point must be"),
     (f"exists {BIASED}: P[S == 4] < 1/16", diluted(-1), "point must be"),
     (f"exists {BIASED}: P[S == 4] > 0.9/16 + 0.1", diluted(4), "does not give"),
+    (f"exists {BIASED}: P[S == 4] > 0.5", diluted(4, on_points("0, 4", "0.5, 0.5")), "moment 2"),
     (f"exists {BIASED}: P[S == 4] > 1/16", diluted(3), "does not give"),
     ("exists S ~ kwise(n = 4, k = 4, bias = 2): P[S == 0] > 1", diluted(0), "does not give"),
     (f"exists {UNLIKE}: P[S >= 9] <= 1", convex("1"), "must start with `forall"),
@@ -125,6 +133,7 @@ REJECTED = [
     (f"forall {UNLIKE}: P[S >= 9] <= 1", convex("S", "11"), "touching must be 1"),
     (f"forall {UNLIKE}: P[S >= 9] <= 1", convex("S", "-1"), "touching must be 1"),
     (f"forall {SIGNS}: P[S >= 9] <= 1", convex("S^2", "0"), "touching must be 2"),
+    (f"forall {UNLIKE}: P[S >= 9] <= 1", convex("S^4 - 1", "2, 3"), "touching must be 1"),
     (f"forall {SIGNS}: P[S >= 1] <= 1", convex("(S^2 - 4)^2"), "falls as it goes outward"),
     (f"forall {SIGNS}: P[S <= -1] <= 1", convex("(S^2 - 4)^2"), "falls as it goes outward"),
     (f"forall {UNLIKE}: P[S >= 6] <= 1", convex("(S - 6)^2"), "not positive where"),
@@ -137,6 +146,9 @@ REJECTED = [
     (f"forall {UNLIKE}: P[S <= 1 or S >= 8] < 2.5/9", convex("(S - 5)^2"), "at most 5/18, which"),
     (f"forall {UNLIKE}: P[S < 1 or S == 2] < 2.5/9", convex("(S - 5)^2"), "at most 5/18, which"),
     (f"forall {UNLIKE}: P[S > 9 or S == 8] < 2.5/9", convex("(S - 5)^2"), "at most 5/18, which"),
+    (f"forall {UNLIKE}: P[S in 9..10] <= 0", convex("S"), "at most 5/9, which"),
+    (f"forall {SIGNS}: P[S > pi/2^300] <= 1", convex("(S - 2^-280)^2"), "falls as it goes"),
+    (f"forall {PAIR.replace('k = 2', 'k = 1')}: P[S >= 2] <= 1/4", convex("S^2"), "above k = 1"),
     (f"forall {UNLIKE}: P[S == 5] < 1", convex("1"), "at most 1, which"),
     (f"forall {UNLIKE}: P[not S in 0..10] < 1", convex("1"), "at most 1, which"),
     (f"forall {SIGNS}: P[S >= 4] <= 1", rounding("S^2"), "must be kwise_bounded"),
@@ -146,6 +158,11 @@ REJECTED = [
     (f"forall {UNLIKE}: P[S >= 9] <= 1", rounding("S^2*(26 - S)"), "difference is negative at 8"),
     (f"forall {ANY}: P[S >= 9] <= 1", rounding("(S - 9)*(S - 11)"), "negative at or next to"),
     (f"forall {ANY}: P[S >= 9] <= 1", rounding("S*(S - 2)"), "polynomial is negative at 1"),
+    (f"forall {PAIR}: P[S >= 1] <= 1", rounding("S*(2 - S)"), "difference is negative at 0"),
+    (f"forall {ANY}: P[S >= 9] <= 1", rounding("S^2*(99 - S)"), "negative at or next to"),
+    (f"forall {ANY}: P[S >= 9] <= 1", rounding("S^5"), "degree 5, which is above k = 4"),
+    (f"forall {ANY}: P[S % 2 == 0] <= 1", rounding("1"), "`%` needs a sum of bits"),
+    (f"forall {ANY}: P[S <= 1/2] <= 1", rounding("S*(S - 1)"), "not positive where"),
     (f"forall {ANY}: P[S >= 4.5] < 1/16", rounding("S*(S - 1)"), "at most 1/16, which"),
     (f"forall {UNLIKE}: P[S == 10] >= 2^-10", bits(10), "must start with `exists"),
     (f"exists {UNLIKE}: P[S == 10] >= 0", bits(0), "at least 1"),
@@ -157,6 +174,12 @@ REJECTED = [
     (f"exists {UNLIKE}: P[S == 10] >= 0", bits(11, 0, 0.5), "above n"),
     (f"exists {UNLIKE}: P[S == 10] >= 0", bits(10, 0.5), "above n"),
     (f"exists {UNLIKE}: P[S == 10] > 2^-10", bits(10), "does not give"),
+    (f"exists {PAIR}: P[S == 1] == 1", bits(2, by=on_points("1", "1")), "moment 2"),
+    (
+        "exists S ~ kwise_bounded(n = 2, k = 0, mean = 1): P[S == 2] == 1",
+        bits(2, by=on_points("2", "1")),
+        "moment 1",
+    ),
     (f"exists {UNLIKE}: P[S == 1] > 0", bits(2, 4), "does not give"),
     (f"exists {UNLIKE}: P[S == 10] > 0", bits(10, 0, 0.75), "does not give"),
     ("exists x in [0, 1]: x >= 0", "cases { cuts = [], by = [] }", "supported form"),
@@ -164,6 +187,7 @@ REJECTED = [
     ("forall x in (-inf, 0]: x <= 0", "cases { cuts = [], by = [] }", "must be bounded"),
     ("forall x in [0, 3]: x >= 0", "cases { cuts = [2, 1], by = [] }", "cuts must increase"),
     ("forall x in [0, 3): x >= 0", "cases { cuts = [1, 5], by = [] }", "4 cases, but 0"),
+    ("forall x in [1, 1]: x >= 0", "cases { cuts = [], by = [compare {}, compare {}] }", "but 2"),
     ("forall x in 0..3 union (5, 6): x >= 0", "cases { cuts = [1], by = [] }", "5 cases, but 0"),
     (
         "forall x in (0, 2): (x - 1)^2 > 0",
@@ -182,6 +206,8 @@ REJECTED = [
     (f"{RATE}: P[S > 3] < p", fixed(), "side claim"),
     (f"{RATE}: P[S > 3] >= p", fixed(), "side claim"),
     (f"{RATE}: P[S > 6*p] <= p", fixed(), "side claim"),
+    (f"{RATE}: P[S > 2] <= p", fixed("3.5"), "side claim"),
+    (f"{RATE}: P[S > 3] <= p", fixed(nodes="4, 0"), "increasing integers"),
     (f"{RATE}: P[S in [3, inf)] <= p", fixed(), "side claim"),
     (f"{RATE}: P[not S > 1] <= 1 - p", fixed("1"), "side claim"),
     (f"{RATE}: P[not S in [1.5, inf)] <= 1 - p", fixed("1"), "side claim"),
@@ -193,6 +219,10 @@ REJECTED = [
     (moved("P[S > t] <= 1/4"), moving(ends="2"), "side claim"),
     (moved("P[not S > -t] <= 1/4"), moving(ends="-2"), "side claim"),
     (moved("P[S > -t] <= 1"), moving(scale="-t"), "side claim"),
+    (moved("P[S > t] <= 1"), moving("(S^2 - 4)^2"), "falls as it goes outward"),
+    (moved("P[S > t] <= 1"), moving(ends="0"), "not positive where"),
+    (moved("P[S % 2 > t] <= 1"), moving(), "`%` needs a sum of bits"),
+    (moved("P[S > t] >= 10^-9"), moving(), "side claim"),
     (moved("P[S > t] < 1/t^2"), moving(), "side claim"),
 ]
 
