@@ -95,9 +95,7 @@ def _body(claim: Described, is_open: bool) -> str:
         title = "Why it holds" if verdict.status == "verified" else "Why it is false"
         blocks.append(f"<details{' open' * is_open}><summary>{title}</summary>{why}</details>")
     if stated:
-        blocks.append(
-            f"<details><summary>The statement that was checked</summary>{typed}</details>"
-        )
+        blocks.append(f"<details><summary>The statement as text</summary>{typed}</details>")
     failures = [(name, part.failure) for name, part in parts.items() if part.failure]
     blocks += [
         f'<p class="lack">No {name}: {text(shorten(why, 300))}.</p>' for name, why in failures
