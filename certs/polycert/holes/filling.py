@@ -1,5 +1,6 @@
 """The search for the value at which a claim turns, from a family's guess or by bisection."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from flint import fmpq
@@ -154,9 +155,20 @@ def _retreat(trials: _Trials, end: fmpq, truth: bool, upwards: bool) -> None:
             value = grid.round(value + stride if upwards else value - stride, upwards)
 
 
+def _probes(trials: _Trials) -> Iterator[fmpq]:
+    """The grid's, with the negative ones last if 0 is undecided: `1/?` turns there too."""
+    postponed = []
+    for value in trials.grid.probes():
+        if value < 0 and trials.holds(fmpq(0)) is None:
+            postponed.append(value)
+        else:
+            yield value
+    yield from postponed
+
+
 def _explore(trials: _Trials) -> bool:
     """Find a value where the claim holds and one where it fails. Returns whether it is rising."""
-    for value in trials.grid.probes():
+    for value in _probes(trials):
         trials.holds(value)
         good, bad = trials.where(True), trials.where(False)
         if good and bad:

@@ -19,6 +19,7 @@ from polycert_grammar.tree import HOLE, Number
 FILE = "tail"
 EXACT = "exact"  # the verdict whose value is the worst case as a fraction
 SHORT_BITS = 128
+EXACT_DIGITS = 40  # too many for a prover to answer by an estimate
 # The worst case at an answer is an extra, which may not cost more than this.
 EXTRA_WORK = 10_000_000
 # Past this k, a bound that is given may have been proved at a lower order, at far less cost.
@@ -76,7 +77,7 @@ class Ask(NamedTuple):
 
     def _exact(self, question: Question) -> str | None:
         """A value that the checker accepts both as a bound and as attained."""
-        guess = holes.guess_of(question.claim(), self.digits)
+        guess = holes.guess_of(question.claim(), EXACT_DIGITS if self.exactly else self.digits)
         if guess is None or (value := guess.low) is None or value != guess.high:
             return None
         if value.height_bits() > SHORT_BITS and not self.exactly:

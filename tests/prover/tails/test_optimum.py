@@ -10,10 +10,12 @@ from flint import fmpq
 from polycert import search
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.reading import law_of, polynomial_of
+from polycert.provers.tails.sketch import Sketch
 from polycert_checker import limits
 from polycert_checker.tails.events import union
 from polycert_checker.tails.statement import Bits
 from polycert_grammar.parser import parse_claim
+from polycert_grammar.printer import decimal
 from support import holds
 
 
@@ -103,6 +105,28 @@ def test_huge_sums_are_proved_sharp_in_little_work(n, k, p, ends):
     claim = f"forall S ~ kwise(n = {n}, k = {k}, p = {p}): P[{event}]"
     assert holds(f"{claim} <= {value}")
     assert not holds(f"{claim} < {value}")
+
+
+@pytest.mark.parametrize(
+    ("n", "k", "ends", "prices"),
+    [
+        (2**128, 25, (20, 60), 4000),  # an atom travels from the bulk to n
+        (2**128, 14, (40, 40, 154, 154), 1200),
+        (2**100, 22, (None, -140, -30, 20), 3000),
+        (2**64, 96, (None, -2500, 2000, None), 500),  # rounding leaves the start many pivots short
+    ],
+)
+def test_no_atom_walks(n, k, ends, prices, monkeypatch):
+    places = [None if z is None else n // 2 + z * isqrt(n) // 200 for z in ends]
+    runs = [(a or 0, b or n) for a, b in zip(places[::2], places[1::2], strict=True)]
+    height, priced = Sketch.height, []
+    monkeypatch.setattr(Sketch, "height", lambda *args: priced.append(args) or height(*args))
+    value = optimum(Bits(n, k, fmpq(1, 2)), runs).value
+    assert len(priced) <= prices
+    event = " or ".join(f"S in {a}..{b}" for a, b in runs)
+    claim = f"forall S ~ kwise(n = {n}, k = {k}): P[{event}]"
+    assert holds(f"{claim} <= {decimal(value, 40, True)}")
+    assert not holds(f"{claim} < {decimal(value, 40, False)}")
 
 
 def test_a_step_is_read_back():

@@ -1,10 +1,14 @@
 """Whole claims: their logic, published values, and holes."""
 
+from math import log, log2, sqrt
+
 import pytest
 
 from polycert.certify import certify
+from polycert.holes import guess_of
 from polycert.provers.tails.optimum import _largest
 from polycert.search import Unproved
+from polycert_grammar.parser import parse_claim
 from support import filled, holds
 
 # Under this model P[S >= 21] ranges from 38113/166320 to 128207/166320, by QSopt_ex.
@@ -54,6 +58,8 @@ def test_two_probabilities_in_one_comparison_name_the_supported_form():
         ("exists S ~ kwise(n = 1000, k = 16): P[S >= 580] > ?", "1.98160225411e-6"),
         ("forall S ~ kwise(n = 1000, k = 16): ? * P[S >= 580] <= 1", "504642.138917"),
         ("forall S ~ kwise(n = 1000, k = 16): P[S >= 580] <= 2^-?", "18.9449011545"),
+        ("forall S ~ kwise(n = 1000, k = 16): P[S >= 580] <= 1/?", "504642.138917"),
+        ("forall S ~ kwise(n = 2^64, k = 2): P[S >= 2^63 + 2^40] <= 1/?", "262145"),  # Cantelli
         (f"forall {MODEL} ? <= P[S >= 21] <= 1", "0.229154641654"),
         ("forall S ~ kwise(n = 10^6, k = ?): P[abs(2*S - 10^6) >= 13321] <= 2^-64", "28"),
         ("exists S ~ kwise(n = 10^6, k = ?): P[abs(2*S - 10^6) >= 13321] > 2^-64", "27"),
@@ -70,6 +76,23 @@ def test_two_probabilities_in_one_comparison_name_the_supported_form():
 )
 def test_holes_are_filled_sharply(claim, value):
     assert filled(claim) == (value, ["it", "it_sharp"])
+
+
+@pytest.mark.parametrize(
+    ("body", "turn", "rising"),
+    [
+        ("P[S == 4] <= 2^-?", log2(6), False),
+        ("P[S == 4] <= exp(-?^2/2)", sqrt(2 * log(6)), False),
+        ("P[S == 4]/? < 2", 1 / 12, True),
+        ("P[S == 4] <= ?^-2", sqrt(6), False),
+        ("P[S < 4] >= 1 - (1/2)^(1 - 3*?)", (1 - log2(6)) / 3, True),
+    ],
+)
+def test_a_bound_is_solved_for_its_hole(body, turn, rising):
+    """The worst case of S == 4 is 1/6."""
+    found = guess_of(parse_claim(f"forall S ~ kwise(n = 4, k = 2): {body}"), 12)
+    assert [float(found.low), float(found.high)] == pytest.approx([turn, turn], rel=1e-14)
+    assert found.rising == rising
 
 
 def test_an_impossible_event_needs_no_independence():

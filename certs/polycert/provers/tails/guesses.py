@@ -7,23 +7,23 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from math import isqrt
+from typing import cast
 
 from flint import arb, fmpq
 
 from polycert.provers.tails import proofs
 from polycert.provers.tails.crossing import crossing
+from polycert.provers.tails.independent import ESTIMATE_BITS, estimate, is_summable
 from polycert.search import Finding, Guess, NoValue, Unproved, step
 from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.formulas import negate
 from polycert_checker.tails.events import affine
 from polycert_checker.tails.statement import FORM, Bits, read_bits, read_comparison, read_statement
-from polycert_grammar.tree import HOLE, Bind, Name, Node, Op, node, op, replace, walk
+from polycert_grammar.tree import HOLE, Bind, Name, Node, Op, minus, node, op, replace, walk
 
 UNKNOWN = Name("?")
 # From this k on, a search that has slowed down asks whether any k is enough.
 DOUBTFUL_ORDER = 64
-# Up to this n the exact binomial probability answers that.
-AFFORDABLE_BINOMIAL = 2**20
 
 
 def _margin(bits: Bits, variable: str, body: Node) -> int:
@@ -32,17 +32,16 @@ def _margin(bits: Bits, variable: str, body: Node) -> int:
         margins = [_margin(bits, variable, part) for part in joined.args]
         return min(margins) if joined.head == "and" else max(margins)
     comparison = read_comparison(body, variable)
-    best, size, scale = proofs.worst(bits, comparison), 1, bits.n.bit_length() + 64
+    value, size, scale = proofs.deciding(bits, comparison), 1, bits.n.bit_length() + 64
     if constants.sign(comparison.slope) != 0:
-        allowed = comparison.turning_point()
-        allowed = allowed if best.upper else op("+", 1, op("neg", allowed))
+        allowed, chance = comparison.turning_point(), value
+        if not comparison.is_upper_bound():
+            allowed, chance = minus(node(1), allowed), 1 - value
         with balls.precision(2 * scale):
-            ratio = constants.enclose(allowed, scale) / (
-                best.value if best.upper else 1 - best.value
-            )
+            ratio = constants.enclose(allowed, scale) / chance
             if ratio > 0 and ratio.is_finite():
                 size += int(abs(balls.midpoint(ratio.log() * arb(2**scale))).floor())
-    return size if comparison.holds_at(best.value) else -size
+    return size if comparison.holds_at(value) else -size
 
 
 def _at_order(claim: Bind, k: int) -> Node:
@@ -58,7 +57,7 @@ def _order(claim: Bind, n: int, p: fmpq) -> Guess:
         gain = margin(2 * high) - margin(2 * low) if high else 0
         stride = -margin(2 * high) * (high - low) // gain + 1 if gain > 0 else n
         if is_small or (stride > high and 2 * high >= min(DOUBTFUL_ORDER, n)):
-            if n <= AFFORDABLE_BINOMIAL or p in (0, 1):
+            if is_summable(n, p):
                 refutation = step("binomial_law") if margin(n) <= 0 else None
             else:
                 opposite = proofs.sandwiches(Bits(n, 2 * high, p), variable, negate(body))
@@ -91,16 +90,55 @@ def _around(number: Node, precision: int, rising: bool) -> Guess:
     return Guess(value - abs(value) / 2**precision, value + abs(value) / 2**precision, rising)
 
 
+def _root(tree: Node) -> tuple[Node, bool] | None:
+    """Where an expression is 0, and whether it rises there as its one hole does.
+
+    A divisor or a base with the hole in it is taken to be positive.
+    """
+    for part in (part for part in walk(tree) if HOLE in walk(part)):
+        match part:
+            case Op("/", (top, inner)) if HOLE in walk(inner):
+                outer, inverse, rises = op("*", top, HOLE), op("/", 1, HOLE), False
+            case Op("exp", (inner,)):
+                outer, inverse, rises = HOLE, op("log", HOLE), True
+            case Op("^", (base, inner)) if HOLE in walk(inner):
+                outer, inverse = HOLE, op("/", op("log", HOLE), op("log", base))
+                rises = constants.sign(minus(base, node(1))) > 0
+            case Op("^", (inner, power)):
+                outer, inverse = HOLE, op("^", HOLE, op("/", 1, power))
+                rises = constants.sign(power) > 0
+            case _:
+                continue
+        if (outside := _root(replace(tree, part, outer))) is None or constants.sign(outside[0]) < 1:
+            return None
+        inside = _root(minus(inner, replace(inverse, HOLE, outside[0])))
+        return inside and (inside[0], inside[1] == (outside[1] == rises))
+    slope, offset = affine(replace(tree, HOLE, UNKNOWN), UNKNOWN, UNKNOWN.id, FORM)
+    direction = constants.sign(slope)
+    return (op("/", op("neg", offset), slope), direction > 0) if direction else None
+
+
 def _bound(bits: Bits, variable: str, body: Node, precision: int) -> Guess | None:
     """A hole outside the event. As a factor of the probability it is taken to be positive."""
-    best = proofs.worst(bits, read_comparison(replace(body, HOLE, node(1)), variable))
-    _, slope, offset, relation = read_comparison(body, variable)
-    difference = replace(op("+", op("*", slope, best.value), offset), HOLE, UNKNOWN)
-    slope, offset = affine(difference, UNKNOWN, UNKNOWN.id, FORM)
-    if (direction := constants.sign(slope)) == 0:
-        return None
-    rising = (direction > 0) == (relation in (">", ">="))
-    return _around(op("/", op("neg", offset), slope), precision, rising)
+    comparison = read_comparison(replace(body, HOLE, node(1)), variable)
+    if proofs.is_long_sum(bits) and precision <= ESTIMATE_BITS:
+        values = {*estimate(bits.n, bits.p, comparison.runs(bits.n))}
+    else:
+        values = {proofs.worst(bits, comparison).value}
+    difference = minus(*cast(Op, body).args)
+    ends: list[fmpq] = []
+    for value in values:
+        if (root := _root(replace(difference, _probability(body), node(value)))) is None:
+            return None
+        rising = root[1] == (comparison.relation in (">", ">="))
+        ends += [end for end in _around(root[0], precision, rising)[:2] if end is not None]
+    return Guess(min(ends), max(ends), rising)
+
+
+def _probability(body: Node) -> Node:
+    """The P[...] of a comparison. One that has none gets that of the impossible event."""
+    found = (part for part in walk(body) if isinstance(part, Op) and part.head == "P")
+    return next(found, op("P", Op("or")))
 
 
 def _bracket(margin: Callable[[int], int], start: int, stride: int, rising: bool) -> list[int]:
@@ -163,8 +201,28 @@ def _threshold(bits: Bits, variable: str, body: Node, precision: int) -> Guess |
     return _around(jumps[max(jumps)], precision, rising) if jumps else None
 
 
+def _turn(bits: Bits, variable: str, body: Node, precision: int) -> Guess | None:
+    """Where one inequality turns. Out of reach, that is between where it and its negation hold."""
+    find = _threshold if HOLE in walk(_probability(body)) else _bound
+    if not proofs.is_out_of_reach(bits):
+        return find(bits, variable, body, precision)
+    found = None
+    for order in proofs.LOWER_ORDERS:
+        lower = bits._replace(k=min(order, bits.k))
+        holds, fails = (find(lower, variable, each, precision) for each in (body, negate(body)))
+        if holds is None:
+            continue
+        if fails is None or (fails.low == 0 and holds.low):  # 0 would pass for near a tiny value
+            fails = Guess(None, None, not holds.rising)
+        low, high = (fails.low, holds.high) if holds.rising else (holds.low, fails.high)
+        found = Guess(low, high, holds.rising)
+        if low is not None and high is not None and high - low <= abs(high) / 2**precision:
+            break
+    return found
+
+
 def guess(claim: Node, digits: int) -> Guess | None:
-    """None leaves a hole in n or p, or one that is not affine, to bisection."""
+    """None leaves a hole in n or p, or one that cannot be solved for, to bisection."""
     if not proofs.is_about_bits(claim):
         return None
     match claim.domain:
@@ -178,7 +236,5 @@ def guess(claim: Node, digits: int) -> Guess | None:
         if len(parts) != 1:
             return None
         [body] = parts
-    events = [part for part in walk(body) if isinstance(part, Op) and part.head == "P"]
-    find = _threshold if any(HOLE in walk(event) for event in events) else _bound
-    found = find(bits, variable, body, 4 * digits + 64)
+    found = _turn(bits, variable, body, 4 * digits + 64)
     return found and found._replace(rising=found.rising == (claim.head == "forall"))

@@ -6,6 +6,7 @@ from typing import TypeGuard
 
 from flint import fmpq
 
+from polycert.provers.tails.independent import estimate, is_summable
 from polycert.provers.tails.optimum import Optimum, optimum
 from polycert.search import Finding, Unproved, step
 from polycert_checker import limits
@@ -52,6 +53,27 @@ def inequalities(body: Node, variable: str) -> list[Comparison]:
 def worst(bits: Bits, comparison: Comparison) -> Optimum:
     """The law that comes nearest to breaking an inequality."""
     return optimum(bits, comparison.runs(bits.n), comparison.is_upper_bound())
+
+
+def is_long_sum(bits: Bits) -> bool:
+    """Whether the model is a binomial that the checker can sum, and the prover had better not."""
+    n, k, p = bits
+    return k >= n > SMALL_BINOMIAL and 0 < p < 1 and is_summable(n, p)
+
+
+def is_out_of_reach(bits: Bits) -> bool:
+    """Whether the limits allow only what a lower order shows."""
+    n, k, p = bits
+    return not is_summable(n, p) if bits.determined else k > limits.current().degree
+
+
+def deciding(bits: Bits, comparison: Comparison) -> fmpq:
+    """The probability in the worst case, or an estimate that decides the inequality as it does."""
+    if is_long_sum(bits):
+        low, high = estimate(bits.n, bits.p, comparison.runs(bits.n))
+        if comparison.holds_at(low) == comparison.holds_at(high):
+            return low
+    return worst(bits, comparison).value
 
 
 def _truth(body: Node, variable: str, probability: Callable[[Comparison], fmpq]) -> bool:
@@ -133,17 +155,17 @@ def _example(bits: Bits, variable: str, body: Node) -> Step | None:
 
 def _for_all(bits: Bits, variable: str, body: Node) -> Finding:
     n, k, p = bits
-    beyond_reach = k >= n or k > limits.current().degree
-    if 0 < p < 1 and (n > SMALL_BINOMIAL if k >= n else k >= 2 * LOWER_ORDERS[-1]):
+    is_long, out_of_reach = is_long_sum(bits), is_out_of_reach(bits)
+    if is_long or out_of_reach or (k >= 2 * LOWER_ORDERS[-1] and not bits.determined):
         # The highest order can cost more than a binomial sum that is within the limits.
-        is_summable = k >= n and n * (n.bit_length() + p.q.bit_length()) <= limits.current().bits
-        for order in LOWER_ORDERS[:-1] if is_summable else LOWER_ORDERS:
-            if found := sandwiches(Bits(n, order, p), variable, body):
+        for order in LOWER_ORDERS[:-1] if is_long else LOWER_ORDERS:
+            lower = Bits(n, min(order, k), p)
+            if found := sandwiches(lower, variable, body):
                 return Finding(True, found)
-            if beyond_reach and (found := sandwiches(Bits(n, order, p), variable, negate(body))):
+            if (is_long or out_of_reach) and (found := sandwiches(lower, variable, negate(body))):
                 return Finding(False, step("nonempty", by=found))
     if bits.determined:
-        holds = _truth(body, variable, lambda each: optimum(bits, each.runs(n)).value)
+        holds = _truth(body, variable, lambda each: deciding(bits, each))
         return Finding(holds, step("binomial_law"))
     if found := sandwiches(bits, variable, body):
         return Finding(True, found)

@@ -22,7 +22,8 @@ STEPWISE = 0  # the grid on which a node gives way only to its neighbour
 
 class _Simplex:
     def __init__(self, bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> None:
-        self.basis, self.runs, self.pivots = basis, runs, 0
+        self.basis: Basis = basis
+        self.runs, self.pivots = runs, 0
         self.sketch = Sketch(bits, basis.nodes, runs, accuracy)
 
     def pivot(self, entering: int) -> int:

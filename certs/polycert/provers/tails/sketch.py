@@ -20,7 +20,7 @@ class Sketch:
         n, k, p = bits
         self.runs, self.accuracy, self.centre = runs, accuracy, int((n * p).floor())
         self._bulk = 4 * isqrt(int((k * n * p * (1 - p)).floor())) + 4 * k
-        self.unit = 4 ** n.bit_length()
+        self.unit = 1 << 2 * n.bit_length()
         noise = len(nodes) * n.bit_length()
         self.tolerance, self.one = fmpz(1) << (noise + accuracy), fmpz(1) << (noise + 2 * accuracy)
         self.omega, self.scaled = fmpz_poly([1]), fmpz_poly()
