@@ -21,6 +21,9 @@ KNOWN = {
     "integral(1/sqrt(1 - x^2), x in (-1, 1))": lambda: +mp.pi,
     "integral(1/sqrt(abs(3*x - 1)), x in [0, 1])": lambda: (2 + 2 * mp.sqrt(2)) / 3,
     "integral(sin(x)/x, x in (0, pi])": lambda: mp.si(mp.pi),
+    "integral((sin(x) - x + x^3/6 - x^5/120)/x^7, x in (0, 1])": lambda: mp.nsum(
+        lambda k: (-1) ** k / (mp.factorial(2 * k + 1) * (2 * k - 5)), [3, mp.inf]
+    ),
     "integral(abs(sin(x)), x in [0, 10])": lambda: 7 + mp.cos(10),
     "integral(floor(x^2), x in [0, 2])": lambda: 5 - mp.sqrt(2) - mp.sqrt(3),
     "integral(x^3/(exp(x) - 1), x in (0, inf))": lambda: mp.pi**4 / 15,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from polycert.provers.quantities import suprema
-from polycert.provers.quantities.estimates import LEVELS, USUAL, estimate, exact_estimate
+from polycert.provers.quantities.estimates import LEVELS, ROUGH, USUAL, estimate, exact_estimate
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Undecided, Unsupported
@@ -17,7 +17,7 @@ from polycert_checker.quantities.comparison import (
     side_range,
 )
 from polycert_checker.quantities.statement import INFINITIES, Bound, Range, on_line, read_bound
-from polycert_grammar.tree import Bind, Node, Number, Op, op, walk
+from polycert_grammar.tree import Bind, Node, Number, Op, walk
 
 
 def _bound(claim: Op) -> Bound | None:
@@ -42,12 +42,19 @@ def _has_peaks(quantity: Bind) -> bool:
     return False
 
 
+def _longest_number(tree: Node) -> int:
+    numbers = (part.value for part in walk(tree) if isinstance(part, Number))
+    return max((number.height_bits() for number in numbers), default=0)
+
+
 def _attempts(claim: Op, found: list[Bind]) -> Iterator[list[Estimate]]:
     """Ranges for all the quantities, from the cheapest to the most exact."""
     direct = _directly(bound := _bound(claim))
     if not any(map(_has_peaks, found)):
         yield from direct
-    for level in LEVELS:
+    # A bound with many digits is likely to be tight.
+    is_tight = bound is not None and _longest_number(bound.value) > 3 * ROUGH // 2
+    for level in LEVELS[is_tight:]:
         ranges = [estimate(quantity, level) for quantity in found]
         yield ranges
         if level == USUAL:
@@ -57,10 +64,7 @@ def _attempts(claim: Op, found: list[Bind]) -> Iterator[list[Estimate]]:
         if level >= USUAL and all(each.good_bits(level) < level - 8 for each in ranges):
             return
         # Sides that agree well beyond the digits of the claim's own numbers are likely equal.
-        written = max(
-            part.value.height_bits() for part in walk(op("+", 0, claim)) if isinstance(part, Number)
-        )
-        if level > max(USUAL, written + 24):
+        if level > max(USUAL, _longest_number(claim) + 24):
             return
 
 

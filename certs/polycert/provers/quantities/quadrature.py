@@ -16,6 +16,7 @@ from polycert_checker.quantities.statement import intervals
 from polycert_grammar.tree import Bind, Number, node, walk
 
 MOST_CELLS = {20: 1500, 52: 6000}
+MOST_TERMS = 12
 # Splits in a row that leave a cell without any bound, before the integral is taken not to exist.
 PATIENCE = 64
 UNBOUNDED, FINITE, INFINITE = range(3)
@@ -41,11 +42,10 @@ def _exponent(size: balls.Ball) -> int:
 class Partition:
     """The cells of one integral, at the working precision."""
 
-    def __init__(self, integral: Bind, bits: int) -> None:
+    def __init__(self, integral: Bind, bits: int, terms: int) -> None:
         self.integral, self.bits, function = integral, bits, Function(integral)
         self.cutter = Cutter(function, bits)
-        order, terms = bits * 2 // 5 + 4, 3 + min(bits // 16, 9)
-        self.rules = Cells(function, self.cutter.singular, balls.bits(), order, terms)
+        self.rules = Cells(function, self.cutter.singular, balls.bits(), bits // 3 + 12, terms)
         self.heap: list[Cell] = []
         self._doubt, self._serials = "", count()
         kinks = [mark(node(low)) for low, _, _ in function.branches if low is not None]
@@ -121,10 +121,18 @@ class Partition:
 
 
 def estimate(integral: Bind, bits: int) -> Estimate:
+    """Short expansions are much quicker, but may cancel to nothing at a singular point."""
+    if (terms := 2 + bits // 24) < MOST_TERMS:
+        with suppress(Unproved):
+            return _estimate(integral, bits, terms)
+    return _estimate(integral, bits, MOST_TERMS)
+
+
+def _estimate(integral: Bind, bits: int, terms: int) -> Estimate:
     # The terms of a polynomial of high degree cancel, so each number buys some more precision.
     numbers = sum(isinstance(part, Number) for part in walk(integral))
     with balls.precision(2 * bits + 40 + min(numbers, 1000)):
-        partition = Partition(integral, bits)
+        partition = Partition(integral, bits, terms)
         partition.refine()
         if partition.heap[0].area is None:
             raise partition.failure(partition.heap[0])
