@@ -12,8 +12,10 @@ from scipy.optimize import linprog
 
 from polycert import search
 from polycert.certify import certify
-from polycert.provers.models import reading
+from polycert.provers.models import reading, simplex
 from polycert.search import Unproved
+from polycert_checker.models.biased import Biased
+from polycert_checker.tails.statement import Bits
 from polycert_grammar.parser import parse_claim
 from tests.support import filled, holds
 
@@ -46,6 +48,20 @@ def test_a_biased_optimum_is_that_of_the_lp_over_the_whole_cube(seed):
     value, kind = best(f"forall S ~ kwise(n = {n}, k = {k}, bias = {bias}): P[{event}] <= ?")
     truth = worst_over_the_cube([(0, 1)] * n, [0.5] * n, k, lambda s: int(s in chosen), bias)
     assert (value, kind) == (pytest.approx(truth, abs=1e-7), "sharp")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_dual_pivots_reach_the_optimum_of_primal_ones(seed, monkeypatch):
+    random = Random(seed)
+    n, bias = random.randint(40, 60), fmpq(1, 2 ** random.randint(3, 14))
+    model = Biased(Bits(n, n - random.randint(0, 3), fmpq(1, 2)), bias)
+    far, period = random.randint(n // 2, n), random.randint(2, 5)
+    runs = random.choice((((far, n),), tuple((x, x) for x in range(0, n + 1, period))))
+    monkeypatch.setattr(simplex, "LARGEST_ORDER", simplex.FIRST_ORDER)
+    dual = simplex.solved.__wrapped__(model, runs)
+    monkeypatch.undo()
+    monkeypatch.setattr(simplex, "FIRST_ORDER", n)
+    assert dual.value == simplex.solved.__wrapped__(model, runs).value
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -125,6 +141,8 @@ def test_a_range_is_as_bad_as_the_worst_of_a_fine_grid_of_rates():
         ),
         ("forall S ~ kwise(n = 40, k = ?, bias = 2^-20): P[S >= 32] <= 8.6e-4", 8, "sharp"),
         ("forall S ~ kwise(n = 40, k = 8, bias = 2^-20): P[S >= ?] <= 8.6e-4", 32, "sharp"),
+        ("forall S ~ kwise(n = 200, k = 200, bias = ?): P[S >= 140] <= 1e-3", None, "sharp"),
+        ("forall S ~ kwise(n = 10^4, k = 10^4, bias = 1e-9): P[S >= 5400] <= ?", None, "bracket"),
         ("forall S ~ kwise(n = 70, k = 70, bias = 2^-90): P[S <= ?] <= 2^-69", 0, "sharp"),
         ("forall S ~ kwise_bounded(n = 10, k = 1, mean = 3): P[S >= ?] <= 0.4", 7.5, "sharp"),
         ("forall S ~ kwise_bounded(n = 100, k = 4, mean = 30): P[S > 30] <= ?", 1, "sharp"),
@@ -183,6 +201,12 @@ def test_claims(claim, truth):
         "forall S ~ kwise(n = 100, k = 4, bias = ?): P[S >= 70] <= 1e-9",
         "forall S ~ kwise_bounded(n = 1000, k = ?, mean = 100): P[S >= 110] <= 1e-9",
         "forall p in [0.2, 0.3]: forall S ~ kwise(n = 30, k = ?, p = p): P[S >= 10] <= 0.05",
+        "forall S ~ kwise(n = 10^6, k = ?, bias = 2^-40): P[S >= 510000] <= 2^-64",
+        "forall S ~ kwise(n = 10^6, k = ?, bias = 2^-400): P[S >= 501000] <= 1e-9",
+        "forall S ~ kwise(n = 400, k = ?, bias = 2^-40): P[S >= 270] <= 1e-10",
+        "forall S ~ kwise_bounded(n = inf, k = ?, mean = 1000): P[S >= 1100] <= 2^-64",
+        "forall Z ~ weighted_signs(k = ?): P[abs(Z) >= 3] <= 1e-9",
+        "forall p in [0.2, 0.3]: forall S ~ kwise(n = 10^7, k = ?, p = p): P[S > 3003000] <= 1e-9",
     ],
 )
 def test_a_hole_that_nothing_fills_is_refuted(claim):
@@ -198,6 +222,20 @@ def test_a_law_is_read_back_with_the_models_mean():
     claim = parse_claim("exists S ~ kwise_bounded(n = 10, k = 1, mean = 3): P[S >= 7.5] >= 0.4")
     law = reading.law_of(claim, search.prove(claim))
     assert law == {fmpq(0): fmpq(3, 5), fmpq(15, 2): fmpq(2, 5)}
+
+
+def test_a_diluted_law_is_read_back_with_the_mass_that_was_moved():
+    claim = parse_claim("exists S ~ kwise(n = 300, k = 300, bias = 1/8): P[S == 0] > 1/8")
+    law = reading.law_of(claim, search.prove(claim))
+    assert (law[fmpq(0)], sum(law.values())) == (fmpq(1, 8) + fmpq(7, 2**303), 1)
+
+
+def test_a_threshold_over_a_range_is_at_least_that_of_each_rate():
+    body = "forall S ~ kwise(n = 100, k = 4, p = {0}): P[S >= (1 + ?)*100*{0}] <= 0.01"
+    value, kind = best("forall p in [0.1, 0.2]: " + body.format("p"))
+    grid = [best(body.format(f"({j}/10000)"))[0] for j in range(1000, 1060, 2)]
+    assert kind == "sharp"
+    assert max(grid) <= value <= max(grid) + 0.005
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,17 @@ from functools import partial
 
 from flint import fmpq
 
-from polycert.provers.models.bounds import Ceiling, Floor, allowance, nearest, rarity
-from polycert.provers.models.simplex import Solution, solve
+from polycert import search
+from polycert.provers.models.bases import Solution
+from polycert.provers.models.bounds import Ceiling, Floor, allowance, attained, nearest, rarity
+from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
 from polycert.search import step
 from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context
-from polycert_checker.models.biased import Biased, read_biased
+from polycert_checker.models.biased import Biased, diluted_claim, read_biased
 from polycert_checker.models.sandwiches import covered_event
 from polycert_checker.tails.binomial import total
 from polycert_checker.tails.events import Runs, contains, integer_runs
@@ -23,8 +25,7 @@ from polycert_grammar.tree import Bind, Node, Step, node
 
 Law = dict[int, fmpq]
 # A large k is first tried at these orders, whose sandwiches are cheap and often enough.
-LOWER_ORDERS = (8, 32)
-LARGEST_ORDER = 256
+LOWER_ORDERS = (8, FIRST_ORDER)
 SHORT = 128  # bits of a number that is not worth rounding
 
 
@@ -50,9 +51,9 @@ def _sandwich(model: Biased, best: Solution, comparison: Comparison) -> Step:
 def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
     model, _, _ = read_biased(claim, "forall")
     k, runs = model.bits.k, runs_of(model, comparison)
-    orders = [order for order in LOWER_ORDERS if 2 * order <= k]
-    for order in orders if hurried else [k if k <= LARGEST_ORDER else LOWER_ORDERS[-1]]:
-        best = solve(model._replace(bits=model.bits._replace(k=order)), runs)
+    lower = (at_order(model, order) for order in LOWER_ORDERS if 2 * order <= k)
+    for each in lower if hurried else [model]:
+        best = solved(each, runs) or solve(at_order(model, min(k, FIRST_ORDER)), runs)
         yield Ceiling(node(best.value), partial(_sandwich, model, best, comparison))
 
 
@@ -105,9 +106,22 @@ def _example(claim: Bind, law: Law, comparison: Comparison, body: Node) -> Step 
     return None
 
 
+def _diluted(claim: Bind, point: int, body: Node) -> Step | None:
+    with suppress(search.Unproved):
+        owed = diluted_claim(Bind("exists", claim.variable, claim.domain, body), point)
+        return step("diluted", point=point, by=search.prove(owed))
+    return None
+
+
 def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
     model, _, _ = read_biased(claim, "forall")
-    if model.bits.k <= LARGEST_ORDER:
-        runs = runs_of(model, comparison)
-        best = optimum(model.bits, runs) if hurried else solve(model, runs)
+    runs = runs_of(model, comparison)
+    if model.bits.k > LARGEST_ORDER and (plain := attained(model.bits, list(runs))) is not None:
+        share = min(model.bias, fmpq(len(runs) > 0))
+        proof = partial(_diluted, claim, runs[0][0] if runs else 0)
+        yield Floor(plain + share * (1 - plain), proof)
+    elif hurried and model.bits.k <= LARGEST_ORDER:
+        unbiased = optimum(model.bits, runs)
+        yield Floor(unbiased.value, partial(_example, claim, unbiased.law, comparison))
+    if not hurried and (best := solved(model, runs)):
         yield Floor(best.value, partial(_example, claim, best.law, comparison))

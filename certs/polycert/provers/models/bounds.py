@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from polycert.provers.tails.proofs import approximate
+from polycert.provers.tails.crossing import crossing
+from polycert.provers.tails.optimum import optimum
+from polycert.provers.tails.proofs import SMALL_BINOMIAL, approximate
+from polycert_checker.arithmetic import balls
 from polycert_checker.models.sandwiches import difference_at
-from polycert_checker.tails.events import affine
-from polycert_checker.tails.statement import FORM, Comparison
+from polycert_checker.tails.events import Runs, affine
+from polycert_checker.tails.statement import FORM, Bits, Comparison
 from polycert_grammar.tree import HOLE, Name, Node, Step, replace
 
 BITS = 400  # to which an irrational number is known here
 UNKNOWN = Name("?")
+DOUBLINGS = 200
+LARGEST_LAW = 1024  # the highest order below n at which a law of bits is found
+STAND_IN_ORDER = 64  # its least probability stands in for a long binomial sum
 
 
 class Ceiling(NamedTuple):
@@ -33,6 +39,15 @@ class Floor(NamedTuple):
     proof: Callable[[Node], Step | None]
 
 
+def attained(bits: Bits, runs: Runs) -> fmpq | None:
+    """A probability that some law of the bits reaches or passes: the largest, if that is cheap."""
+    if LARGEST_LAW < bits.k < bits.n:
+        return None
+    if bits.k >= bits.n > SMALL_BINOMIAL:
+        return optimum(bits._replace(k=STAND_IN_ORDER), runs, upper=False).value
+    return optimum(bits, runs).value
+
+
 def allowance(comparison: Comparison) -> fmpq:
     """The probability of the covered event at which the comparison turns."""
     turn = approximate(comparison.turning_point(), BITS)
@@ -47,6 +62,23 @@ def rarity(value: fmpq) -> int:
 def nearest(value: fmpq, parts: int = 1) -> fmpq:
     """The nearest multiple of 1/parts."""
     return fmpq((value * parts + fmpq(1, 2)).floor(), parts)
+
+
+def log_size(ratio: fmpq) -> int:
+    """|log(ratio)|, scaled to a positive integer."""
+    with balls.precision(192):
+        return 1 + int(abs(balls.midpoint(arb(ratio).log()) * 2**64).floor())
+
+
+def turn(margin: Callable[[int], int], start: int, stride: int) -> int | None:
+    """The last integer at which a rising margin is not positive, by doubling steps from `start`."""
+    holds = margin(start) > 0
+    stride *= -1 if holds else 1
+    for _ in range(DOUBLINGS):
+        if (margin(start + stride) > 0) != holds:
+            return crossing(margin, *sorted((start, start + stride)))
+        start, stride = start + stride, 2 * stride
+    return None
 
 
 def hole_line(holed: Comparison, upper: bool, covered: fmpq) -> tuple[Node, Node]:

@@ -13,7 +13,7 @@ from polycert_checker.formulas import negate
 from polycert_checker.models.sandwiches import is_enough
 from polycert_checker.tails.statement import Comparison, read_comparison
 from polycert_grammar.numerals import decimal
-from polycert_grammar.tree import Bind, Node, Op, Step
+from polycert_grammar.tree import INFINITY, MODELS, Bind, Node, Op, Step, op
 
 WIDER_MODELS = ("kwise_biased", "kwise_bounded", "weighted_signs")
 
@@ -25,6 +25,16 @@ def is_about_wider_model(claim: Node) -> TypeGuard[Bind]:
 
 def is_biased(claim: Bind) -> bool:
     return isinstance(claim.domain, Op) and claim.domain.head == "kwise_biased"
+
+
+def arguments(model: Op) -> dict[str, Node]:
+    return dict(zip(MODELS[model.head], model.args, strict=True))
+
+
+def full_order(model: Op) -> Node:
+    """A k at which a refutation is by fully independent bits, and so holds at every k."""
+    n = arguments(model).get("n", INFINITY)
+    return op("^", 2, 64) if n == INFINITY else n
 
 
 def as_forall(claim: Bind) -> Bind:
@@ -66,7 +76,7 @@ def _proof(claim: Bind, body: Node, hurried: bool) -> Step | None:
     return step("distribute", by=step("both", parts=steps)) if steps else None
 
 
-def _refutation(claim: Bind, hurried: bool) -> Step | None:
+def refutation(claim: Bind, hurried: bool) -> Step | None:
     for comparison in inequalities(claim.body, claim.variable):
         for floor in floors(claim, comparison, hurried):
             if not is_enough(comparison, floor.value) and (
@@ -93,6 +103,6 @@ def settle(claim: Bind) -> Finding:
     for hurried in (True, False):
         if found := _proof(every, every.body, hurried):
             return Finding(not flipped, found)
-        if found := _refutation(every, hurried):
+        if found := refutation(every, hurried):
             return Finding(flipped, found)
     raise Unproved(_bracket(every))

@@ -5,30 +5,41 @@ There are two such places: past one the ceilings prove it, and past the other th
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import count
 from math import isqrt
 
 from flint import arb, fmpq
 
 from polycert.holes.grids import Integers, grid_of
 from polycert.provers.models import biased, closed
-from polycert.provers.models.bounds import BITS, UNKNOWN, allowance, hole_line, rarity
-from polycert.provers.models.simplex import solve
+from polycert.provers.models.bounds import (
+    BITS,
+    UNKNOWN,
+    allowance,
+    hole_line,
+    log_size,
+    rarity,
+    turn,
+)
+from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
 from polycert.provers.tails.crossing import crossing
+from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import approximate, inequalities, split
-from polycert.search import Guess, NoValue, Unproved
-from polycert_checker.arithmetic import balls, constants, exact
+from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert_checker.arithmetic import balls, constants
 from polycert_checker.models.biased import read_biased
 from polycert_checker.models.sandwiches import is_enough
 from polycert_checker.models.sums import read_closed
 from polycert_checker.tails.binomial import total
-from polycert_checker.tails.events import affine
+from polycert_checker.tails.events import affine, whole_number
 from polycert_checker.tails.statement import FORM, Comparison, read_comparison
-from polycert_grammar.tree import HOLE, MODELS, Bind, Node, Op, Operand, node, op, replace, walk
+from polycert_grammar.tree import HOLE, Bind, Node, Op, Operand, node, op, replace, walk
 
 Extreme = Callable[[Bind, Comparison], fmpq | None]
 LAST_ORDER = 4096
 COARSE = 256  # how much finer each search for a bracket's refuted end is than the one before
-DOUBLINGS = 200
+FAR_STEPS = 12
+DOUBTFUL_ORDER = 16  # from here on, a search asks whether any k is enough
 
 
 def _filled(claim: Bind, value: Operand) -> Bind:
@@ -44,8 +55,7 @@ def _margin(claim: Bind, extreme: Extreme, body: Node) -> int:
     comparison = read_comparison(body, claim.variable)
     value, size = extreme(claim, comparison) or fmpq(0), 2**80
     if value > 0 and constants.sign(comparison.slope) and (allowed := allowance(comparison)) > 0:
-        with balls.precision(192):
-            size = 1 + int(abs(balls.midpoint(arb(allowed / value).log()) * 2**64).floor())
+        size = log_size(allowed / value)
     return size if is_enough(comparison, value) else -size
 
 
@@ -61,25 +71,28 @@ def _margins(claim: Bind) -> tuple[Callable[[Operand], int], Callable[[Operand],
     )
 
 
-def _no_value(claim: Bind, value: int) -> None:
+def _require_some_value(claim: Bind, best: Operand, hurried: bool) -> None:
     """Raises NoValue if the claim is refuted at the value that favours it most."""
-    if not (finding := closed.settle(filled := _filled(claim, value))).holds:
-        raise NoValue(filled, finding)
+    if found := closed.refutation(filled := _filled(claim, best), hurried):
+        raise NoValue(filled, Finding(False, found))
 
 
-def _order(claim: Bind, n: int | None) -> Guess:
+def _order(claim: Bind, full: Node) -> Guess:
     """An odd order adds little, so the search is over the even ones."""
     proved, standing = _margins(claim)
-    low, high, last = -1, 0, min(LAST_ORDER if n is None else n + 1, LAST_ORDER) // 2
+    n = whole_number(full, "n", 0)
+    low, high, gain, last = -1, 0, 0, min(n + 1, LAST_ORDER) // 2
     while proved(2 * high) <= 0:
-        gain = proved(2 * high) - proved(2 * low) if high else 0
-        if high >= last or (high >= 16 and gain * LAST_ORDER < -proved(2 * high) * (high - low)):
-            if n is not None and n <= (biased.LARGEST_ORDER if closed.is_biased(claim) else 2**20):
-                _no_value(claim, n)
-                if proved(n) > 0:
-                    low, high = high, (n + 1) // 2
-                    break
-            raise Unproved(f"no k up to {2 * high} proves it, and a larger one gains too little")
+        if 2 * low < DOUBTFUL_ORDER <= 2 * high:
+            _require_some_value(claim, full, hurried=True)
+        earlier, gain = gain, proved(2 * high) - proved(2 * low) if high else 0
+        # Once a doubling of k gains less than the one before, all later ones add about as much.
+        if high >= last or (high >= 16 and gain <= earlier and 4 * gain < -proved(2 * high)):
+            _require_some_value(claim, full, hurried=False)
+            if n > LAST_ORDER or proved(n) <= 0:
+                raise Unproved(f"no k up to {2 * high} proves it, and larger ones gain too little")
+            low, high = high, (n + 1) // 2
+            break
         stride = -proved(2 * high) * (high - low) // gain + 1 if gain > 0 else last
         low, high = high, min(high + min(stride, max(high, 1)), last)
     least = 2 * crossing(lambda half: proved(2 * half), low, high) + 2 if high else 0
@@ -90,26 +103,55 @@ def _order(claim: Bind, n: int | None) -> Guess:
     return Guess(refuted, fmpq(least), rising=True)
 
 
+def _rounded_down(value: fmpq, bits: int) -> fmpq:
+    whole = 2 ** (rarity(value) + bits)
+    return fmpq((value * whole).floor(), whole)
+
+
+def _by_power_law(shares: dict[fmpq, fmpq], low: fmpq, high: fmpq) -> fmpq:
+    """The bias whose share would be 1, by a secant in logarithms through the last two."""
+    with balls.precision(64):
+        *earlier, (x, y) = ((arb(b).log(), arb(share).log()) for b, share in shares.items())
+        power = (y - earlier[-1][1]) / (x - earlier[-1][0]) if earlier else arb(1) / 2
+        place, ends = (
+            x - y / power,
+            (arb(low if low > 0 else high**3 / 2**64).log(), arb(high).log()),
+        )
+        place = place if ends[0] < place < ends[1] else (ends[0] + ends[1]) / 2
+        return _rounded_down(balls.midpoint(place.exp()), 24)
+
+
 def _bias(claim: Bind, comparison: Comparison) -> Guess:
-    """The worst case is concave in the bias, and each sandwich is a tangent: Newton's method."""
+    """The worst case is concave in the bias, and each sandwich is a tangent: Newton's method.
+
+    That is slow from afar, so the first steps are in logarithms, from a large and cheap bias.
+    """
     model, _, _ = read_biased(_filled(claim, 0), "forall")
-    exactly = model.bits.k <= biased.LARGEST_ORDER
-    if not exactly:
-        model = model._replace(bits=model.bits._replace(k=biased.LOWER_ORDERS[-1]))
     runs, allowed = biased.runs_of(model, comparison), allowance(comparison)
-    if not is_enough(comparison, solve(model, runs).value):
-        _no_value(claim, 0)
-    while True:
-        constant, *rest = solve(model, runs).coefficients
+    _require_some_value(claim, 0, hurried=True)
+    first = at_order(model, min(model.bits.k, FIRST_ORDER))
+    unbiased = optimum((model if model.bits.k <= LARGEST_ORDER else first).bits, runs).value
+    room, low, high = allowed - unbiased, fmpq(0), fmpq(1)
+    bias = _rounded_down(min(room, high) / 2, 24) if room > 0 else low
+    shares = {}  # of the room over the unbiased worst case, that each bias takes
+    for attempt in count():
+        exactly = solved(model._replace(bias=bias), runs)
+        best = exactly or solve(first._replace(bias=bias), runs)
+        constant, *rest = best.coefficients
         if (slope := total([abs(each) for each in rest])) == 0:
             if is_enough(comparison, constant):
                 raise Unproved("the claim holds for every bias, so none is largest")
-            return Guess(model.bias, model.bias, rising=False)
-        bias = (allowed - constant) / slope
-        if bias - model.bias <= bias / 2**200:
-            return Guess(bias, bias if exactly else None, rising=False)
-        whole = 2 ** (rarity(bias) + 208)
-        model = model._replace(bias=fmpq((bias * whole).floor(), whole))
+        else:
+            low = max(low, (allowed - constant) / slope)
+        if abs(low - bias) <= low / 2**200:
+            break
+        high, excess = bias if best.value >= allowed else high, best.value - unbiased
+        if attempt > FAR_STEPS or not (room > 0 < excess) or 8 * abs(excess - room) < room:
+            bias = _rounded_down(low, 208)
+        else:
+            shares[bias] = excess / room
+            bias = _by_power_law(shares, low, high)
+    return Guess(low, low if exactly else None, rising=False)
 
 
 def _bound(claim: Bind, body: Node) -> Guess | None:
@@ -143,17 +185,6 @@ def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
     return mean, fmpq(isqrt(int((variance * order * 2 ** (2 * rare // order) / 2).floor())) + 1)
 
 
-def _turn(margin: Callable[[int], int], start: int, stride: int) -> int | None:
-    """The last integer at which a rising margin is not positive, by doubling steps from `start`."""
-    holds = margin(start) > 0
-    stride *= -1 if holds else 1
-    for _ in range(DOUBLINGS):
-        if (margin(start + stride) > 0) != holds:
-            return crossing(margin, *sorted((start, start + stride)))
-        start, stride = start + stride, 2 * stride
-    return None
-
-
 def _fastest_end(claim: Bind) -> tuple[fmpq, fmpq]:
     """The slope and offset, in the hole, of the event's end that moves most."""
     parts = walk(read_comparison(claim.body, claim.variable).event)
@@ -170,8 +201,8 @@ def _first_try(claim: Bind, digits: int) -> tuple[fmpq, fmpq] | None:
         return None
     match claim.domain:
         case Op("kwise_biased", (n, _, p, bias)):
-            if read_biased(_filled(claim, 1), "forall")[0].bits.k > 2 * biased.LOWER_ORDERS[-1]:
-                cheaper = op("kwise_biased", n, biased.LOWER_ORDERS[-1], p, bias)
+            if read_biased(_filled(claim, 1), "forall")[0].bits.k > 2 * FIRST_ORDER:
+                cheaper = op("kwise_biased", n, FIRST_ORDER, p, bias)
                 rough = _threshold(Bind("forall", claim.variable, cheaper, claim.body), digits)
                 if rough and (start := rough.high if rough.rising else rough.low) is not None:
                     return start, (1 if rough.rising else -1) / abs(slope)
@@ -194,7 +225,7 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
         1 if error > 0 else -1
     )
     stride = int((error / unit).ceil())
-    good = _turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
+    good = turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
     if good is None:
         return None
     found = (_refuted(lambda steps: standing(steps * unit), good + 1, stride), good + 1)
@@ -205,7 +236,7 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
 def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | None:
     """A step below `good` that is refuted: the nearest, unless the bracket is wide anyway."""
     stride = max(stride // COARSE, 1)
-    back = _turn(lambda far: standing(good + far * stride), 0, 1)
+    back = turn(lambda far: standing(good + far * stride), 0, 1)
     if back is not None and back >= -4 and stride > 1:
         return _refuted(standing, good, stride)
     return None if back is None else good + back * stride
@@ -213,12 +244,11 @@ def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | No
 
 def _for_all(claim: Bind, digits: int) -> Guess | None:
     if isinstance(claim.domain, Op) and HOLE in walk(claim.domain):
-        given = dict(zip(MODELS[claim.domain.head], claim.domain.args, strict=True))
+        given = closed.arguments(claim.domain)
         if sum(part == HOLE for part in walk(claim)) > 1:
             return None
         if given["k"] == HOLE:
-            n = exact.rational(given["n"]) if "n" in given else None
-            return _order(claim, None if n is None else int(n.floor()))
+            return _order(claim, closed.full_order(claim.domain))
         if given.get("bias") == HOLE and split(claim.body) is None:
             return _bias(claim, read_comparison(claim.body, claim.variable))
         return None

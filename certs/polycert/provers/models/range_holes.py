@@ -1,61 +1,125 @@
-"""The best bound over a range of a parameter, by the branch and bound that will prove it."""
+"""The best value over a range of a parameter, by the branch and bound that will prove it."""
+
+from functools import cache
 
 from flint import fmpq
 
+from polycert import holes
+from polycert.holes.grids import Decimals, grid_of
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, hole_line
+from polycert.provers.models.bounds import BITS, hole_line, log_size, turn
 from polycert.provers.models.ranges import (
     HOPELESS,
+    TIE,
     Search,
     counterexample,
     ends_of,
+    is_bounded,
     is_upper,
+    overshoot,
+    probed,
     sample_of,
 )
 from polycert.provers.models.stretches import evaluator, short_between
-from polycert.provers.tails import proofs
+from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.proofs import approximate
 from polycert.search import Guess, NoValue
 from polycert_checker import sets
-from polycert_checker.arithmetic import exact
-from polycert_checker.models.ranges import read_ranged
+from polycert_checker.models.ranges import Ranged, read_ranged
+from polycert_checker.models.sandwiches import is_enough
+from polycert_checker.tails.statement import read_comparison
 from polycert_grammar.tree import (
     HOLE,
+    MODELS,
     Bind,
+    Node,
     Op,
     children,
     node,
     replace,
+    substitute,
     walk,
 )
 
 # A bracket this close is left as it is, if closing it would take a cut at each of so many jumps.
 CLOSE, MANY_JUMPS = fmpq(1, 1000), 100
+# A threshold takes many searches. Each may split so often, unless it is about to close.
+FEW_SPLITS, FEW_JUMPS = 6, 24
+TIGHT = fmpq(1, 10**14)
+COARSE_DIGITS = 3  # of a threshold whose two sides do not meet
+
+
+def _landmarks(domain: Node) -> list[Node]:
+    """The set's ends and a point in its middle."""
+    low, high = (approximate(end, BITS) for end in children(sample_of(domain)))
+    middle = [node(short_between(low, high))] if low < high else []
+    return [point for point in (*ends_of(domain), *middle) if sets.contains(domain, point)]
+
+
+def _filled(claim: Bind, value: Node) -> Bind:
+    return Bind("forall", claim.variable, claim.domain, replace(claim.body, HOLE, value))
 
 
 def _require_some_order(claim: Bind) -> None:
-    """With a hole for k, raises NoValue if full independence fails at an end or in the middle."""
+    """With a hole for k, raises NoValue if full independence fails at a landmark."""
     match claim.body:
-        case Bind("forall", _, Op("kwise" | "kwise_bounded", (n, k, _))) if k == HOLE:
-            if (size := exact.rational(n)) is None or size > proofs.SMALL_BINOMIAL:
+        case Bind("forall", variable, Op() as model) if model.head in MODELS:
+            if closed.arguments(model)["k"] != HOLE:
                 return
-            filled = Bind("forall", claim.variable, claim.domain, replace(claim.body, HOLE, n))
-            low, high = (approximate(end, BITS) for end in children(sample_of(claim.domain)))
-            middle = [node(short_between(low, high))] if low < high else []
-            for point in (*ends_of(claim.domain), *middle):
-                if sets.contains(claim.domain, point) and (found := counterexample(filled, point)):
+            filled = _filled(claim, closed.full_order(model))
+            for point in _landmarks(claim.domain):
+                there = substitute(filled.body, claim.variable, point)
+                if is_enough(read_comparison(children(there)[-1], variable), probed(there)):
+                    continue
+                if found := counterexample(filled, point):
                     raise NoValue(filled, found)
 
 
-def guess(claim: Bind, digits: int) -> Guess | None:
-    """For a hole in the bound. Any other is left to bisection."""
-    every = closed.as_forall(claim)
-    if claim.head == "forall":
-        _require_some_order(every)
-    holed = read_ranged(every)
-    if HOLE in (*walk(holed.domain), *walk(holed.model.rate), *walk(holed.comparison.event)):
+def _overshoots(claim: Bind) -> tuple[fmpq, fmpq]:
+    """The worst case over what is allowed: as far as it is attained, and as it can be bounded."""
+    upper = is_upper(ranged := read_ranged(claim))
+    state, bound = Search(claim, upper, overshoot(ranged, upper)), HOPELESS
+    for splits, _ in enumerate(state.narrowing(None)):
+        bound = min(bound, state.bound)
+        may_close = ranged.model.order == 0 and state.open_jumps <= FEW_JUMPS
+        if bound - state.reached <= bound * TIGHT or (splits >= FEW_SPLITS and not may_close):
+            break
+    return state.reached, bound
+
+
+def _threshold(claim: Bind, digits: int) -> Guess | None:
+    """From the threshold of the worst landmark, in coarse steps, and in fine ones if that pays."""
+    points = (substitute(claim.body, claim.variable, x) for x in _landmarks(claim.domain))
+    turns = [found for point in points if (found := holes.guess_of(point, COARSE_DIGITS))]
+    ends = [end for each in turns if (end := each.low if each.rising else each.high) is not None]
+    if not ends or (start := (max if turns[0].rising else min)(ends)) == 0:
         return None
-    sample = Bind("forall", every.variable, every.domain, replace(every.body, HOLE, node(1)))
+    # Steps lead to where the claim holds.
+    unit = Decimals(digits).spacing(start) * (1 if turns[0].rising else -1)
+    coarse, refuted = 10 ** (digits - COARSE_DIGITS - 1), [start / unit]
+
+    @cache
+    def overshoots(steps: int) -> tuple[fmpq, fmpq]:
+        reached, bound = _overshoots(_filled(claim, node(steps * unit)))
+        refuted.extend([fmpq(steps)] * (reached > 1))
+        return reached, bound
+
+    def margin(steps: int) -> int:
+        bound = overshoots(steps)[1]
+        return log_size(max(bound, TIE)) * (1 if bound <= 1 else -1)
+
+    first = int((start / unit / coarse).floor())
+    if (last := turn(lambda far: margin(far * coarse), first, abs(first) // 32)) is None:
+        return None
+    good = (last + 1) * coarse
+    if all(b - a <= b * TIGHT for a, b in map(overshoots, (good - coarse, good))):
+        good = crossing(margin, good - coarse, good) + 1
+    low, high = sorted((max(refuted) * unit, good * unit))
+    return Guess(low, high, unit > 0)
+
+
+def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
+    sample = _filled(claim, node(1))
     upper, directions = is_upper(read_ranged(sample)), set()
     # The comparison is affine in the hole and in the probability, so four corners give it all.
     corners = [
@@ -86,4 +150,19 @@ def guess(claim: Bind, digits: int) -> Guess | None:
     high = next((bound for bound in history if bound - best <= (best - state.reached) / 8), best)
     rising = directions.pop()
     ends = (state.reached, high) if rising else (-high, -state.reached)
-    return Guess(*ends, rising == (claim.head == "forall"))
+    return Guess(*ends, rising)
+
+
+def guess(claim: Bind, digits: int) -> Guess | None:
+    """For a hole in the bound or a real threshold. Any other is left to bisection."""
+    every = closed.as_forall(claim)
+    if claim.head == "forall":
+        _require_some_order(every)
+    holed, found = read_ranged(every), None
+    if HOLE in (*walk(holed.domain), *walk(holed.model.rate)):
+        return None
+    if HOLE not in walk(holed.comparison.event):
+        found = _bound(every, holed, digits)
+    elif isinstance(grid_of(claim, digits), Decimals) and is_bounded(claim.domain):
+        found = _threshold(every, digits)
+    return found and found._replace(rising=found.rising == (claim.head == "forall"))

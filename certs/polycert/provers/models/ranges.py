@@ -13,15 +13,16 @@ from flint import fmpq
 
 from polycert import search
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, nearest
+from polycert.provers.models.bounds import BITS, attained, nearest
 from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator, short_between
-from polycert.provers.tails import proofs
 from polycert.provers.tails.proofs import approximate
 from polycert.search import Finding, Unproved, step
 from polycert_checker import sets
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.models.ranges import FORM, Ranged, parts, read_ranged
+from polycert_checker.models.sandwiches import covered_event
 from polycert_checker.tails.binomial import total
+from polycert_checker.tails.events import integer_runs
 from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (
@@ -59,14 +60,15 @@ def _is_stretch(part: Node, claim: Bind) -> TypeGuard[Bind]:
     return isinstance(part, Bind) and part.variable == claim.variable
 
 
-def _attained(point_claim: Node) -> fmpq:
+def probed(point_claim: Node) -> fmpq:
     """A probability of the covered event under some law, at one value of the parameter."""
     if closed.is_about_wider_model(point_claim):
         comparison = read_comparison(point_claim.body, point_claim.variable)
         return closed.greatest_floor(point_claim, comparison) or fmpq(0)
     bits, variable, body = read_statement(point_claim, "forall")
-    best = proofs.worst(bits, read_comparison(body, variable))
-    return best.value if best.upper else 1 - best.value
+    comparison = read_comparison(body, variable)
+    runs = integer_runs(covered_event(comparison, comparison.is_upper_bound()), bits.n)
+    return attained(bits, runs) or fmpq(0)
 
 
 class Search:
@@ -83,7 +85,7 @@ class Search:
 
     def _probe(self, point: Node) -> None:
         with suppress(Rejected):  # an irrational rate, or an undefined value
-            value = _attained(substitute(self.claim.body, self.claim.variable, point))
+            value = probed(substitute(self.claim.body, self.claim.variable, point))
             if (badness := self.badness(approximate(point, BITS), value)) > self.reached:
                 self.reached, self.place = badness, point
 
@@ -182,18 +184,26 @@ def _cases(claim: Bind, state: Search, proved: dict[Node, Step]) -> Step | Bind:
     return step("cases", cuts=cuts, by=[proved[part] for part in owed])
 
 
-def _by_sandwiches(claim: Bind, ranged: Ranged) -> Finding:
-    upper = is_upper(ranged)
+def overshoot(ranged: Ranged, upper: bool) -> Badness:
+    """The probability, over what is allowed."""
     turning = evaluator(ranged.comparison.turning_point(), ranged.parameter)
 
     def badness(point: fmpq, covered: fmpq) -> fmpq:
-        """The probability, over what is allowed."""
         turn = turning(point)
         if (allowed := turn if upper else 1 - turn) > 0:
             return covered / allowed
         return fmpq(1) if covered <= allowed else HOPELESS
 
-    if any(None in (piece.low, piece.high) for piece in sets.pieces(claim.domain)):
+    return badness
+
+
+def is_bounded(domain: Node) -> bool:
+    return all(None not in (piece.low, piece.high) for piece in sets.pieces(domain))
+
+
+def _by_sandwiches(claim: Bind, ranged: Ranged) -> Finding:
+    badness = overshoot(ranged, upper := is_upper(ranged))
+    if not is_bounded(claim.domain):
         for plan in Stretch(ranged, upper, sample_of(claim.domain)).moving(badness):
             with suppress(Unproved):
                 if plan.badness <= 1 + TIE:

@@ -26,6 +26,15 @@ def law_of(claim: Node, step: Step) -> dict[fmpq, fmpq] | None:
         return law_of(body, fields.step("by"))
     if step.rule == "biased_law":
         return dict(zip(fields.rationals("points"), fields.rationals("weights"), strict=True))
+    if step.rule == "diluted":
+        share, point = (
+            min(biased.read_biased(claim, "exists")[0].bias, fmpq(1)),
+            fields.integer("point"),
+        )
+        if (plain := law_of(biased.diluted_claim(claim, point), fields.step("by"))) is None:
+            return None
+        places = sorted({*plain, fmpq(point)})
+        return {x: (1 - share) * plain.get(x, fmpq(0)) + share * int(x == point) for x in places}
     shift, scale = fmpq(0), fmpq(1)
     if step.rule == "from_bits":
         (model, mean, claim), bits = sums.read_closed(claim, "exists"), fields.integer("bits")

@@ -1,47 +1,42 @@
 """The largest probability of an event under kwise(n, k, bias), by the primal simplex method.
 
-Row 0 says that the weights add up to 1, and row j that E κ_j equals a slack within ±bias. Pivots
-run in floating point of some hundred bits, from the worst case without bias. The last basis is then
-solved exactly. Columns come from a pool of points, to which the dips of the sandwich are added.
+Pivots run in floating point of some hundred bits, from the worst case without bias. The last basis
+is then solved exactly. Columns come from a pool of points, to which the sandwich's dips are added.
 """
 
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from math import comb, isqrt
-from typing import NamedTuple
 
-from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
+from flint import arb, arb_mat, fmpq, fmpq_poly
 
+from polycert.provers.models.bases import (
+    Basis,
+    Solution,
+    parity_counts,
+    parity_means,
+    row_scales,
+    solution_of,
+)
 from polycert.provers.models.bounds import rarity
+from polycert.provers.models.dual import tightened
 from polycert.provers.tails.optimum import optimum
 from polycert.search import Unproved
 from polycert_checker import limits
 from polycert_checker.arithmetic import balls, roots
 from polycert_checker.models.biased import Biased, krawtchouk
-from polycert_checker.tails.binomial import total
 from polycert_checker.tails.events import Runs, contains
 
 # Up to this many points for each row, the pool is all of 0..n.
 WHOLE_POOL = 6
 # Pivots whose changes to the inverse are kept apart, to be added in one matrix product.
 BATCH = 24
-
-
-class Solution(NamedTuple):
-    """The worst case and the best sandwich Σ coefficients[j]·κ_j. Both give `value`."""
-
-    value: fmpq
-    law: dict[int, fmpq]
-    coefficients: list[fmpq]
-
-
-def parity_sums(n: int, k: int, point: int) -> list[int]:
-    """K_0 to K_k at a point, where K_j = C(n, j)·κ_j."""
-    values = [0, 1]
-    for j in range(k):
-        values.append(((n - 2 * point) * values[-1] - (n - j + 1) * values[-2]) // (j + 1))
-    return values[1:]
+# A larger k is first solved at this order. Up to FEW_BITS bits, dual pivots lead on from there.
+FIRST_ORDER, FEW_BITS = 32, 1024
+LARGEST_ORDER = 256  # for primal pivots
 
 
 class _Inverse:
@@ -79,9 +74,8 @@ class _Simplex:
     def __init__(self, model: Biased, runs: Runs, start: dict[int, fmpq], accuracy: int) -> None:
         (self.n, self.k, _), self.runs = model.bits, runs
         self.bias, self.tolerance = arb(model.bias).mid(), arb(2) ** -accuracy
-        self.sizes = [fmpz(comb(self.n, j)) for j in range(self.k + 1)]
-        # How far each row's mean can usefully move, which puts the prices on one scale.
-        self.scales = [(self.bias + arb(size).rsqrt()).mid() for size in self.sizes]
+        self.sizes = parity_counts(self.n, self.k)
+        self.scales = row_scales(self.bias, self.sizes)
         self.columns: dict[int, tuple[list[arb], arb]] = {}
         self.basis, self.values = list(start), [arb(weight).mid() for weight in start.values()]
         self.levels = dict.fromkeys(range(1, self.k + 1), 0)  # of the slacks outside the basis
@@ -101,8 +95,7 @@ class _Simplex:
     def _column(self, point: int) -> tuple[list[arb], arb]:
         """The κ_j at a point, and one over their length."""
         if point not in self.columns:
-            sums = zip(parity_sums(self.n, self.k, point), self.sizes, strict=True)
-            column = [(arb(top) / bottom).mid() for top, bottom in sums]
+            column = parity_means(self.n, self.sizes, point)
             scaled = arb_mat([[a / b for a, b in zip(column, self.scales, strict=True)]])
             self.columns[point] = column, (scaled * scaled.transpose())[0, 0].rsqrt().mid()
         return self.columns[point]
@@ -201,46 +194,69 @@ def _first_pool(n: int, k: int) -> set[int]:
     return {min(max(n // 2 + side * offset, 0), n) for offset in offsets for side in (-1, 1)}
 
 
-def _exact(model: Biased, runs: Runs, simplex: _Simplex) -> Solution | None:
-    """The solution of the last basis, if it is a law of the model."""
-    (n, k, _), bias, sizes = model.bits, model.bias, simplex.sizes
-    points, rows = sorted(x for x in simplex.basis if x >= 0), [0, *simplex.levels]
-    sums = [parity_sums(n, k, x) for x in points]
-    matrix = fmpz_mat([[column[j] for column in sums] for j in rows])
-    levels = [[fmpq(1)], *([level * bias * sizes[j]] for j, level in simplex.levels.items())]
-    weights = fmpq_mat(matrix).solve(fmpq_mat(levels))
-    means = (fmpq_mat(fmpz_mat(sums).transpose()) * weights).entries()
-    if min(weights.entries()) < 0 or any(abs(means[j]) > bias * sizes[j] for j in range(1, k + 1)):
-        return None
-    prices = matrix.transpose().solve(fmpz_mat([[int(contains(runs, x))] for x in points]))
-    by_row = dict(zip(rows, prices.entries(), strict=True))
-    degree = max((j for j in rows if by_row[j] != 0), default=0)
-    law = {x: weight for x, weight in zip(points, weights.entries(), strict=True) if weight != 0}
-    value = total([weight for x, weight in law.items() if contains(runs, x)])
-    return Solution(value, law, [by_row.get(j, fmpq(0)) * sizes[j] for j in range(degree + 1)])
+def _primal(model: Biased, runs: Runs, accuracy: int) -> Basis:
+    (n, k, _), unbiased = model.bits, optimum(model.bits, runs)
+    start = {x: unbiased.law.get(x, fmpq(0)) for x in unbiased.points or range(n + 1)}
+    simplex = _Simplex(model, runs, start, accuracy)
+    if n <= WHOLE_POOL * (k + 1) or k == 0:
+        simplex.optimise(list(range(n + 1) if k else start))
+    else:
+        kappas = list(krawtchouk(n, k))
+        simplex.optimise(sorted(_first_pool(n, k) | simplex.dips(kappas)))
+        while simplex.optimise(sorted(simplex.dips(kappas))):
+            pass
+    return Basis([x for x in simplex.basis if x >= 0], simplex.levels)
+
+
+def at_order(model: Biased, order: int) -> Biased:
+    return model._replace(bits=model.bits._replace(k=order))
+
+
+def _precision(model: Biased, runs: Runs, order: int, effort: int) -> tuple[int, int]:
+    """The bits to which signs are trusted, and those to work with, if rows up to `order` hold."""
+    spread = comb(model.bits.n, min(order, model.bits.n // 2)).bit_length()
+    rare = rarity(model.bias if model.bias > 0 else optimum(model.bits, runs).value)
+    accuracy = effort * (100 + max(spread, min(rare, 4 * spread)))
+    return accuracy, accuracy + spread + 128
+
+
+def _by_primal(model: Biased, runs: Runs, effort: int) -> Basis:
+    accuracy, working = _precision(model, runs, model.bits.k, effort)
+    with balls.precision(working):
+        return _primal(model, runs, accuracy)
+
+
+def _bases(model: Biased, runs: Runs, effort: int) -> Iterator[Basis]:
+    """Each has a sandwich above the indicator, so the first whose weights are a law is the best."""
+    n, k, _ = model.bits
+    if k > LARGEST_ORDER and n > FEW_BITS:
+        return
+    # With a bias this large, most high orders add nothing.
+    if k > FIRST_ORDER and model.bias**2 * comb(n, min(n // 4, 48)) >= 1:
+        yield (first := _by_primal(at_order(model, FIRST_ORDER), runs, effort))
+        if n <= FEW_BITS and effort == 1:
+            accuracy, working = _precision(model, runs, FIRST_ORDER, effort)
+            with balls.precision(working):
+                found = tightened(model, runs, first, accuracy)
+            yield from [found] if found else []
+    if k <= LARGEST_ORDER:
+        yield _by_primal(model, runs, effort)
 
 
 @lru_cache(maxsize=64)
-def solve(model: Biased, event: tuple[tuple[int, int], ...]) -> Solution:
-    (n, k, _), runs = model.bits, list(event)
-    unbiased = optimum(model.bits, runs)
-    start = {x: unbiased.law.get(x, fmpq(0)) for x in unbiased.points or range(n + 1)}
-    spread = comb(n, min(k, n // 2)).bit_length()
-    accuracy = 100 + max(spread, min(rarity(max(model.bias, unbiased.value)), 4 * spread))
-    for _ in range(3):
-        with balls.precision(accuracy + spread + 128):
-            simplex = _Simplex(model, runs, start, accuracy)
-            try:
-                if n <= WHOLE_POOL * (k + 1) or k == 0:
-                    simplex.optimise(list(range(n + 1) if k else start))
-                else:
-                    kappas = list(krawtchouk(n, k))
-                    simplex.optimise(sorted(_first_pool(n, k) | simplex.dips(kappas)))
-                    while simplex.optimise(sorted(simplex.dips(kappas))):
-                        pass
-                if solution := _exact(model, runs, simplex):
+def solved(model: Biased, event: tuple[tuple[int, int], ...]) -> Solution | None:
+    """None if k is beyond reach."""
+    for effort in (1, 3, 9):
+        with suppress(ArithmeticError):  # a singular basis, from too few bits
+            for basis in _bases(model, list(event), effort):
+                if solution := solution_of(model, list(event), basis):
                     return solution
-            except ArithmeticError:  # a singular basis, from too few bits
-                pass
-        accuracy *= 3
-    raise Unproved("the linear program for this bias was not solved; try a smaller k")
+        if model.bits.k > LARGEST_ORDER:
+            break
+    return None
+
+
+def solve(model: Biased, event: tuple[tuple[int, int], ...]) -> Solution:
+    if (solution := solved(model, event)) is None:
+        raise Unproved("the linear program for this bias was not solved; try a smaller k")
+    return solution

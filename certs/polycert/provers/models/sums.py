@@ -9,9 +9,8 @@ from math import isqrt
 from flint import fmpq, fmpq_poly
 
 from polycert import search
-from polycert.provers.models.bounds import BITS, Ceiling, Floor, rarity
+from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained, rarity
 from polycert.provers.models.pairs import best_pairs
-from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import approximate
 from polycert.search import step
 from polycert_checker.arithmetic.exact import polynomial_node
@@ -25,7 +24,7 @@ from polycert_checker.models.sums import (
     rounded_markov,
     support,
 )
-from polycert_checker.tails.events import read_event
+from polycert_checker.tails.events import complement, read_event
 from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op, walk
 
@@ -34,7 +33,6 @@ Choice = tuple[int, fmpq, fmpq]  # bits, shift and scale
 Y = fmpq_poly([0, 1])
 HURRIED_DEGREE = 64
 LARGEST_DEGREE = 256  # past it only the plain moments are tried
-LARGEST_ORDER = 1024  # for a law of bits
 # So many terms for each unit of the mean stand in for any number of them. It takes far more to show
 # that the two sides meet, as they can for a small mean or up to SHARP_ORDER.
 MANY, VERY_MANY, SHARP_ORDER = 2**16, 2**88, 5
@@ -228,7 +226,7 @@ def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor
         "exists", claim.variable, claim.domain, op("<=", _probability(claim, comparison), 1)
     )
     for choice in _choices(model, mean, comparison, hurried):
-        if choice[0] < 1 or LARGEST_ORDER < model.k < choice[0]:
+        if choice[0] < 1:
             continue
         try:
             bits, variable, body = read_statement(bits_claim(model, mean, alone, *choice), "exists")
@@ -237,8 +235,8 @@ def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor
         runs = read_comparison(body, variable).runs(bits.n)
         if (key := (bits, tuple(runs))) not in seen:
             seen.add(key)
-            value = optimum(bits, runs, upper).value
-            yield Floor(value if upper else 1 - value, partial(_from_bits, claim, choice))
+            if (value := attained(bits, runs if upper else complement(runs, bits.n))) is not None:
+                yield Floor(value, partial(_from_bits, claim, choice))
 
 
 def _probability(claim: Bind, comparison: Comparison) -> Node:
