@@ -107,7 +107,8 @@ def _local(comparison: Comparison, basis: Basis, frame: fmpq_poly) -> list[fmpq_
     (slope, shift), polys = rational_line(comparison.to_right()), basis.polys
     line = slope * frame + shift - basis.centre
     height = max(poly.numer().height_bits() for poly in polys)
-    pay(len(polys), height + len(polys) * (line.numer().height_bits() + line.denom().bit_length()))
+    growth = max(line.numer().height_bits() + 1, line.denom().bit_length())
+    pay(len(polys), height + len(polys) * growth)
     if comparison.left.order > comparison.right.order:
         stretch, _ = rational_line(comparison.right.argument)
         polys = [poly.derivative() / stretch for poly in polys]

@@ -73,11 +73,6 @@ def is_within(piece: Piece, norm: Norm) -> bool:
     return any(is_inside(piece, outer) for outer in norm.pieces)
 
 
-def _is_positive_by_form(weight: Node) -> bool:
-    form = read_weight(weight, X.id)
-    return form is not None and constants.sign(form.scale) > 0  # raises if it is undefined
-
-
 def sign_claims(comparison: Comparison) -> list[Node]:
     """That each weight is defined and not negative, unless its form shows it.
 
@@ -87,7 +82,7 @@ def sign_claims(comparison: Comparison) -> list[Node]:
     return [
         throughout(piece, op(">=", norm.written.body, 0))
         for norm in ([right] if left.kind == "sup" else [left, right])
-        if not _is_positive_by_form(norm.written.body)
+        if read_weight(norm.written.body, X.id) is None
         for piece in norm.pieces
     ]
 

@@ -169,6 +169,10 @@ def read_sides(claim: Node) -> tuple[int | None, list[Node], Norm, list[Node], N
         case Op("<=", (small, large)) | Op(">=", (large, small)):
             pass
         case Bind("forall", x, domain, Op("<=", (small, large)) | Op(">=", (large, small))):
+            if x in free_names(large):
+                raise Unsupported(
+                    f"divide by the factors that use {x}, to make them a weight; {FORM}"
+                )
             small = Bind("sup", x, domain, small)
         case _:
             raise Unsupported(FORM)

@@ -90,7 +90,7 @@ def test_accepts_a_constant_and_no_smaller_one(statement, proof):
         (claim(sup("0..3/2"), "1", sup("[0, 2]")), "integer ends"),
         (claim(sup("[log(-1), inf)"), "1", sup("R")), "undefined"),
         # The right side depends on y, which must not be mistaken for its own variable.
-        (f"forall q in poly: forall y in [0, 1]: abs(q(y)) <= {SLIDING}", "supported form"),
+        (f"forall q in poly: forall y in [0, 1]: abs(q(y)) <= {SLIDING}", "factors that use y"),
     ],
 )
 def test_a_claim_that_is_no_comparison_is_refused(statement, reason):

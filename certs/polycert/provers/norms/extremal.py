@@ -1,4 +1,4 @@
-"""The polynomial that attains the best constant of a comparison, for figures and the API."""
+"""The polynomial that attains the best constant of a comparison, for figures and explanations."""
 
 from typing import NamedTuple
 

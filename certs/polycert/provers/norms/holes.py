@@ -141,8 +141,11 @@ def guess(claim: Bind, digits: int) -> Guess | None:
         def slack(value: fmpq) -> arb | None:
             with suppress(Rejected, Unproved, NoConstant):
                 comparison = read_comparison(replace(claim, HOLE, node(value)))
-                upper = best_constant(comparison._replace(constant=ONE), digits)[1]
-                return (curves.number(comparison.constant) / upper).log().mid()
+                for wanted in (1, digits):  # far from the turning point, one digit will do
+                    upper = best_constant(comparison._replace(constant=ONE), wanted)[1]
+                    if abs(room := (curves.number(comparison.constant) / upper).log()) > 0.1:
+                        break
+                return room.mid()
             return None
 
         found = _turning_point(slack, digits)
