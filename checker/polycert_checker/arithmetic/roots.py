@@ -53,6 +53,13 @@ def _finite(poly: fmpz_poly, low: fmpq | None, high: fmpq | None) -> Bracket:
     return -far if low is None else low, far if high is None else high
 
 
+def middle(low: fmpq, high: fmpq) -> fmpq:
+    """A dyadic with few digits in the middle half of (low, high)."""
+    width = high - low
+    unit = fmpq(2) ** (width.p.bit_length() - width.q.bit_length() - 2)
+    return ((low + high) / 2 / unit + fmpq(1, 2)).floor() * unit
+
+
 def _split(low: fmpq, high: fmpq) -> fmpq:
     """A point strictly inside, which halves the exponent when the ends differ in scale."""
     if low < 0:
@@ -60,7 +67,7 @@ def _split(low: fmpq, high: fmpq) -> fmpq:
     if low == 0:
         return fmpq(1) if high > 1 else high * min(high, fmpq(1, 2))
     if high < 64 * low:
-        return (low + high) / 2
+        return middle(low, high)
     exponents = (end.p.bit_length() - end.q.bit_length() for end in (low, high))
     return fmpq(2) ** (sum(exponents) // 2)
 
@@ -80,11 +87,11 @@ def isolate(simple: fmpz_poly, low: fmpq | None, high: fmpq | None) -> list[Brac
         if count == 1 and not (left_is_root or right_is_root):
             brackets.append((left, right))
         elif count > 0:
-            middle = _split(left, right)
-            if is_root := sign_at(simple, middle) == 0:
-                brackets.append((middle, middle))
-            pending.append((left, middle, left_is_root, is_root))
-            pending.append((middle, right, is_root, right_is_root))
+            cut = _split(left, right)
+            if is_root := sign_at(simple, cut) == 0:
+                brackets.append((cut, cut))
+            pending.append((left, cut, left_is_root, is_root))
+            pending.append((cut, right, is_root, right_is_root))
     return sorted(brackets)
 
 
@@ -140,9 +147,9 @@ def _constant_runs(poly: fmpz_poly, low: int, high: int, cuts: list[int]) -> Ite
             yield from range(int(below.floor()), int(above.ceil()) + 1)
         elif count > 0:
             first, last = bisect_right(cuts, left), bisect_left(cuts, right)
-            middle = cuts[(first + last) // 2] if first < last else (left + right) // 2
-            yield middle
-            pending += [(left, middle), (middle, right)]
+            cut = cuts[(first + last) // 2] if first < last else (left + right) // 2
+            yield cut
+            pending += [(left, cut), (cut, right)]
 
 
 def integer_runs(

@@ -39,6 +39,15 @@ def test_each_known_root_gets_one_bracket() -> None:
                 assert [other for other in set(known) if left <= other <= right] == [root]
 
 
+def test_the_middle_is_central_and_short_even_between_long_ends() -> None:
+    rng = random.Random(4)
+    for _ in range(300):
+        low, high = sorted(fmpq(rng.getrandbits(200), 3**126) for _ in range(2))
+        point = roots.middle(low, high)
+        assert abs(point - (low + high) / 2) < (high - low) / 4
+        assert point.q * (high - low) < 8
+
+
 def test_negative_point_agrees_with_a_grid_finer_than_the_roots() -> None:
     rng = random.Random(2)
     for _ in range(300):

@@ -10,6 +10,7 @@ from flint import fmpq
 from polycert.provers.algebra.points import narrowed, radical, simplest, size
 from polycert_checker.arithmetic import balls, constants, roots
 from polycert_checker.arithmetic.intervals import End, Ranges, is_finite
+from polycert_checker.arithmetic.roots import middle
 from polycert_checker.arithmetic.terms import PIECEWISE, Term
 from polycert_checker.errors import Rejected
 from polycert_checker.quantities.quadrature import Function, Mark, mark
@@ -21,13 +22,6 @@ NAMING_DEPTH = 40
 
 def number(value: End) -> fmpq:
     return value if isinstance(value, fmpq) else balls.midpoint(value)
-
-
-def middle(low: fmpq, high: fmpq) -> fmpq:
-    """A dyadic with few digits in the middle half of (low, high)."""
-    width = high - low
-    unit = fmpq(2) ** (width.p.bit_length() - width.q.bit_length() - 2)
-    return ((low + high) / 2 / unit + fmpq(1, 2)).floor() * unit
 
 
 def _halfway(low: fmpq, high: fmpq) -> fmpq:

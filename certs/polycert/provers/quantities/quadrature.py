@@ -5,11 +5,12 @@ from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple
 
-from polycert.provers.quantities.cuts import Cutter, middle, number
+from polycert.provers.quantities.cuts import Cutter, number
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved, step
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.arithmetic.intervals import Interval, is_finite
+from polycert_checker.arithmetic.roots import middle
 from polycert_checker.errors import Undecided, Undefined
 from polycert_checker.quantities.quadrature import Cells, Function, Mark, mark, total
 from polycert_checker.quantities.statement import intervals
