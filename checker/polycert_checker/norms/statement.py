@@ -150,7 +150,7 @@ def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
         domain = op("[]", argument, argument)
     else:
         line = Line(*map(simplest, affine(argument, Name(variable), variable, FORM)))
-    if free_names(side) != {name} or free_names(domain) or constants.sign(line.slope) == 0:
+    if free_names(domain) or constants.sign(line.slope) == 0:
         raise Unsupported(FORM)
     varying = [substitute(each, variable, X) for each in inside if variable in free_names(each)]
     outside += [each for each in inside if variable not in free_names(each)]
