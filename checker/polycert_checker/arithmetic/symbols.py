@@ -76,17 +76,24 @@ class Symbol:
         return self.terms.get(_EMPTY, fmpq(0)) if self.terms.keys() <= {_EMPTY} else None
 
     def is_zero(self) -> bool:
-        """Whether the form is zero once its divisors, which are not zero, are multiplied away."""
+        """Whether the form is zero once multiplied by its nonzero divisors and conjugates."""
         form = self
         for _ in range(8):
             powers = [(a, k) for product in form.terms for a, k in product if a.head == "+"]
             if all(0 < k < 1 for _, k in powers):
+                roots = [(a, k) for a, k in powers if 2 * k == 1 and len(a.arguments[0].terms) > 1]
+                if roots and abs((conjugate := form._flipped(roots[0])).ball()) > 0:
+                    form *= conjugate
+                    continue
                 break
             atom, least = min(powers, key=lambda power: power[1])
             lift = [(atom, max(-least, 0))]
             terms = [_term([*product, *lift], factor) for product, factor in form.terms.items()]
             form = apply("+", [_expanded(list(product), factor) for product, factor in terms])
         return not form.terms
+
+    def _flipped(self, root: tuple[Atom, Exponent]) -> "Symbol":
+        return Symbol((each, -c if root in each else c) for each, c in self.terms.items())
 
     def ball(self) -> arb:
         if (value := self.rational()) is not None:

@@ -82,6 +82,12 @@ def test_an_integer_part_is_not_read_from_a_wide_ball(side, monkeypatch):
         constants.floor(parse_expression(f"{side}pi"))
 
 
+@pytest.mark.parametrize(("side", "is_zero"), [("-", True), ("+", False)])
+def test_a_conjugate_that_is_zero_shows_nothing(side, is_zero):
+    form = constants.symbol(parse_expression(f"sqrt(3 + 2*sqrt(2)) {side} (1 + sqrt(2))"))
+    assert form.is_zero() == is_zero
+
+
 @pytest.mark.parametrize(("head", "x"), [("sqrt", "-pi"), ("log", "-pi"), ("log", "pi - pi")])
 def test_no_closed_form_takes_the_size_of_a_negative_number_for_it(head, x):
     with pytest.raises((Undecided, Undefined)):

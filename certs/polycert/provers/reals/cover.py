@@ -274,7 +274,10 @@ class Search:
     def _improved(self, stretch: Stretch, cell: Cell, miss: Miss) -> Stretch | None:
         if miss.expansion.frozen:
             return None
-        wanted = log2(miss.value) - (3 if miss.value > 0 else 8)
+        # A polynomial that is far below its remainder is dropped from the model altogether.
+        is_drowned = miss.value == 0 and abs(miss.expansion.at[0]) > 0
+        wanted = log2(miss.expansion.at[0] if is_drowned else miss.value)
+        wanted -= 3 if miss.value > 0 else 8
         if miss.noise() > max(wanted - 2, miss.remainder() - 2):
             return stretch._replace(bits=2 * cell.bits) if cell.bits < 2048 else None
         if miss.remainder() > wanted and (decay := miss.decay()) > 0.4:

@@ -13,6 +13,8 @@ from polycert_checker.reals.cells import Cell, Statement
 from polycert_checker.reals.judge import Judge
 from polycert_grammar.tree import Node, Number
 
+_MAX_FAILURES = 1
+
 
 def holds(statement: Statement, cell: Cell) -> bool:
     with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
@@ -38,7 +40,7 @@ class Planner:
             plan = next((cell for cell in probes if holds(self._statement, cell)), None)
             self.plans[anchor.node, end] = plan
             if plan is None:
-                self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200)])
+                self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200), 2**13, 2**14])
         return self.plans[anchor.node, end]
 
     def tail(self, end: int) -> Cell | None:
@@ -73,7 +75,9 @@ class Planner:
         method = "tail" if anchor.node is None else "limit"
         exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
         degree = self._surveyor.degree
-        for order in (4, 9, 20, *[degree + 3] * (17 < degree <= 64)):
+        orders = (4, 9, 20, *[degree + 3] * (17 < degree <= 64))
+        is_hopeless = [*self.plans.values()].count(None) > _MAX_FAILURES
+        for order in orders[: 1 if is_hopeless else None]:
             for closeness in (2000 if exactly_known else 300, 16):
                 for form in self._forms:
                     yield probe(method, closeness, order, form.replace("cleared", ""))

@@ -109,7 +109,7 @@ class Surveyor:
                     continue
                 if truth is not None:
                     gaps = [sample.gap(each).rel_accuracy_bits() for each in relations(self._goal)]
-                    return truth, sample.is_at_kink(), working + 64 * (max(gaps) < 32)
+                    return truth, sample.is_at_kink(self._goal), working + 64 * (max(gaps) < 32)
         return None, True, bits
 
     def try_point(self, point: fmpq) -> None:

@@ -65,10 +65,14 @@ class Sample:
         gap = self.gap(goal)
         return None if gap.contains(0) else (1 if gap > 0 else -1) in SIGNS[goal.head]
 
-    def is_at_kink(self) -> bool:
-        """Whether a term that has been evaluated may fail to be smooth here."""
+    def is_at_kink(self, goal: Goal) -> bool:
+        """Whether a term that has been evaluated may fail to be smooth here.
+
+        An `abs` that is bounded from above does not count, as each branch is bounded by itself.
+        """
+        bounded = [each.sides[0] for each in relations(goal) if "<" in each.head]
         for term, value in self._known.items():
-            if term.poly is not None or not term.args:
+            if term.poly is not None or not term.args or (term.head == "abs" and term in bounded):
                 continue
             x = self._known[term.args[0]]
             power = term.args[-1].rational() if term.head == "^" else None
