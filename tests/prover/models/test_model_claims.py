@@ -143,6 +143,8 @@ def test_a_range_is_as_bad_as_the_worst_of_a_fine_grid_of_rates():
         ("forall S ~ kwise(n = 40, k = 8, bias = 2^-20): P[S >= ?] <= 8.6e-4", 32, "sharp"),
         ("forall S ~ kwise(n = 200, k = 200, bias = ?): P[S >= 140] <= 1e-3", None, "sharp"),
         ("forall S ~ kwise(n = 10^4, k = 10^4, bias = 1e-9): P[S >= 5400] <= ?", None, "bracket"),
+        ("exists S ~ kwise(n = 28, k = 12, bias = exp(-14)): P[S > 21] >= ?", None, "sharp"),
+        ("forall S ~ kwise_bounded(n = 6, k = 6, mean = 2): P[S < ?] <= 0.01", 0, "sharp"),
         ("forall S ~ kwise(n = 70, k = 70, bias = 2^-90): P[S <= ?] <= 2^-69", 0, "sharp"),
         ("forall S ~ kwise_bounded(n = 10, k = 1, mean = 3): P[S >= ?] <= 0.4", 7.5, "sharp"),
         ("forall S ~ kwise_bounded(n = 100, k = 4, mean = 30): P[S > 30] <= ?", 1, "sharp"),

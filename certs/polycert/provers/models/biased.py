@@ -96,25 +96,29 @@ def _laws(
                     yield _mixed(law, least, (value - target) / width)
 
 
+def _some(claim: Bind, body: Node) -> Bind:
+    return Bind("exists", claim.variable, claim.domain, body)
+
+
 def _example(claim: Bind, law: Law, comparison: Comparison, body: Node) -> Step | None:
-    model, variable, _ = read_biased(claim, "forall")
+    model, variable, _ = read_biased(wanted := _some(claim, body), "exists")
     for each in _laws(model, law, comparison, inequalities(body, variable)):
         proof = step("biased_law", points=list(each), weights=list(each.values()))
         with suppress(Rejected):
-            Context().establish(Bind("exists", variable, claim.domain, body), proof)
+            Context().establish(wanted, proof)
             return proof
     return None
 
 
 def _diluted(claim: Bind, point: int, body: Node) -> Step | None:
     with suppress(search.Unproved):
-        owed = diluted_claim(Bind("exists", claim.variable, claim.domain, body), point)
+        owed = diluted_claim(_some(claim, body), point)
         return step("diluted", point=point, by=search.prove(owed))
     return None
 
 
 def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
-    model, _, _ = read_biased(claim, "forall")
+    model, _, _ = read_biased(_some(claim, claim.body), "exists")  # rounds an irrational bias down
     runs = runs_of(model, comparison)
     if model.bits.k > LARGEST_ORDER and (plain := attained(model.bits, list(runs))) is not None:
         share = min(model.bias, fmpq(len(runs) > 0))

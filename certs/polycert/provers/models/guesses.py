@@ -18,6 +18,7 @@ from polycert.provers.models.bounds import (
     allowance,
     hole_line,
     log_size,
+    nearest,
     rarity,
     turn,
 )
@@ -29,7 +30,7 @@ from polycert.search import Finding, Guess, NoValue, Unproved
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.models.biased import read_biased
 from polycert_checker.models.sandwiches import is_enough
-from polycert_checker.models.sums import read_closed
+from polycert_checker.models.sums import read_closed, support
 from polycert_checker.tails.binomial import total
 from polycert_checker.tails.events import affine, whole_number
 from polycert_checker.tails.statement import FORM, Comparison, read_comparison
@@ -194,6 +195,14 @@ def _fastest_end(claim: Bind) -> tuple[fmpq, fmpq]:
     return max(numbers, key=lambda line: abs(line[0]), default=(fmpq(0), fmpq(0)))
 
 
+def _edges(claim: Bind) -> list[fmpq]:
+    """The values of the hole at which that end is the least or greatest value of a real S."""
+    if closed.is_biased(claim):
+        return []
+    (slope, offset), (model, mean, _) = _fastest_end(claim), read_closed(claim, "forall")
+    return [(edge - offset) / slope for edge in support(model, mean) if edge is not None]
+
+
 def _first_try(claim: Bind, digits: int) -> tuple[fmpq, fmpq] | None:
     """A threshold near the answer, and a step of about its error towards where the claim holds."""
     slope, offset = _fastest_end(claim)
@@ -225,7 +234,12 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
         1 if error > 0 else -1
     )
     stride = int((error / unit).ceil())
-    good = turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
+    # The bound jumps where the event leaves the values of S, which a search would be slow to find.
+    jumps = [int(nearest(x / unit).p) for x in _edges(claim) if abs(x - start) <= 16 * abs(error)]
+    places = (steps for jump in jumps for steps in (jump, jump - 1))
+    good = next((x for x in places if proved(x * unit) <= 0 < proved((x + 1) * unit)), None)
+    if good is None:
+        good = turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
     if good is None:
         return None
     found = (_refuted(lambda steps: standing(steps * unit), good + 1, stride), good + 1)

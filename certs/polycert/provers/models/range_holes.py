@@ -44,7 +44,7 @@ from polycert_grammar.tree import (
 # A bracket this close is left as it is, if closing it would take a cut at each of so many jumps.
 CLOSE, MANY_JUMPS = fmpq(1, 1000), 100
 # A threshold takes many searches. Each may split so often, unless it is about to close.
-FEW_SPLITS, FEW_JUMPS = 6, 24
+FEW_SPLITS = 6
 TIGHT = fmpq(1, 10**14)
 COARSE_DIGITS = 3  # of a threshold whose two sides do not meet
 
@@ -81,8 +81,9 @@ def _overshoots(claim: Bind) -> tuple[fmpq, fmpq]:
     state, bound = Search(claim, upper, overshoot(ranged, upper)), HOPELESS
     for splits, _ in enumerate(state.narrowing(None)):
         bound = min(bound, state.bound)
-        may_close = ranged.model.order == 0 and state.open_jumps <= FEW_JUMPS
-        if bound - state.reached <= bound * TIGHT or (splits >= FEW_SPLITS and not may_close):
+        crowded = splits >= FEW_SPLITS and state.open_jumps > MANY_JUMPS
+        settled = splits >= FEW_SPLITS // 3 and ranged.model.order > 0  # its gap never closes
+        if bound - state.reached <= bound * TIGHT or crowded or settled:
             break
     return state.reached, bound
 
@@ -113,7 +114,11 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
         return None
     good = (last + 1) * coarse
     if all(b - a <= b * TIGHT for a, b in map(overshoots, (good - coarse, good))):
-        good = crossing(margin, good - coarse, good) + 1
+        bad = good - coarse  # a jump is often at a round number, so both ends are tried first
+        if margin(bad + 1) > 0:
+            good = bad + 1
+        elif margin(good - 1) > 0:
+            good = crossing(margin, bad + 1, good - 1) + 1
     low, high = sorted((max(refuted) * unit, good * unit))
     return Guess(low, high, unit > 0)
 
@@ -140,6 +145,10 @@ def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
     for _ in state.narrowing(None):
         history.append(state.bound)
         gap = (best := min(history)) - state.reached
+        # Only for bits can the gap close, so other models stop once splits gain little.
+        gained = min(history[:-FEW_SPLITS], default=HOPELESS) - best
+        if holed.model.order > 0 and 32 * gained < gap:
+            break
         gap /= abs(best) if best != 0 else 1
         if gap * 10 ** (digits + 1) <= 1 or (gap <= CLOSE and state.open_jumps > MANY_JUMPS):
             break

@@ -27,10 +27,8 @@ def law_of(claim: Node, step: Step) -> dict[fmpq, fmpq] | None:
     if step.rule == "biased_law":
         return dict(zip(fields.rationals("points"), fields.rationals("weights"), strict=True))
     if step.rule == "diluted":
-        share, point = (
-            min(biased.read_biased(claim, "exists")[0].bias, fmpq(1)),
-            fields.integer("point"),
-        )
+        share = min(biased.read_biased(claim, "exists")[0].bias, fmpq(1))
+        point = fields.integer("point")
         if (plain := law_of(biased.diluted_claim(claim, point), fields.step("by"))) is None:
             return None
         places = sorted({*plain, fmpq(point)})
