@@ -8,8 +8,10 @@ import mpmath
 import pytest
 from flint import fmpq
 
+from polycert.certify import certify
 from polycert.provers.tails import optimum
 from polycert.provers.tails.independent import estimate
+from polycert_checker.limits import Limits
 from polycert_checker.tails.events import union
 from support import filled, holds
 
@@ -42,6 +44,13 @@ def test_a_threshold_is_found_without_an_exact_sum_by_the_prover(monkeypatch):
     value, names = filled("forall S ~ kwise(n = 30000, k = 30000, p = 1/3): P[S >= ?] <= 1e-5")
     at, before = (tail(30000, Fraction(1, 3), int(value) - step) for step in (0, 1))
     assert at <= 1e-5 < before and names == ["it", "it_sharp"]
+
+
+def test_a_hopeless_load_is_refuted_without_the_long_sum():
+    assert tail(2**20, Fraction(1, 2**14), 97) > 2**-40
+    goal = "claim it: forall S ~ kwise(n = 2^20, k = ?, p = 2^-14): P[S >= 97] <= 2^-40"
+    [verdict] = certify(goal, limits=Limits(work=10**6)).verdicts
+    assert verdict.status == "refuted"
 
 
 def test_a_tie_is_left_to_the_exact_sum():

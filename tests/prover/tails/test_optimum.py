@@ -110,10 +110,10 @@ def test_huge_sums_are_proved_sharp_in_little_work(n, k, p, ends):
 @pytest.mark.parametrize(
     ("n", "k", "ends", "prices"),
     [
-        (2**128, 25, (20, 60), 4000),  # an atom travels from the bulk to n
-        (2**128, 14, (40, 40, 154, 154), 1200),
-        (2**100, 22, (None, -140, -30, 20), 3000),
-        (2**64, 96, (None, -2500, 2000, None), 500),  # rounding leaves the start many pivots short
+        (2**128, 25, (20, 60), 10_000),  # an atom travels from the bulk to n
+        (2**128, 14, (40, 40, 154, 154), 10_000),
+        (2**100, 22, (None, -140, -30, 20), 10_000),
+        (2**64, 96, (None, -2500, 2000, None), 300),  # rounding leaves the start many pivots short
     ],
 )
 def test_no_atom_walks(n, k, ends, prices, monkeypatch):

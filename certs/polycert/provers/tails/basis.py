@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from flint import fmpq, fmpq_poly
 
-from polycert_checker.tails.binomial import Moments, binomial_moments, pay, vanishing
+from polycert_checker.tails.binomial import Moments, binomial_moments, pay, total, vanishing
+from polycert_checker.tails.events import Runs, contains
 
 
 @lru_cache(maxsize=8)
@@ -22,7 +23,7 @@ class Basis:
 
     def __init__(self, n: int, p: fmpq, nodes: list[int]) -> None:
         self.n, self.nodes = n, list(nodes)
-        centre, values = moments_of(n, p, len(nodes) - 1)
+        self._moments = centre, values = moments_of(n, p, len(nodes) - 1)
         omega = vanishing([node - centre for node in nodes])
         top = (fmpq_poly([*reversed(values)]).numer() * omega).right_shift(len(nodes))
         self.tops = [top(node - centre) for node in nodes]
@@ -34,6 +35,12 @@ class Basis:
 
     def is_law(self) -> bool:
         return not any(map(self.is_negative, range(len(self.nodes))))
+
+    def mass(self, runs: Runs) -> fmpq:
+        inside = [node for node in self.nodes if contains(runs, node)]
+        if 2 * len(inside) <= len(self.nodes):
+            return total(self._moments.weights(self.nodes, inside))
+        return 1 - total(self._moments.weights(self.nodes, sorted({*self.nodes} - {*inside})))
 
     def index(self, node: int) -> int:
         return bisect_left(self.nodes, node)

@@ -58,12 +58,11 @@ def _order(claim: Bind, n: int, p: fmpq) -> Guess:
         stride = -margin(2 * high) * (high - low) // gain + 1 if gain > 0 else n
         if is_small or (stride > high and 2 * high >= min(DOUBTFUL_ORDER, n)):
             if is_summable(n, p):
-                refutation = step("binomial_law") if margin(n) <= 0 else None
-            else:
-                opposite = proofs.sandwiches(Bits(n, 2 * high, p), variable, negate(body))
-                refutation = opposite and step("nonempty", by=opposite)
-            if refutation:
-                raise NoValue(_at_order(claim, n), Finding(False, refutation))
+                if margin(n) <= 0:
+                    refutation = proofs.for_all(Bits(n, n, p), variable, body)
+                    raise NoValue(_at_order(claim, n), refutation)
+            elif opposite := proofs.sandwiches(Bits(n, 2 * high, p), variable, negate(body)):
+                raise NoValue(_at_order(claim, n), Finding(False, step("nonempty", by=opposite)))
         low, high = high, high + min(stride, max(high, 1))
     least = 2 * crossing(lambda half: margin(2 * half), low, high) + 2 if high else 0
     least -= least > 0 and margin(least - 1) > 0

@@ -11,14 +11,10 @@ from polycert.provers.tails.canonical import canonical
 from polycert.provers.tails.simplex import maximise
 from polycert.provers.tails.two_tails import two_tailed
 from polycert_checker import limits
-from polycert_checker.tails.binomial import binomial_probability, total
-from polycert_checker.tails.events import Runs, complement, contains
+from polycert_checker.tails.binomial import binomial_probability
+from polycert_checker.tails.events import Runs, complement
 from polycert_checker.tails.interpolant import Interpolant
 from polycert_checker.tails.statement import Bits
-
-
-def _weights(bits: Bits, points: Sequence[int], wanted: Sequence[int]) -> list[fmpq]:
-    return moments_of(bits.n, bits.p, len(points) - 1).weights(points, wanted)
 
 
 def binomial_masses(n: int, p: fmpq) -> dict[int, fmpq]:
@@ -46,7 +42,8 @@ class Optimum:
         """The worst case: each point of positive weight, in increasing order."""
         if self.points is None:
             return binomial_masses(self.bits.n, self.bits.p)
-        pairs = zip(self.points, _weights(self.bits, self.points, self.points), strict=True)
+        moments = moments_of(self.bits.n, self.bits.p, len(self.points) - 1)
+        pairs = zip(self.points, moments.weights(self.points, self.points), strict=True)
         return {point: weight for point, weight in pairs if weight != 0}
 
     @cached_property
@@ -78,13 +75,6 @@ def optimum(bits: Bits, runs: Sequence[tuple[int, int]], upper: bool = True) -> 
     return Optimum(bits, list(runs), upper, value if upper else 1 - value, points)
 
 
-def _mass(bits: Bits, basis: Basis, runs: Runs) -> fmpq:
-    inside = [node for node in basis.nodes if contains(runs, node)]
-    if 2 * len(inside) <= len(basis.nodes):
-        return total(_weights(bits, basis.nodes, inside))
-    return 1 - total(_weights(bits, basis.nodes, sorted({*basis.nodes} - {*inside})))
-
-
 def _start(bits: Bits, runs: Runs, edges: list[int]) -> Basis:
     """A law to pivot from: of the two-tailed shape, or with most mass at an edge near the mean."""
     mean = bits.n * bits.p
@@ -92,7 +82,7 @@ def _start(bits: Bits, runs: Runs, edges: list[int]) -> Basis:
     if below and above and (basis := two_tailed(bits, below[0], above[0])):
         return basis
     bases = [canonical(bits, edge) for edge in below + above]
-    return max(bases, key=lambda basis: _mass(bits, basis, runs))
+    return max(bases, key=lambda basis: basis.mass(runs))
 
 
 @lru_cache(maxsize=256)
@@ -109,7 +99,7 @@ def _largest(bits: Bits, event: tuple[tuple[int, int], ...]) -> tuple[fmpq, tupl
         basis = canonical(bits, edges[0] if edges else n)
     else:
         basis = _start(bits, runs, edges)
-        mass = _mass(bits, basis, runs)
+        mass = basis.mass(runs)
         rarity = mass.q.bit_length() - mass.p.bit_length()
         basis = maximise(bits, basis, runs, rarity + 4 * n.bit_length() + 64)
-    return _mass(bits, basis, runs), tuple(basis.nodes)
+    return basis.mass(runs), tuple(basis.nodes)

@@ -153,12 +153,13 @@ def _example(bits: Bits, variable: str, body: Node) -> Step | None:
     return next((found for found in mixtures if found is not None), None)
 
 
-def _for_all(bits: Bits, variable: str, body: Node) -> Finding:
+def for_all(bits: Bits, variable: str, body: Node) -> Finding:
     n, k, p = bits
     is_long, out_of_reach = is_long_sum(bits), is_out_of_reach(bits)
     if is_long or out_of_reach or (k >= 2 * LOWER_ORDERS[-1] and not bits.determined):
-        # The highest order can cost more than a binomial sum that is within the limits.
-        for order in LOWER_ORDERS[:-1] if is_long else LOWER_ORDERS:
+        for order in LOWER_ORDERS:
+            if is_long and n < 4 * order**2:  # the binomial sum then costs less
+                break
             lower = Bits(n, min(order, k), p)
             if found := sandwiches(lower, variable, body):
                 return Finding(True, found)
@@ -182,6 +183,6 @@ def settle(claim: Node) -> Finding | None:
         return None
     bits, variable, body = read_statement(claim, "forall", "exists")
     if claim.head == "forall":
-        return _for_all(bits, variable, body)
-    opposite = _for_all(bits, variable, negate(body))
+        return for_all(bits, variable, body)
+    opposite = for_all(bits, variable, negate(body))
     return Finding(not opposite.holds, opposite.step)

@@ -17,13 +17,12 @@ from polycert_checker.tails.statement import Bits
 
 # On a finer grid than this, the pivots that are left cost less than Newton's method.
 WORTH_A_JUMP = 8
-STEPWISE = 0  # the grid on which a node gives way only to its neighbour
+STEPWISE = 0  # the grid on which a node near the mean gives way only to its neighbour
 
 
 class _Simplex:
     def __init__(self, bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> None:
-        self.basis: Basis = basis
-        self.runs, self.pivots = runs, 0
+        self.basis, self.runs, self.pivots = basis, runs, 0
         self.sketch = Sketch(bits, basis.nodes, runs, accuracy)
 
     def pivot(self, entering: int) -> int:
@@ -35,7 +34,7 @@ class _Simplex:
         least = min(ratios)
         tied = [index for index, ratio in zip(losing, ratios, strict=True) if ratio == least]
         self.pivots += 1  # ties are broken erratically, so that degenerate pivots do not cycle
-        leaving = nodes[min(tied, key=lambda index: hash((self.pivots, index)))]
+        leaving: int = nodes[min(tied, key=lambda index: hash((self.pivots, index)))]
         self.basis.exchange(leaving, entering)
         self.sketch.remove(leaving)
         self.sketch.add(entering)
@@ -54,9 +53,13 @@ class _Simplex:
 
         if room < least * min(grid, 2) or is_past(0):
             return None
-        if grid == STEPWISE:
+        if grid == STEPWISE and not sketch.is_far(node):
             return node + side
         past = least << bisect_left(range((room // least).bit_length()), True, 1, key=is_past)
+        if past > room and grid <= 1 and limit in self.basis:
+            left, right = sorted((node, limit))  # a wide pair closes on the atom that it stands for
+            if (atom := self.basis.balance_point(left, right)) is not None and left <= atom < right:
+                return max(atom, left + 1)
         stride = room // 2 if past > room else 3 * past // 8
         return sketch.point_at(start + side * max(stride, least))
 
@@ -126,5 +129,7 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
                 pass
             if grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure():
                 better = jump(bits, simplex.basis, simplex.sketch, grid)
-        simplex, fresh = _Simplex(bits, better, runs, accuracy) if better else simplex, False
+        if better and better.mass(runs) > simplex.basis.mass(runs):  # rounding may lose ground
+            simplex = _Simplex(bits, better, runs, accuracy)
+        fresh = False
     return simplex.basis
