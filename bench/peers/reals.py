@@ -142,19 +142,22 @@ def anticoncentration(n: str) -> str:
 
 
 def rows() -> Iterator[Row]:
+    times = []
     for problem in PROBLEMS:
         coefficients, worst = remez(problem)
         text, kind = goal(problem, coefficients, worst), ("absolute", "relative")[problem.relative]
         name = f"{problem.function}, degree {problem.degree}, {kind}"
-        checking, sollya = (
-            check_seconds(certificate_of(text)),
-            sollya_seconds(problem, coefficients),
-        )
-        yield Row(f"{name}: prove and check", prove_seconds(text), "Sollya", sollya, 3)
+        proving, checking = prove_seconds(text), check_seconds(certificate_of(text))
+        sollya = sollya_seconds(problem, coefficients)
+        times.append((proving, checking, sollya or 0))
+        yield Row(f"{name}: prove and check", proving, "Sollya", sollya, 3)
         yield Row(f"{name}: check", checking, "Sollya", sollya, 10)
         if problem.in_coq is not None:
             coq = coq_seconds(problem, coefficients, worst)
             remark = "stopped unfinished" if coq == COQ_SECONDS else ""
             yield Row(f"{name}: check", checking, "CoqInterval", coq, 30, remark)
+    proving, checking, sollya = map(sum, zip(*times, strict=True))
+    yield Row("All of these together: prove and check", proving, "Sollya", sollya or None, 3)
+    yield Row("All of these together: check", checking, "Sollya", sollya or None, 10)
     small, large = (prove_seconds(anticoncentration(n)) for n in ("10^3", "10^12"))
     yield Row("anti-concentration at n = 10^12", large, "polycert at n = 10^3", small, 1 / 10)
