@@ -1,7 +1,7 @@
 """Biased bits, unlike variables in [0, 1], weighted signs, and rates known only within a range."""
 
 from polycert.provers.models import closed, guesses, range_holes, ranges
-from polycert.search import Finding, Guess
+from polycert.search import Finding, Guess, NoValue, Unproved
 from polycert_grammar.tree import Node
 
 __all__ = ["guess", "settle"]
@@ -14,6 +14,13 @@ def settle(claim: Node) -> Finding | None:
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    if closed.is_about_wider_model(claim):
-        return guesses.guess(claim, digits)
-    return range_holes.guess(claim, digits) if ranges.has_parameter(claim) else None
+    if not (closed.is_about_wider_model(claim) or ranges.has_parameter(claim)):
+        return None
+    family = range_holes if ranges.has_parameter(claim) else guesses
+    try:
+        found: Guess | None = family.for_all(closed.as_forall(claim), digits)
+    except NoValue:
+        if claim.head == "forall":
+            raise
+        raise Unproved("every value will do, so none is best") from None
+    return found and found._replace(rising=found.rising == (claim.head == "forall"))

@@ -28,7 +28,7 @@ def is_biased(claim: Bind) -> bool:
 
 
 def arguments(model: Op) -> dict[str, Node]:
-    return dict(zip(MODELS[model.head], model.args, strict=True))
+    return dict(zip(MODELS.get(model.head, ()), model.args, strict=False))
 
 
 def full_order(model: Op) -> Node:
@@ -56,8 +56,8 @@ def least_ceiling(claim: Bind, comparison: Comparison) -> fmpq:
     return min(each.value for each in ceilings(claim, comparison))
 
 
-def greatest_floor(claim: Bind, comparison: Comparison) -> fmpq | None:
-    return max((each.value for each in floors(claim, comparison)), default=None)
+def greatest_floor(claim: Bind, comparison: Comparison, hurried: bool = False) -> fmpq | None:
+    return max((each.value for each in floors(claim, comparison, hurried)), default=None)
 
 
 def _proof(claim: Bind, body: Node, hurried: bool) -> Step | None:

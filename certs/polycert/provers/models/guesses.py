@@ -256,7 +256,8 @@ def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | No
     return None if back is None else good + back * stride
 
 
-def _for_all(claim: Bind, digits: int) -> Guess | None:
+def for_all(claim: Bind, digits: int) -> Guess | None:
+    """None leaves a hole in n or the mean, or one that is not affine, to bisection."""
     if isinstance(claim.domain, Op) and HOLE in walk(claim.domain):
         given = closed.arguments(claim.domain)
         if sum(part == HOLE for part in walk(claim)) > 1:
@@ -274,14 +275,3 @@ def _for_all(claim: Bind, digits: int) -> Guess | None:
     if any(isinstance(part, Op) and part.head == "P" and HOLE in walk(part) for part in walk(body)):
         return _threshold(Bind("forall", claim.variable, claim.domain, body), digits)
     return _bound(claim, body)
-
-
-def guess(claim: Bind, digits: int) -> Guess | None:
-    """None leaves a hole in n or the mean, or one that is not affine, to bisection."""
-    try:
-        found = _for_all(closed.as_forall(claim), digits)
-    except NoValue:
-        if claim.head == "forall":
-            raise
-        raise Unproved("every value will do, so none is best") from None
-    return found and found._replace(rising=found.rising == (claim.head == "forall"))

@@ -10,6 +10,8 @@ from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, hole_line, log_size, turn
 from polycert.provers.models.ranges import (
     HOPELESS,
+    PATIENCE,
+    SPLITS,
     TIE,
     Search,
     counterexample,
@@ -17,7 +19,6 @@ from polycert.provers.models.ranges import (
     is_bounded,
     is_upper,
     overshoot,
-    probed,
     sample_of,
 )
 from polycert.provers.models.stretches import evaluator, short_between
@@ -26,11 +27,8 @@ from polycert.provers.tails.proofs import approximate
 from polycert.search import Guess, NoValue
 from polycert_checker import sets
 from polycert_checker.models.ranges import Ranged, read_ranged
-from polycert_checker.models.sandwiches import is_enough
-from polycert_checker.tails.statement import read_comparison
 from polycert_grammar.tree import (
     HOLE,
-    MODELS,
     Bind,
     Node,
     Op,
@@ -43,6 +41,7 @@ from polycert_grammar.tree import (
 
 # A bracket this close is left as it is, if closing it would take a cut at each of so many jumps.
 CLOSE, MANY_JUMPS = fmpq(1, 1000), 100
+FAIRLY_CLOSE = fmpq(1, 32)  # the same, if there are more jumps than a search may cut
 # A threshold takes many searches. Each may split so often, unless it is about to close.
 FEW_SPLITS = 6
 TIGHT = fmpq(1, 10**14)
@@ -60,19 +59,18 @@ def _filled(claim: Bind, value: Node) -> Bind:
     return Bind("forall", claim.variable, claim.domain, replace(claim.body, HOLE, value))
 
 
-def _require_some_order(claim: Bind) -> None:
-    """With a hole for k, raises NoValue if full independence fails at a landmark."""
-    match claim.body:
-        case Bind("forall", variable, Op() as model) if model.head in MODELS:
-            if closed.arguments(model)["k"] != HOLE:
-                return
+def _order(claim: Bind, model: Op) -> Guess | None:
+    """The k of the worst landmark. Raises NoValue if full independence fails at one."""
+    turns = []
+    for point in _landmarks(claim.domain):
+        try:
+            turns.append(holes.guess_of(substitute(claim.body, claim.variable, point), 1))
+        except NoValue:
             filled = _filled(claim, closed.full_order(model))
-            for point in _landmarks(claim.domain):
-                there = substitute(filled.body, claim.variable, point)
-                if is_enough(read_comparison(children(there)[-1], variable), probed(there)):
-                    continue
-                if found := counterexample(filled, point):
-                    raise NoValue(filled, found)
+            if found := counterexample(filled, point):
+                raise NoValue(filled, found) from None
+    known = (turn for turn in turns if turn)
+    return max(known, key=lambda turn: turn.high or fmpq(0), default=None)
 
 
 def _overshoots(claim: Bind) -> tuple[fmpq, fmpq]:
@@ -150,7 +148,9 @@ def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
         if holed.model.order > 0 and 32 * gained < gap:
             break
         gap /= abs(best) if best != 0 else 1
-        if gap * 10 ** (digits + 1) <= 1 or (gap <= CLOSE and state.open_jumps > MANY_JUMPS):
+        endless = state.open_jumps > 2 * SPLITS and len(history) > PATIENCE
+        enough = FAIRLY_CLOSE if endless else CLOSE if state.open_jumps > MANY_JUMPS else 0
+        if gap <= enough or gap * 10 ** (digits + 1) <= 1:
             break
     if len(directions) != 1:
         return None
@@ -162,16 +162,15 @@ def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
     return Guess(*ends, rising)
 
 
-def guess(claim: Bind, digits: int) -> Guess | None:
-    """For a hole in the bound or a real threshold. Any other is left to bisection."""
-    every = closed.as_forall(claim)
-    if claim.head == "forall":
-        _require_some_order(every)
-    holed, found = read_ranged(every), None
+def for_all(claim: Bind, digits: int) -> Guess | None:
+    """For a hole in the bound, in k or in a real threshold. Any other is left to bisection."""
+    match claim.body:
+        case Bind("forall", _, Op() as model) if closed.arguments(model).get("k") == HOLE:
+            return _order(claim, model)
+    holed = read_ranged(claim)
     if HOLE in (*walk(holed.domain), *walk(holed.model.rate)):
         return None
     if HOLE not in walk(holed.comparison.event):
-        found = _bound(every, holed, digits)
-    elif isinstance(grid_of(claim, digits), Decimals) and is_bounded(claim.domain):
-        found = _threshold(every, digits)
-    return found and found._replace(rising=found.rising == (claim.head == "forall"))
+        return _bound(claim, holed, digits)
+    is_real = isinstance(grid_of(claim, digits), Decimals)
+    return _threshold(claim, digits) if is_real and is_bounded(claim.domain) else None

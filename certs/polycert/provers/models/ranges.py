@@ -60,11 +60,11 @@ def _is_stretch(part: Node, claim: Bind) -> TypeGuard[Bind]:
     return isinstance(part, Bind) and part.variable == claim.variable
 
 
-def probed(point_claim: Node) -> fmpq:
+def _probed(point_claim: Node, hurried: bool) -> fmpq:
     """A probability of the covered event under some law, at one value of the parameter."""
     if closed.is_about_wider_model(point_claim):
         comparison = read_comparison(point_claim.body, point_claim.variable)
-        return closed.greatest_floor(point_claim, comparison) or fmpq(0)
+        return closed.greatest_floor(point_claim, comparison, hurried) or fmpq(0)
     bits, variable, body = read_statement(point_claim, "forall")
     comparison = read_comparison(body, variable)
     runs = integer_runs(covered_event(comparison, comparison.is_upper_bound()), bits.n)
@@ -80,12 +80,12 @@ class Search:
         self.plans: dict[Bind, tuple[Stretch, Plan]] = {}
         self.reached, self.place = -HOPELESS, node(0)
         for end in ends_of(claim.domain):
-            self._probe(end)
+            self._probe(end, hurried=False)
         self._add(parts(claim, []), first=True)
 
-    def _probe(self, point: Node) -> None:
+    def _probe(self, point: Node, hurried: bool = True) -> None:
         with suppress(Rejected):  # an irrational rate, or an undefined value
-            value = probed(substitute(self.claim.body, self.claim.variable, point))
+            value = _probed(substitute(self.claim.body, self.claim.variable, point), hurried)
             if (badness := self.badness(approximate(point, BITS), value)) > self.reached:
                 self.reached, self.place = badness, point
 
