@@ -78,11 +78,18 @@ def _require_some_value(claim: Bind, best: Operand, hurried: bool) -> None:
         raise NoValue(filled, Finding(False, found))
 
 
+def _rarity(claim: Bind) -> int:
+    """About log2(1/δ), for the least probability δ that the claim allows."""
+    return max(1, *(rarity(allowance(each)) for each in inequalities(claim.body, claim.variable)))
+
+
 def _order(claim: Bind, full: Node) -> Guess:
     """An odd order adds little, so the search is over the even ones."""
     proved, standing = _margins(claim)
     n = whole_number(full, "n", 0)
-    low, high, gain, last = -1, 0, 0, min(n + 1, LAST_ORDER) // 2
+    # Moments stop improving near order 2·log(1/δ), and other polynomials not long after.
+    last = min(n + 1, LAST_ORDER, 64 + 8 * _rarity(claim)) // 2
+    low, high, gain = -1, 0, 0
     while proved(2 * high) <= 0:
         if 2 * low < DOUBTFUL_ORDER <= 2 * high:
             _require_some_value(claim, full, hurried=True)
@@ -181,7 +188,7 @@ def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
     else:
         model, mean, _ = read_closed(claim, "forall")
         k, variance = model.k, fmpq([*model.central_moments(2)][2](mean / model.terms))
-    rare = max(rarity(allowance(inequalities(claim.body, claim.variable)[0])), 1)
+    rare = _rarity(claim)
     order = max(min(k // 2 * 2, 4 * rare // 3), 1)
     return mean, fmpq(isqrt(int((variance * order * 2 ** (2 * rare // order) / 2).floor())) + 1)
 

@@ -180,10 +180,7 @@ class _Simplex:
         for low in lows:
             place = bisect_right(self.runs, low, key=lambda run: run[0])
             points.update(end for run in self.runs[max(place - 1, 0) : place + 1] for end in run)
-            # The next dip is likely about halfway to the nearest node.
-            nearest = min(nodes, key=lambda node: abs(node - low))
-            points.update(low + (nearest - low) * part // 4 for part in (-1, 1))
-        return {point for point in points if 0 <= point <= self.n}
+        return points
 
 
 def _first_pool(n: int, k: int) -> set[int]:
