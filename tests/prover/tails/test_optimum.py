@@ -112,6 +112,7 @@ def test_huge_sums_are_proved_sharp_in_little_work(n, k, p, ends):
     [
         (2**128, 25, (20, 60), 10_000),  # an atom travels from the bulk to n
         (2**128, 14, (40, 40, 154, 154), 10_000),
+        (2**40, 19, (-980, 670), 10_000),  # nearly sure, so that the dips are shallow
         (2**100, 22, (None, -140, -30, 20), 10_000),
         (2**64, 96, (None, -2500, 2000, None), 300),  # rounding leaves the start many pivots short
     ],

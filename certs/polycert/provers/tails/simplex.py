@@ -108,7 +108,7 @@ class _Simplex:
 def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
     """Pivot a law until it gives the event its largest probability.
 
-    Dips of the interpolant by less than about 2^-accuracy are left to the exact test.
+    The accuracy doubles when the exact test finds a dip of less than about 2^-accuracy.
     """
     simplex = _Simplex(bits, basis, runs, accuracy)
     grid = 4 * isqrt(int((bits.n * bits.p * (1 - bits.p) / bits.k).floor())) + 1
@@ -118,7 +118,11 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
         if reach == 0:
             if (entering := Interpolant(simplex.basis.nodes, runs).violation(bits.n)) is None:
                 break
-            simplex.pivot(entering)
+            if simplex.sketch.depth(entering) is None:  # as when the event is nearly sure
+                accuracy *= 2
+                simplex.sketch = Sketch(bits, simplex.basis.nodes, runs, accuracy)
+            else:
+                simplex.pivot(entering)
         elif reach <= 2 * bits.k and simplex.pivots == 0:  # as when atoms were just rounded
             simplex.sweep(STEPWISE)
         elif fresh and reach >= WORTH_A_JUMP:

@@ -52,8 +52,11 @@ def two_tailed(bits: Bits, a: int, b: int) -> Basis | None:
     for ends in ({bits.n}, {0}, set()) if bits.k % 2 else (set(), {0, bits.n}, {0}, {bits.n}):
         if bits.k - len(ends) < 2 or ends & {a, b} or not (cells := _atoms(bits, a, b, ends)):
             continue
-        too_many = (bits.k - len(ends)) % 2 == 0  # then one atom is a single node, not a pair
-        single = {cells.pop(len(cells) // 2)} if too_many else set()
+        single = set()
+        if (bits.k - len(ends)) % 2 == 0:
+            # One atom is a node, not a pair. Rounding the outermost disturbs the others least.
+            single = {max(cells, key=lambda cell: abs(cell - bits.n * bits.p))}
+        cells = [cell for cell in cells if cell not in single]
         if basis := balanced(bits, {a, b, *single, *ends}, cells):
             return basis
     return None
