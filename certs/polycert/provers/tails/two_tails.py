@@ -54,8 +54,10 @@ def two_tailed(bits: Bits, a: int, b: int) -> Basis | None:
             continue
         single = set()
         if (bits.k - len(ends)) % 2 == 0:
-            # One atom is a node, not a pair. Rounding the outermost disturbs the others least.
-            single = {max(cells, key=lambda cell: abs(cell - bits.n * bits.p))}
+            # One atom is a node, not a pair. Rounding the outermost disturbs the others least,
+            # unless a node at an end ties it down.
+            outermost = max(cells, key=lambda cell: abs(cell - bits.n * bits.p))
+            single = {cells[len(cells) // 2] if ends else outermost}
         cells = [cell for cell in cells if cell not in single]
         if basis := balanced(bits, {a, b, *single, *ends}, cells):
             return basis
