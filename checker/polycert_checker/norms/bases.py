@@ -27,7 +27,7 @@ class Basis(NamedTuple):
 
 def require_increasing(points: Sequence[fmpq], count: int) -> None:
     if len(points) != count or any(a >= b for a, b in pairwise(points)):
-        raise Rejected(f"each sample must be {count} numbers in increasing order")
+        raise Rejected(f"each sample must be {balls.show(fmpq(count))} numbers in increasing order")
 
 
 def round_up(value: fmpq, bits: int | None) -> fmpq:

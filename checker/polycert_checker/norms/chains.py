@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from polycert_checker.arithmetic import constants
+from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import normal_form
 from polycert_checker.kernel import Context, Fields
@@ -50,7 +50,7 @@ def via(claim: Node, fields: Fields, context: Context) -> None:
     lemma, factor = read_lemma(context.cited(name)), fields.expression("factor")
     line = Line(fields.expression("slope"), fields.expression("shift"))
     if lemma.degree is not None and (goal.degree is None or lemma.degree < goal.degree):
-        raise Rejected(f"{name} holds only up to degree {lemma.degree}")
+        raise Rejected(f"{name} holds only up to degree {balls.show(fmpq(lemma.degree))}")
     if constants.sign(factor) <= 0 or constants.sign(line.slope) == 0:
         raise Rejected("the factor must be positive, and the slope must not be 0")
     before, after = bridges(goal, moved(lemma, line), factor)
@@ -80,4 +80,5 @@ def point_mass(claim: Node, fields: Fields, context: Context) -> str:
     if mass <= 0 or not comparison.holds_at(mass):
         raise Rejected(f"a probability of {tails.about(mass)} is not enough for the claim")
     context.owe(mass_comparison(bits, point, mass).claim(), fields.step("by"))
-    return f"some law has mass at least {tails.about(mass)} at {variable} = {point}"
+    place = tails.about(fmpq(point))
+    return f"some law has mass at least {tails.about(mass)} at {variable} = {place}"

@@ -8,6 +8,10 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.optimize import linprog
 
 from polycert_checker.errors import LimitReached, Rejected
+from polycert_checker.kernel import Context
+from polycert_checker.limits import Limits, metered
+from polycert_grammar.parser import parse_claim
+from polycert_grammar.tree import Name, Step, node
 from support import check, proof_of
 
 POINTWISE = "pointwise { by = [compare {}] }"
@@ -56,6 +60,31 @@ def test_long_numbers_are_paid_for_before_they_are_made(degree, right, row, fiel
     )
     with pytest.raises(LimitReached):
         check(f"forall q in poly({degree}): abs(q(0)) <= {right}", proof)
+
+
+def test_a_row_too_long_to_print_is_rejected():
+    claim = "forall q in poly(1e5000): abs(q(0)) <= sup(abs(q(x)), x in [0, 1])"
+    cell = "cell { low = 0, high = 0, use = [1], by = compare {} }"
+    with pytest.raises(Rejected, match="increasing order"):
+        check(claim, f"samples {{ at = [[0]], cells = [{cell}] }}")
+
+
+def test_a_cited_degree_too_long_to_print_is_rejected():
+    lemma, claim = (
+        parse_claim(f"forall q in {space}: abs(q(0)) <= abs(q(0))")
+        for space in ("poly(1e5000)", "poly")
+    )
+    fields = {"claim": Name("lemma"), "factor": node(1), "slope": node(1), "shift": node(0)}
+    with metered(Limits()), pytest.raises(Rejected, match="holds only up to degree"):
+        Context({"lemma": lemma}).establish(claim, Step("via", fields))
+
+
+@pytest.mark.parametrize("left", ["sum(abs(q(j)), j in 0..0)", "integral(abs(q(t)), t in [-1, 0])"])
+def test_a_sup_bounds_nothing_where_its_weight_is_zero(left):
+    claim = f"forall q in poly: {left} <= 9*sup(abs(q(x))*max(0, x), x in [-1, 1])"
+    by = proof_of(f"{left.replace('abs(q(j))', '1').replace('abs(q(t))', '1')} <= 9")
+    with pytest.raises(Rejected, match=r"division by zero|undefined"):
+        check(claim, f"pointwise {{ by = [{by}] }}")
 
 
 def grid(constant, gaps=3, degree=3):

@@ -38,3 +38,9 @@ def test_a_degree_too_long_to_print_is_rejected():
     claim = "forall q in poly(1e5000): E[abs(q(x) - sgn(x)), x ~ normal] >= 0"
     with pytest.raises(Rejected, match="cannot cancel"):
         check(claim, STEPS)
+
+
+def test_a_dimension_too_long_to_print_is_rejected():
+    error = "integral(abs(q(x) - sgn(x[2e5000]))*exp(-norm(x)), x in R^(1e5000))"
+    with pytest.raises(Rejected, match="index"):
+        check(f"forall q in poly(0): {error} >= 2", "dominate { by = oscillation {} }")
