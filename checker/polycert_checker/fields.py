@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from flint import fmpq, fmpz
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import exact
+from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import Name, Node, Number, Step, Value, free_names, unshadowed
@@ -22,7 +22,7 @@ def as_expression(value: Value, what: str, *variables: str) -> Node:
 def as_rational(value: Value, what: str) -> fmpq:
     if isinstance(value, Number):
         return value.value
-    number = exact.rational(as_expression(value, what))
+    number = constants.rational(as_expression(value, what))
     if number is None:
         raise Rejected(f"{what} must be rational")
     return number

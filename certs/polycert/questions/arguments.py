@@ -10,7 +10,7 @@ from flint import fmpq
 from polycert.errors import InputError, in_caller
 from polycert.questions import typed
 from polycert.questions.question import SHAPES, Model, Question, mean_of
-from polycert_checker.arithmetic import exact
+from polycert_checker.arithmetic import constants
 from polycert_checker.limits import Limits
 from polycert_grammar.errors import Malformed, shorten
 from polycert_grammar.parser import parse_claim
@@ -151,13 +151,13 @@ class _Reading:
         return InputError(f"{self.spell(name)} must be {requirement}, not {shorten(show(tree))}")
 
     def _whole(self, name: str, least: int) -> Node:
-        value = exact.rational(tree := self._number(name))
+        value = constants.rational(tree := self._number(name))
         if value is None or value.q != 1 or value < least:
             raise self._refusal(name, f"a whole number, at least {least}", tree)
         return tree
 
     def _within(self, name: str, low: int, high: int | None, tree: Node | None = None) -> Node:
-        value = exact.rational(tree := tree or self._number(name))
+        value = constants.rational(tree := tree or self._number(name))
         if value is None or value < low or (high is not None and value > high):
             span = f"at least {low}" if high is None else f"from {low} to {high}"
             raise self._refusal(name, f"a rational number, {span}", tree)

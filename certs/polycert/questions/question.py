@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from polycert.questions.typed import tidy
-from polycert_checker.arithmetic import exact
+from polycert_checker.arithmetic import constants
 from polycert_grammar.tree import (
     HOLE,
     INFINITY,
@@ -96,12 +96,12 @@ class Question(NamedTuple):
 
 
 def whole(tree: Node) -> int:
-    return int((exact.rational(tree) or 0).numerator)
+    return int((constants.rational(tree) or 0).numerator)
 
 
 def mean_of(model: Model, n: Node, rate: Node) -> Node:
     if model in ("bounded", "weighted"):
         return rate
     product = op("*", n, rate)
-    value = exact.rational(product)
+    value = constants.rational(product)
     return product if value is None else tidy(value)

@@ -38,7 +38,7 @@ def tidy(value: fmpq) -> Node:
 
 
 def approximate(tree: Node, bits: int = 128) -> fmpq:
-    value = exact.rational(tree)
+    value = constants.rational(tree)
     return balls.midpoint(constants.enclose(tree, bits)) if value is None else value
 
 

@@ -14,7 +14,9 @@ from polycert_checker import limits
 from polycert_checker.arithmetic import balls, exact, symbols
 from polycert_checker.arithmetic.exact import NO_VALUES, Values
 from polycert_checker.errors import Undecided, Undefined, Unsupported
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, map_children, minus
 
 # Parts of sums that are added up already. The caller owns them, so that the work that a claim is
 # charged never depends on what was checked before it.
@@ -54,6 +56,30 @@ def floor(node: Node) -> fmpz:
     if sign(minus(node, whole + (1 if above >= 0 else -1))) != (-1 if above >= 0 else 1):
         raise Undecided("the integer part of a number cannot be found")
     return whole if above >= 0 else whole - 1
+
+
+def rational(node: Node) -> fmpq | None:
+    """As `exact.rational`, but any constant may stand in a floor or ceil, as in 2*ceil(log(9))."""
+
+    def rounded(tree: Node) -> Node:
+        match tree:
+            case Op("floor", (inner,)):
+                return Number(fmpq(floor(inner)))
+            case Op("ceil", (inner,)):
+                return Number(-fmpq(floor(Op("neg", (inner,)))))
+        return map_children(tree, rounded) if isinstance(tree, Op) else tree
+
+    if (known := exact.rational(node)) is None and not free_names(node):
+        with suppress(Undecided, Unsupported):
+            return exact.rational(rounded(node))
+    return known
+
+
+def whole_number(node: Node, meaning: str, least: int) -> int:
+    known = rational(node)
+    if known is None or known.q != 1 or known < least:
+        raise Unsupported(f"{meaning} must be an integer >= {least}, not {shorten(show(node))}")
+    return int(known.p)
 
 
 def enclose(node: Node, bits: int, values: Values = NO_VALUES) -> arb:

@@ -15,14 +15,14 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import constants, exact, roots
+from polycert_checker.arithmetic import constants, roots
+from polycert_checker.arithmetic.constants import whole_number
 from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.models import sandwiches
 from polycert_checker.models.sandwiches import Span, require_nonnegative
 from polycert_checker.tails.binomial import pay, total
-from polycert_checker.tails.events import whole_number
 from polycert_checker.tails.statement import about, read_comparison
 from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, minus, node, op, substitute
 
@@ -81,7 +81,7 @@ def read_closed(claim: Node, quantifier: str) -> tuple[Sum, fmpq, Bind]:
         and (model := read_sum(claim.domain)).order > 0
     ):
         raise Unsupported(f"the claim must start with `{quantifier} {FORM}`")
-    rate = exact.rational(model.rate)
+    rate = constants.rational(model.rate)
     if rate is None or rate < 0 or (model.n is not None and rate > 1):
         raise Unsupported("the mean must be a rational number in [0, n]")
     return model, rate * model.terms, claim

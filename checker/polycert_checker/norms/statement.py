@@ -9,7 +9,7 @@ from polycert_checker.arithmetic import constants, exact
 from polycert_checker.errors import Unsupported
 from polycert_checker.quantities.statement import ONE, as_integral, product, quantities
 from polycert_checker.sets import Piece
-from polycert_checker.tails.events import affine, whole_number
+from polycert_checker.tails.events import affine
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, substitute
@@ -23,7 +23,7 @@ X, Q, ZERO = Name("x"), Name("q"), node(0)
 
 def simplest(constant: Node) -> Node:
     """The constant as a plain number, if it is seen to be one. Raises if it is undefined."""
-    if (value := exact.rational(constant)) is None:
+    if (value := constants.rational(constant)) is None:
         constants.enclose(constant, 8)
         value = constants.symbol(constant).rational()
     return constant if value is None else node(value)
@@ -162,7 +162,7 @@ def read_sides(claim: Node) -> tuple[int | None, list[Node], Norm, list[Node], N
     """The degree, then the constant factors and the norm of the smaller and the larger side."""
     match claim:
         case Bind("forall", name, Op("poly", size), body):
-            degree = whole_number(size[0], "the degree", 0) if size else None
+            degree = constants.whole_number(size[0], "the degree", 0) if size else None
         case _:
             raise Unsupported(FORM)
     match body:

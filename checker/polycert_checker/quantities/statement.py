@@ -160,7 +160,7 @@ def as_integral(quantity: Bind) -> Bind:
     if not (isinstance(law, Op) and law.head == "binom"):
         return Bind("integral", variable, REALS, op("*", body, density(law, variable)))
     n, p = law.args
-    count, hits = exact.rational(n), Name(variable)
+    count, hits = constants.rational(n), Name(variable)
     if count is None or count.q != 1 or count < 0:
         raise Rejected(f"{show(law)} needs a whole number n >= 0")
     if constants.sign(p) < 0 or constants.sign(minus(1, p)) < 0:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from polycert_checker.arithmetic import constants, exact
+from polycert_checker.arithmetic import constants
 from polycert_checker.arithmetic.weights import Weight
 from polycert_checker.errors import Unsupported
 from polycert_checker.quantities.piecewise import Stretch, stretches
@@ -110,18 +110,12 @@ def _factor(tree: Node, value: Op, absolute: bool = False) -> tuple[Node, Node]:
     return target, product(weight, *(op("abs", each) if absolute else each for each in others))
 
 
-def whole_number(tree: Node, least: int, most: int | None = None) -> int:
-    value = exact.rational(tree)
-    if value is None or value.q != 1 or value < least or (most is not None and value > most):
-        raise Unsupported(f"a degree, dimension or index must be a whole number in range; {FORM}")
-    return int(value.p)
-
-
 def coordinate(tree: Node, variable: str, dimension: int) -> Node:
     """The first coordinate x[i] that `tree` uses, or x[1]."""
     for part in walk(tree):
         if isinstance(part, Op) and part.head == "index" and part.args[0] == Name(variable):
-            whole_number(part.args[1], 1, dimension)
+            if constants.whole_number(part.args[1], "an index", 1) > dimension:
+                raise Unsupported("an index must be at most the dimension")
             return part
     return op("index", Name(variable), 1)
 
@@ -163,10 +157,10 @@ def read(claim: Node) -> Distance:
             weight = on_line(weight, variable, {"abs": op("norm", Name(variable))})
         case domain if domain != REALS or measure == "E":
             raise Unsupported(FORM)
-    dimension = 1 if size is None else whole_number(size, 1)
+    dimension = 1 if size is None else constants.whole_number(size, "the dimension", 1)
     if size is not None:
         target = on_line(target, variable, {"": coordinate(target, variable, dimension)})
-    degree = whole_number(degrees[0], 0) if degrees else None
+    degree = constants.whole_number(degrees[0], "the degree", 0) if degrees else None
     return Distance(
         polynomial, degree, measure, variable, dimension, law, target, weight, relation, bound
     )

@@ -121,7 +121,7 @@ def along_diameter(claim: Node) -> Node:
     quantity, relation, bound = read_bound(claim)
     match quantity:
         case Bind("integral", variable, Op("space", (size,)), body):
-            dimension, x = statement.whole_number(size, 1), Name(variable)
+            dimension, x = constants.whole_number(size, "the dimension", 1), Name(variable)
         case _:
             raise Unsupported("the claim must compare an integral over R^n with a constant")
     side = op("sgn", statement.coordinate(body, variable, dimension))

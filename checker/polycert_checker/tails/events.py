@@ -15,7 +15,7 @@ from itertools import pairwise
 from operator import eq, ge, gt, le, lt, ne
 
 from polycert_checker import limits, sets
-from polycert_checker.arithmetic import constants, exact
+from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Unsupported
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
@@ -50,13 +50,6 @@ def affine(tree: Node, atom: Node, variable: str, form: str) -> tuple[Node, Node
             slope, offset = affine(tree.args[varying[0]], atom, variable, form)
             return op(tree.head, *before, slope, *after), op(tree.head, *before, offset, *after)
     raise Unsupported(f"cannot read {shorten(show(tree))}: {form}")
-
-
-def whole_number(tree: Node, meaning: str, least: int) -> int:
-    value = exact.rational(tree)
-    if value is None or value.q != 1 or value < least:
-        raise Unsupported(f"{meaning} must be an integer >= {least}, not {shorten(show(tree))}")
-    return int(value.p)
 
 
 def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> Op:
@@ -148,7 +141,7 @@ def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _firs
         case Op("whole"):
             return [(0, n)]
         case Op("%", (modulus, remainders)):
-            period = whole_number(modulus, "a modulus", 1)
+            period = constants.whole_number(modulus, "a modulus", 1)
             pattern = integer_runs(remainders, period - 1, first_integer)
             count = (n // period + 1) * (len(pattern) + 1)
             limits.spend(count * (20 + n.bit_length() // 8))  # a unit for each byte that is kept

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from polycert_checker.arithmetic import constants, exact
+from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Unsupported
 from polycert_checker.tails import events
 from polycert_checker.tails.events import COMPARE, Runs
@@ -72,10 +72,11 @@ def read_comparison(body: Node, variable: str) -> Comparison:
 
 
 def read_bits(n: Node, k: Node, p: Node) -> Bits:
-    rate = exact.rational(p)
+    rate = constants.rational(p)
     if rate is None or not 0 <= rate <= 1:
-        raise Unsupported(f"p must be a rational number in [0, 1], not {shorten(show(p))}")
-    return Bits(events.whole_number(n, "n", 0), events.whole_number(k, "k", 0), rate)
+        advice = "; cover an irrational one by a range, `forall r in [a, b]`" * (rate is None)
+        raise Unsupported(f"p must be a rational number in [0, 1], not {shorten(show(p))}{advice}")
+    return Bits(constants.whole_number(n, "n", 0), constants.whole_number(k, "k", 0), rate)
 
 
 def read_statement(claim: Node, *quantifiers: str) -> Statement:

@@ -3,12 +3,10 @@
 import re
 
 import pytest
-from flint import fmpq
 
 from polycert_checker.errors import LimitReached, Rejected
-from polycert_checker.sign.statement import read, whole_number
+from polycert_checker.sign.statement import read
 from polycert_grammar.parser import parse_claim
-from polycert_grammar.tree import node, op
 from support import check
 
 
@@ -188,10 +186,11 @@ def test_sizes_are_limited(proof):
         check(normal(">= 0"), proof)
 
 
-@pytest.mark.parametrize("value", [op("pi"), fmpq(3, 2), 0, 4])
-def test_counts_are_whole_numbers_in_range(value):
-    with pytest.raises(Rejected, match="whole number in range"):
-        whole_number(node(value), 1, 3)
+@pytest.mark.parametrize("index", ["pi", "3/2", "0", "4"])
+def test_an_index_is_a_whole_number_up_to_the_dimension(index):
+    claim = f"forall q in poly: E[abs(q(x) - sgn(x[{index}])), x ~ normal^3] >= 0"
+    with pytest.raises(Rejected, match="an index must be"):
+        read(parse_claim(claim))
 
 
 def test_the_polynomial_is_not_the_variable():

@@ -32,7 +32,7 @@ from polycert_checker.models.biased import read_biased
 from polycert_checker.models.sandwiches import is_enough
 from polycert_checker.models.sums import read_closed, support
 from polycert_checker.tails.binomial import total
-from polycert_checker.tails.events import affine, whole_number
+from polycert_checker.tails.events import affine
 from polycert_checker.tails.statement import FORM, Comparison, read_comparison
 from polycert_grammar.tree import HOLE, Bind, Node, Op, Operand, node, op, replace, walk
 
@@ -86,7 +86,7 @@ def _rarity(claim: Bind) -> int:
 def _order(claim: Bind, full: Node) -> Guess:
     """An odd order adds little, so the search is over the even ones."""
     proved, standing = _margins(claim)
-    n = whole_number(full, "n", 0)
+    n = constants.whole_number(full, "n", 0)
     # Moments stop improving near order 2·log(1/δ), and other polynomials not long after.
     last = min(n + 1, LAST_ORDER, 64 + 8 * _rarity(claim)) // 2
     low, high, gain = -1, 0, 0
