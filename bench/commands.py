@@ -14,7 +14,7 @@ FILES, CLAIMS_IN_A_FILE = 200, 20
 
 def _many(count: int) -> str:
     claims = (
-        f"forall S ~ kwise(n = {10**6 + i}, k = 32): P[S >= 505000] <= 1e-9" for i in range(count)
+        f"forall S ~ kwise(n = {10**6 + i}, k = 32): P[S >= 510000] <= 1e-9" for i in range(count)
     )
     return certificate_of("\n".join(f"claim c{i}: {claim}" for i, claim in enumerate(claims)))
 

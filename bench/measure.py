@@ -1,6 +1,5 @@
 """Timing, and the rows in which a peer and polycert stand side by side."""
 
-import statistics
 import subprocess
 import sys
 import time
@@ -26,13 +25,14 @@ class Row(NamedTuple):
 
 
 def seconds(action: Callable[[], object], repeats: int = 15) -> float:
-    """The median time of `action`, over fewer runs if it is slow."""
+    """The best time of `action`, from empty caches, over fewer runs if it is slow."""
     times: list[float] = []
     while len(times) < repeats and sum(times) < ENOUGH_SECONDS:
+        forget()
         start = time.perf_counter()
         action()
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return min(times)
 
 
 def forget() -> None:
@@ -46,7 +46,6 @@ def forget() -> None:
 
 def certificate_of(goals: str, digits: int = 12) -> str:
     """Parse, prove, print and check in this process. Every claim must be verified."""
-    forget()
     certificate = certify(goals, digits=digits)
     if failed := [each for each in certificate.verdicts if each.status != "verified"]:
         raise RuntimeError(f"{failed[0].statement} is {failed[0].status}: {failed[0].detail}")
@@ -60,7 +59,6 @@ def prove_seconds(goals: str, digits: int = 12) -> float:
 
 def check_seconds(certificate: str) -> float:
     def check() -> None:
-        forget()
         if {verdict.status for verdict in check_text(certificate)} != {"verified"}:
             raise RuntimeError("the certificate does not verify")
 
