@@ -47,5 +47,10 @@ def rows() -> Iterator[Row]:
         text = _many(CLAIMS_IN_A_FILE)
         for number in range(FILES):
             (many / f"{number}.cert").write_text(text)
-        one, two = (command_seconds([check, many, "--jobs", jobs]) for jobs in "12")
-        yield Row(f"Check {FILES} files, `--jobs 2`", two, "`--jobs 1`", one, 1.7)
+        halves = f"for i in 1 2; do '{check}' '{many}' --shard $i/2 & done; wait"
+        lines = [[check, many], [check, many, "--jobs", "2"], ["sh", "-c", halves]]
+        # In turns, so that a slow spell of the machine falls on each alike.
+        rounds = [[command_seconds(line, 1) for line in lines] for _ in range(4)]
+        one, two, apart = map(min, zip(*rounds, strict=True))
+        remark = f"two separate commands, on half each, reach {one / apart:.2f}"
+        yield Row(f"Check {FILES} files, `--jobs 2`", two, "`--jobs 1`", one, 1.7, remark)

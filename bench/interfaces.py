@@ -15,6 +15,7 @@ import polycert
 from bench.drawn import SCALES, kinds
 from bench.measure import duration, forget, installed, print_table
 
+ANSWERS = ("verified", "refuted")
 Way = Callable[[], bool]  # whether it gave an answer
 
 
@@ -31,7 +32,7 @@ def _claim_ways(claim: str, folder: Path) -> Iterator[tuple[str, Way]]:
 
     def settled(call: Callable[[], polycert.Certificate]) -> bool:
         statuses.append(call()[0].status)
-        return statuses[-1] in ("verified", "refuted")
+        return statuses[-1] in ANSWERS
 
     yield "`polycert.prove`", partial(settled, lambda: polycert.prove(goals.read_text()))
     command = partial(_command, answers={"verified": (0,), "refuted": (1,)}.get(statuses[0], ()))
@@ -56,7 +57,7 @@ def _tail_ways(rng: random.Random, scale: int) -> Iterator[tuple[str, Way]]:
         given |= {"at_least": "?"} if unknown == "at_least" else {}
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in given.items()]
         yield "`polycert tail`", _command("polycert", "tail", *flags)
-        yield "`polycert.tail`", lambda given=given: polycert.tail(**given).ok
+        yield "`polycert.tail`", lambda given=given: polycert.tail(**given).status in ANSWERS
 
 
 def run(options: Namespace) -> list[str]:
