@@ -4,7 +4,7 @@ The prover only suggests a law and a polynomial. Python's own fractions confirm 
 binomial's moments, and that the polynomial has the law's mean and stays above the indicator.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -26,9 +26,10 @@ def fraction(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-def runs_of(happens: Callable[[int], bool], n: int, mean: int) -> Runs:
+def runs_of(happens: Callable[[int], bool], n: int, mean: int, hints: Iterable[int]) -> Runs:
     """Where the event holds. For a large n, changes are found by bisection from a few points."""
     marks = {mean + sign * 2**j for j in range(n.bit_length()) for sign in (-1, 1)} | {0, mean, n}
+    marks.update(hints)  # bisection would miss an event of single points
     points = range(n + 1) if n <= EVERY_POINT_UP_TO else sorted(x for x in marks if 0 <= x <= n)
     edges = [0] if happens(0) else []
     for low, high in pairwise(points):

@@ -62,6 +62,8 @@ def _hints(proofs: Sequence[Step]) -> Hints:
     for step in steps_in(list(proofs)):
         if step.rule == "witness":
             points.append(value(step.fields["value"], {}))
+        if step.rule == "moments":
+            points += [value(each, {}) for each in step.fields["points"]]
         if step.rule == "polynomial":
             coefficients = [value(each, {}) for each in step.fields["coefficients"]]
             polynomials.append(Polynomial(tuple(reversed(coefficients)) or (mp.zero,)))
@@ -108,13 +110,15 @@ def _quantified(claim: Bind, scope: Scope, hints: Hints, sign: int) -> Real:
     if claim.domain.head in MODELS:
         if claim.domain.head != "kwise" and direction > 0:
             raise CannotJudge("a law of a wider model")
-        extremes = [_probability(claim, scope, upper) for upper in _telling_sides(claim)]
+        try:
+            extremes = [_probability(claim, scope, hints, upper) for upper in _telling_sides(claim)]
+        except NoValue:
+            return -1
         return direction * max(merit(extreme, "P") for extreme in extremes)
     domain = stretches(claim.domain, scope)
     if any(isinstance(part, Op) and part.head == "P" for part in walk(claim.body)):
-        rates = [
-            low + (high - low) * i / RATES for low, high, _ in domain for i in range(RATES + 1)
-        ]
+        grids = [each.grid() for each in domain]
+        rates = [grid[(len(grid) - 1) * i // RATES] for grid in grids for i in range(RATES + 1)]
         inside = [x for x in (*rates, *hints.points) if any(each.holds(x) for each in domain)]
         return direction * max(map(merit, inside))
     return direction * largest(merit, domain, hints.points)
@@ -130,7 +134,7 @@ def _telling_sides(claim: Bind) -> list[bool]:
     return [True, False]
 
 
-def _probability(claim: Bind, scope: Scope, upper: bool) -> object:
+def _probability(claim: Bind, scope: Scope, hints: Hints, upper: bool) -> object:
     """P[...] under an extreme law for bits, which each wider model contains."""
     given = {
         key: value(argument, scope)
@@ -139,6 +143,8 @@ def _probability(claim: Bind, scope: Scope, upper: bool) -> object:
     n = int(given["n"]) if mp.isfinite(given.get("n", mp.inf)) else STAND_IN_LENGTH
     n = max(n, int(given.get("mean", 0)) + 1) if claim.domain.head == "kwise_bounded" else n
     rate = given["mean"] / n if "mean" in given else given.get("p", mp.mpf(0.5))
+    if not 0 <= rate <= 1:
+        raise NoValue
     p = Fraction(mp.nstr(rate, PRECISION // 4)).limit_denominator(2 ** (PRECISION // 4))
 
     def probability(event: Node, inner: Scope) -> Real:
@@ -147,7 +153,7 @@ def _probability(claim: Bind, scope: Scope, upper: bool) -> object:
             outcome = (2 * count - n) / mp.sqrt(n) if signs else mp.mpf(count)
             return _happens(event, {**inner, claim.variable: outcome})
 
-        runs = laws.runs_of(happens, n, int(n * p))
+        runs = laws.runs_of(happens, n, int(n * p), map(int, hints.points))
         return real(laws.extreme(n, int(given["k"]), p, runs, upper))
 
     return probability
