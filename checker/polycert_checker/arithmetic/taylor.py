@@ -236,7 +236,17 @@ class Taylor:
 
     def is_positive(self, poly: arb_poly, slack: arb) -> bool:
         lowest = poly - slack.upper()
-        return all(c > 0 for part in pairwise(self.marks) for c in bernstein(lowest, *part))
+
+        def holds(marks: Sequence[fmpq]) -> bool:
+            return all(c > 0 for part in pairwise(marks) for c in bernstein(lowest, *part))
+
+        # The cuts serve both sides of an abs, and those at this side's peaks are seldom needed.
+        balls.spend(len(self.marks) * (poly.length() + 20))
+        heights = [lowest(mark) for mark in self.marks]
+        inner = zip(self.marks[1:], heights, heights[1:], heights[2:], strict=False)
+        kept = [mark for mark, before, here, after in inner if not before < here > after]
+        fewer = [self.marks[0], *kept, self.marks[-1]]
+        return holds(fewer) or (fewer != self.marks and holds(self.marks))
 
     def is_analytic(self, term: Term) -> bool:
         return not self.expansion(term).frozen

@@ -72,3 +72,16 @@ def test_a_gamma_series_is_paid_for_by_its_precision():
     proof = "cells { cover = [taylor { order = 5, bits = 60000 }] }"
     with pytest.raises(LimitReached, match="work"):
         work_of("forall x in [1, 2]: gamma(x) < 9", proof)
+
+
+@pytest.mark.parametrize("cuts", ["-0.7, 0, 0.7", "0.7, 0, -0.7", "0", "-1, 1, 0, 0", "-0.7, 0"])
+def test_no_choice_of_cuts_hides_a_dip(cuts):
+    """x^4 - x^2 peaks at 0, and dips to -1/4 on each side of it."""
+    proof = f"cells {{ cover = [taylor {{ order = 6, cuts = [{cuts}] }}] }}"
+    with pytest.raises(Rejected, match="do not show"):
+        check("forall x in [-1, 1]: x^4 - x^2 + 0.2499 > 0", proof)
+
+
+def test_cuts_at_the_dips_show_a_small_margin():
+    proof = "cells { cover = [taylor { order = 6, cuts = [-0.707, 0, 0.707] }] }"
+    assert check("forall x in [-1, 1]: x^4 - x^2 + 0.2501 > 0", proof) is None

@@ -167,9 +167,3 @@ class Landscape:
             else:
                 left, right = (left, trial) if point > best.point else (trial, right)
         return best
-
-
-def supremum(expression: Node, variable: str, domain: Node, digits: int = 12) -> Peak | None:
-    """The highest value that was found, which may miss a narrow spike."""
-    landscape = Landscape(expression, variable, 4 * digits + 8)
-    return max(filter(None, map(landscape.highest, sets.pieces(domain))), default=None)
