@@ -125,7 +125,8 @@ def survives(mutant: Mutant, tests: list[str]) -> bool:
             )
         except subprocess.TimeoutExpired:
             return False
-    if done.returncode in (4, 5):  # no test ran, so nothing was killed
+    # No test ran, so nothing was killed, unless the mutant broke a test file as it loaded.
+    if done.returncode in (4, 5) and b"\nERROR tests/" not in done.stdout:
         raise RuntimeError(done.stderr.decode())
     return done.returncode == 0
 
