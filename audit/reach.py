@@ -35,8 +35,9 @@ def pytest_sessionfinish() -> None:
     data, reach = tracer.get_data(), {}
     for file in data.measured_files():
         name = Path(file).relative_to(PACKAGE)
+        own = name.parts[0] if name.parent.name else "core"
 
-        def cost(test: str, folder: str = name.parts[0]) -> tuple[bool, float]:
+        def cost(test: str, folder: str = own) -> tuple[bool, float]:
             return f"/{folder}/" not in test, seconds[test]
 
         lines = data.contexts_by_lineno(file).items()

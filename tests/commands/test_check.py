@@ -85,6 +85,31 @@ def test_bad_usage_exits_2_and_still_prints_one_object(write, arguments):
     assert (done.code, done.report["ok"]) == (2, False)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        *((["a.cert", "--shard", shard], "expected I/N") for shard in ("half", "0/1", "3/2")),
+        *((["a.cert", "--jobs", n], "positive whole number") for n in ("two", "0", 2**48)),
+        (["a.cert", "--shard", "2/2"], "this shard has no files"),
+        (["-", "--expect", "-"], "cannot be both"),
+        (["a.cert", "b.cert", "--expect", "a.cert"], "needs a folder"),
+        (["links"], "not a regular file"),
+    ],
+)
+def test_bad_usage_names_its_cause(write, arguments, cause):
+    write("a.cert", GOOD), write("b.cert", GOOD)
+    write("links/a.cert", GOOD).with_name("gone.cert").symlink_to("nowhere")
+    done = check(*arguments)
+    assert done.code == 2
+    assert cause in done.err
+
+
+def test_the_good_files_are_counted_beside_a_malformed_one(write):
+    done = check(write("a.cert", GOOD), write("b.cert", "claim"))
+    assert done.code == 2
+    assert done.out.splitlines()[-1].startswith("1 verified")
+
+
 def test_a_large_file_is_a_limit_that_a_flag_raises(write):
     write("a.cert", GOOD)
     done = check("a.cert", "--max-bytes", "20")

@@ -140,3 +140,8 @@ def test_a_point_too_near_an_end_is_not_said_to_be_outside():
     domain = parse_claim("exists x in [0, pi] union [4, 5]: x > 0").domain
     with metered(Limits(precision=64)), pytest.raises(Undecided):
         sets.contains(domain, parse_expression("3.14159265358979323846264338327950288"))
+
+
+def test_a_field_that_the_rule_never_reads_is_rejected():
+    with pytest.raises(Rejected, match="the field hint does not belong"):
+        check("1 < 2", "compare { hint = 1 }")

@@ -187,3 +187,17 @@ def test_a_huge_order_is_refused_at_once():
 def test_only_a_constant_has_a_value():
     with pytest.raises(Rejected, match="a constant is needed"):
         Terms().variable.value()
+
+
+def test_a_cell_of_uncertain_width_counts_as_its_widest():
+    terms = Terms()
+    gap = terms.read(parse_expression("2/5 - x", "x"), {"x": terms.variable})
+    with balls.precision(64, 6):
+        narrow, unsure = (
+            germs.Germs(terms, terms.number(0), -1, balls.between(fmpq(1, 5), top), 4).signs(
+                gap, True
+            )
+            for top in (fmpq(1, 4), fmpq(3, 5))
+        )
+    assert narrow == {1}
+    assert -1 in unsure
