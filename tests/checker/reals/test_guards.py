@@ -201,3 +201,12 @@ def test_a_cell_of_uncertain_width_counts_as_its_widest():
         )
     assert narrow == {1}
     assert -1 in unsure
+
+
+@pytest.mark.parametrize(("anchor", "point"), [(None, fmpq(5, 3)), (1, fmpq(2, 5))])
+def test_the_plain_ranges_of_such_a_cell_reach_its_farthest_end(anchor, point):
+    terms = Terms()
+    with balls.precision(64, 6):
+        width = balls.between(fmpq(1, 5), fmpq(3, 5))
+        near = germs.Germs(terms, anchor and terms.number(anchor), 1, width, 4)
+        assert near._ranges.range(terms.variable).low <= point
