@@ -11,6 +11,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
+from multiprocessing import get_context
 from typing import NamedTuple
 
 from bench import draws
@@ -114,7 +115,8 @@ def run(options: Namespace) -> list[str]:
             ]
 
     columns = ["Kind", "Answered", "Small: median, worst", "Ten times the size", "Growth"]
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+    # A spawned process would inherit the peak memory of this one.
+    with ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as pool:
         print_table("Drawn claims", [*columns, "Worst check", "Peak MB", "Most kB"], rows(pool))
     answered = [trial.outcome for trial in everything if trial.answered]
     print(
