@@ -52,7 +52,7 @@ def witness(claim: Node, fields: Fields, context: Context) -> str:
     value = fields.expression("value")
     constants.floor(value)  # raises if it is undefined, even where nothing else would look
     place = f"{claim.variable} = {shorten(show(value), 120)}"
-    _require_defined(claim.domain)
+    sets.defined_pieces(claim.domain)
     if not sets.contains(claim.domain, value):
         raise Rejected(f"{place} is not in {shorten(show(claim.domain))}")
     note = context.owe(substitute(claim.body, claim.variable, value), fields.step("by"))

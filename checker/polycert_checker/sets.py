@@ -43,6 +43,14 @@ def pieces(domain: Node) -> list[Piece]:
     raise Unsupported("the variable must range over intervals or integers, such as [0, 1] or 0..9")
 
 
+def defined_pieces(domain: Node) -> list[Piece]:
+    """For a rule that may not look at every end. Raises unless each finite one is defined."""
+    found = pieces(domain)
+    for end in [end for piece in found for end in (piece.low, piece.high) if end is not None]:
+        constants.enclose(end, 8)
+    return found
+
+
 def contains(domain: Node, point: Node) -> bool:
     """Whether the constant `point` is in the set. Raises Undecided if that cannot be told."""
     doubt = None

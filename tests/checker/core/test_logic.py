@@ -145,3 +145,9 @@ def test_a_point_too_near_an_end_is_not_said_to_be_outside():
 def test_a_field_that_the_rule_never_reads_is_rejected():
     with pytest.raises(Rejected, match="the field hint does not belong"):
         check("1 < 2", "compare { hint = 1 }")
+
+
+def test_a_witness_in_one_piece_does_not_excuse_an_undefined_sup_as_the_end_of_another():
+    claim = "exists x in [0, 1] union [2, sup(1/t, t in [0, 1])]: x >= 0"
+    with pytest.raises(Rejected, match=r"witness: .*sup"):
+        check(claim, f"witness {{ value = 0, {BY} }}")
