@@ -1,6 +1,7 @@
 """Short ways for a test to prove and check one claim, and to run a command."""
 
 import json
+import operator
 import os
 import subprocess
 import sys
@@ -16,6 +17,14 @@ from polycert_grammar.parser import HEADER, parse_claim, parse_file
 from polycert_grammar.printer import show_proof
 
 ROOT = Path(__file__).parents[1]
+RELATIONS = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 
 def check(claim, proof):

@@ -15,7 +15,7 @@ from polycert.errors import LimitError, in_caller
 from polycert.questions import textbook
 from polycert.questions.asking import EXACT, Ask, worst_name
 from polycert.questions.question import Question, Unknown, whole
-from polycert.questions.typed import approximate
+from polycert.rounding import approximate
 from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Status, Verdict
 from polycert_grammar.parser import HEADER, parse_claim, parse_expression

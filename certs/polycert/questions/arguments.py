@@ -10,6 +10,7 @@ from flint import fmpq
 from polycert.errors import InputError, in_caller
 from polycert.questions import typed
 from polycert.questions.question import SHAPES, Model, Question, mean_of
+from polycert.rounding import approximate
 from polycert_checker.arithmetic import constants
 from polycert_checker.limits import Limits
 from polycert_grammar.errors import Malformed, shorten
@@ -164,7 +165,7 @@ class _Reading:
         return tree
 
     def _delta(self) -> Node:
-        if not 0 <= typed.approximate(tree := self._number("delta")) <= 1:
+        if not 0 <= approximate(tree := self._number("delta")) <= 1:
             raise self._refusal("delta", "a probability from 0 to 1, such as 2^-64", tree)
         return tree
 
@@ -189,12 +190,12 @@ class _Reading:
         name = "mean" if model == "bounded" else "p"
         if name not in self.given:
             return node(0) if model == "weighted" else HALF, None
-        most = 1 if name == "p" else None if n == INFINITY else int(typed.approximate(n).p)
+        most = 1 if name == "p" else None if n == INFINITY else int(approximate(n).p)
         ends = [
             self._within(name, 0, most, typed.number(self.spell(name), end, self.names))
             for end in typed.ends(self.spell(name), self.given[name])
         ]
-        sizes: list[fmpq] = list(map(typed.approximate, ends))
+        sizes: list[fmpq] = list(map(approximate, ends))
         if sizes[0] > sizes[-1]:
             raise InputError(f"the range for {self.spell(name)} is empty; give its low end first")
         if sizes[0] == sizes[-1]:

@@ -10,8 +10,8 @@ from polycert.questions.answer import Answer
 from polycert.questions.question import SHAPES
 from polycert.questions.tables import BOUNDS, described
 from polycert.questions.textbook import FULLY_INDEPENDENT
-from polycert.questions.typed import approximate
 from polycert.questions.wording import log2
+from polycert.rounding import approximate
 from polycert_checker.limits import Limits
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import INFINITY, Node

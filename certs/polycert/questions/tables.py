@@ -7,7 +7,7 @@ from polycert.errors import in_caller
 from polycert.latex import escape, latex
 from polycert.questions.answer import Answer
 from polycert.questions.textbook import FULLY_INDEPENDENT
-from polycert.questions.typed import approximate
+from polycert.rounding import approximate
 from polycert_checker.limits import Limits
 from polycert_grammar.numerals import decimal
 from polycert_grammar.parser import parse_expression

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import arb, arb_series, fmpq
 
 from polycert.questions.question import ONE_SIDED, Question, whole
-from polycert.questions.typed import approximate
+from polycert.rounding import approximate
 from polycert_checker.arithmetic import balls, constants
 from polycert_grammar.numerals import decimal
 from polycert_grammar.parser import parse_expression

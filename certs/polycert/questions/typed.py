@@ -9,7 +9,8 @@ from flint import fmpq, fmpz
 
 from polycert.api.exact import float_error
 from polycert.errors import InputError
-from polycert_checker.arithmetic import balls, constants, exact
+from polycert.rounding import approximate
+from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected
 from polycert_grammar.errors import Malformed, shorten
 from polycert_grammar.numerals import decimal, show_number
@@ -35,11 +36,6 @@ def tidy(value: fmpq) -> Node:
     if len(short) <= len(show_number(value)) + 1 and short == decimal(value, up=True):
         return Number(value, short)
     return node(value)
-
-
-def approximate(tree: Node, bits: int = 128) -> fmpq:
-    value = constants.rational(tree)
-    return balls.midpoint(constants.enclose(tree, bits)) if value is None else value
 
 
 def number(name: str, given: object, names: Mapping[str, Node]) -> Node:

@@ -10,7 +10,7 @@ from polycert.questions.answer import Answer
 from polycert.questions.asking import SHORT_BITS
 from polycert.questions.question import Question
 from polycert.questions.textbook import FULLY_INDEPENDENT
-from polycert.questions.typed import approximate
+from polycert.rounding import approximate
 from polycert_checker.command import output
 from polycert_checker.limits import Limits
 from polycert_grammar.errors import shorten

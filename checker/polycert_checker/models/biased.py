@@ -6,7 +6,7 @@ mean. Given S it is κ_j(S), Krawtchouk's polynomial of degree j scaled to κ_j(
 """
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly, fmpz
@@ -18,13 +18,13 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.models.sandwiches import covered_event, require_bound
 from polycert_checker.tails.binomial import pay, total
-from polycert_checker.tails.events import Runs, contains, integer_runs, read_event
+from polycert_checker.tails.events import Runs, contains, integer_runs
 from polycert_checker.tails.interpolant import shortfall
-from polycert_checker.tails.laws import read_points, require_body
+from polycert_checker.tails.laws import mass, read_points, require_body, with_probabilities
 from polycert_checker.tails.statement import Bits, Statement, about, read_bits, read_comparison
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show_number
-from polycert_grammar.tree import Bind, Node, Op, map_children, op
+from polycert_grammar.tree import Bind, Node, Op, op
 
 # Up to this many integers for each degree, trying them all costs less than isolating roots.
 FEW_POINTS = 50
@@ -117,10 +117,7 @@ def biased_law(claim: Node, fields: Fields, context: Context) -> str:
             mean = about(fmpq(scaled, whole))
             raise Rejected(f"parities of size {j + 1} have mean {mean}, beyond {about(bias)}")
 
-    def probability(runs: Runs) -> fmpq:
-        limits.spend(2 * len(points))
-        return total([w for x, w in zip(points, weights, strict=True) if contains(runs, x)])
-
+    probability = partial(mass, dict(zip(points, weights, strict=True)))
     law = f"under a law on {len(points)} points"
     return require_body(Statement(bits, variable, body), probability, law)
 
@@ -133,13 +130,11 @@ def diluted_claim(claim: Node, point: int) -> Bind:
     share = min(bias, fmpq(1))
     rest = 1 - share
 
-    def mixed(tree: Node) -> Node:
-        if not (isinstance(tree, Op) and tree.head == "P"):
-            return map_children(tree, mixed)
-        inside = contains(integer_runs(read_event(tree.args[0], variable), bits.n), point)
-        return op("+", op("*", rest, tree), share if inside else 0)
+    def mixed(before: Node, runs: Runs) -> Node:
+        return op("+", op("*", rest, before), share if contains(runs, point) else 0)
 
-    return Bind("exists", variable, op("kwise", *bits), mixed(body))
+    owed = with_probabilities(Statement(bits, variable, body), mixed)
+    return Bind("exists", variable, op("kwise", *bits), owed)
 
 
 def diluted(claim: Node, fields: Fields, context: Context) -> str:

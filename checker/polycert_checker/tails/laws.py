@@ -1,6 +1,7 @@
 """The rules that exhibit one law of kwise(n, k, p)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import pairwise
 
 from flint import fmpq
@@ -37,18 +38,32 @@ def _holds(formula: Node) -> bool:
     raise Unsupported(FORM)
 
 
+def mass(law: Mapping[int, fmpq], runs: Runs) -> fmpq:
+    limits.spend(2 * len(law))
+    return total([weight for point, weight in law.items() if contains(runs, point)])
+
+
+def with_probabilities(statement: Statement, value: Callable[[Node, Runs], Node]) -> Node:
+    """The body, with each P[...] replaced by a function of it and of its event's runs."""
+
+    def visit(tree: Node) -> Node:
+        if not (isinstance(tree, Op) and tree.head == "P"):
+            return map_children(tree, visit)
+        event = read_event(tree.args[0], statement.variable)
+        return value(tree, integer_runs(event, statement.bits.n))
+
+    return visit(statement.body)
+
+
 def require_body(statement: Statement, probability: Callable[[Runs], fmpq], law: str) -> str:
     """The body holds with each P[...] replaced by its value under the law so described."""
     values = {}
 
-    def evaluate(tree: Node) -> Node:
-        if not (isinstance(tree, Op) and tree.head == "P"):
-            return map_children(tree, evaluate)
-        event = read_event(tree.args[0], statement.variable)
-        values[shorten(show(tree), 80)] = value = probability(integer_runs(event, statement.bits.n))
+    def evaluate(tree: Node, runs: Runs) -> Node:
+        values[shorten(show(tree), 80)] = value = probability(runs)
         return Number(value)
 
-    holds = _holds(evaluate(statement.body))
+    holds = _holds(with_probabilities(statement, evaluate))
     derived = ", ".join([law, *(f"{name} is {about(value)}" for name, value in values.items())])
     if not holds:
         raise Rejected(f"{derived}, which does not give {shorten(show(statement.body), 200)}")
@@ -92,15 +107,10 @@ def moments(claim: Node, fields: Fields, context: Context) -> str:
     """
     statement = read_statement(claim, "exists")
     law = read_law(statement.bits, fields)
-
-    def probability(runs: Runs) -> fmpq:
-        limits.spend(2 * len(law))
-        return total([weight for point, weight in law.items() if contains(runs, point)])
-
     heaviest = sorted(sorted(law, key=law.__getitem__)[-SHOWN_POINTS:])
     shown = [f"{shorten(show_number(point))}: {decimal(law[point], 4)}" for point in heaviest]
     shown += [f"and {len(law) - SHOWN_POINTS} lighter points"] * (len(law) > SHOWN_POINTS)
-    return require_body(statement, probability, f"under the law {{{', '.join(shown)}}}")
+    return require_body(statement, partial(mass, law), f"under the law {{{', '.join(shown)}}}")
 
 
 def binomial_law(claim: Node, fields: Fields, context: Context) -> str:

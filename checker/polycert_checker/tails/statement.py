@@ -60,13 +60,18 @@ class Statement(NamedTuple):
     body: Node
 
 
+def probability_in(tree: Node) -> Op:
+    """The first P[...], or if there is none, that of the impossible event."""
+    found = (part for part in walk(tree) if isinstance(part, Op) and part.head == "P")
+    return next(found, op("P", Op("or")))
+
+
 def read_comparison(body: Node, variable: str) -> Comparison:
     """Read a comparison whose sides are affine in one probability."""
     if not (isinstance(body, Op) and body.head in COMPARE):
         raise Unsupported(f"{shorten(show(body), 120)} is not one comparison; {FORM}")
     difference = minus(*body.args)
-    found = (part for part in walk(difference) if isinstance(part, Op) and part.head == "P")
-    probability = next(found, op("P", Op("or")))
+    probability = probability_in(difference)
     slope, offset = events.affine(difference, probability, variable, FORM)
     return Comparison(events.read_event(probability.args[0], variable), slope, offset, body.head)
 

@@ -4,7 +4,6 @@ Each world is a few variables with a few values. Its program ranges over their j
 shares nothing with the rules: no symmetry, no moments and no reference law.
 """
 
-import operator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, product
@@ -17,16 +16,8 @@ from scipy.optimize import linprog
 
 from polycert.search import Unproved
 from polycert_checker.errors import Rejected
-from tests.support import check, proof_of
+from support import RELATIONS, check, proof_of
 
-RELATIONS = {
-    "<=": operator.le,
-    "<": operator.lt,
-    ">=": operator.ge,
-    ">": operator.gt,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 MARGIN = 1e-6  # far above the error of the programs
 SEEDS = range(8)
 

@@ -6,7 +6,7 @@ import pytest
 from flint import arb, ctx
 
 from polycert_checker.errors import LimitReached, Rejected
-from tests.support import check, proof_of
+from support import check, proof_of
 
 BIASED = "S ~ kwise(n = 4, k = 2, bias = 1/10)"
 UNLIKE = "S ~ kwise_bounded(n = 10, k = 4, mean = 5)"

@@ -226,3 +226,8 @@ def test_point_mass():
 def test_point_mass_rejects(statement, proof, reason):
     with pytest.raises(Rejected, match=reason):
         check(statement, proof)
+
+
+def test_point_mass_names_a_point_of_thousands_of_digits():
+    claim = "exists S ~ kwise(n = 10^5000, k = 1, p = 1): P[S >= 1] >= 1"
+    assert "S = about 1e5000" in check(claim, mass("10^5000", "1"))

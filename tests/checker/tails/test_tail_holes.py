@@ -1,6 +1,5 @@
 """False claims that once verified, and forged proofs judged against every vertex of the model."""
 
-import operator
 import random
 from fractions import Fraction
 from functools import cache
@@ -12,18 +11,10 @@ import pytest
 from polycert_checker.errors import Rejected
 from polycert_checker.files import check_text
 from polycert_checker.limits import Limits
-from support import check
+from support import RELATIONS, check
 
 SIX = "sum(abs(S), S in -3..-1)"
 SURE = "sandwich { polynomial = 1 }"
-RELATIONS = {
-    "<=": operator.le,
-    "<": operator.lt,
-    ">=": operator.ge,
-    ">": operator.gt,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
 
 @pytest.mark.parametrize(

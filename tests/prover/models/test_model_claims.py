@@ -17,7 +17,7 @@ from polycert.search import Unproved
 from polycert_checker.models.biased import Biased
 from polycert_checker.tails.statement import Bits
 from polycert_grammar.parser import parse_claim
-from tests.support import filled, holds
+from support import filled, holds
 
 
 def best(claim):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import arb, fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from polycert_checker.models.biased import Biased
-from polycert_checker.tails.binomial import total
 from polycert_checker.tails.events import Runs, contains
+from polycert_checker.tails.laws import mass
 
 
 class Basis(NamedTuple):
@@ -65,5 +65,5 @@ def solution_of(model: Biased, runs: Runs, basis: Basis) -> Solution | None:
     by_row = dict(zip(rows, prices.entries(), strict=True))
     degree = max((j for j in rows if by_row[j] != 0), default=0)
     law = {x: weight for x, weight in zip(points, weights.entries(), strict=True) if weight != 0}
-    value = total([weight for x, weight in law.items() if contains(runs, x)])
-    return Solution(value, law, [by_row.get(j, fmpq(0)) * counts[j] for j in range(degree + 1)])
+    coefficients = [by_row.get(j, fmpq(0)) * counts[j] for j in range(degree + 1)]
+    return Solution(mass(law, runs), law, coefficients)

@@ -7,7 +7,8 @@ from flint import arb, fmpq
 
 from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.optimum import optimum
-from polycert.provers.tails.proofs import SMALL_BINOMIAL, approximate
+from polycert.provers.tails.proofs import SMALL_BINOMIAL
+from polycert.rounding import approximate
 from polycert_checker.arithmetic import balls
 from polycert_checker.models.sandwiches import difference_at
 from polycert_checker.tails.events import Runs, affine

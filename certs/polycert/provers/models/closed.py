@@ -13,7 +13,19 @@ from polycert_checker.formulas import negate
 from polycert_checker.models.sandwiches import is_enough
 from polycert_checker.tails.statement import Comparison, read_comparison
 from polycert_grammar.numerals import decimal
-from polycert_grammar.tree import INFINITY, MODELS, Bind, Node, Op, Step, op
+from polycert_grammar.tree import (
+    HOLE,
+    INFINITY,
+    MODELS,
+    Bind,
+    Node,
+    Op,
+    Operand,
+    Step,
+    node,
+    op,
+    replace,
+)
 
 WIDER_MODELS = ("kwise_biased", "kwise_bounded", "weighted_signs")
 
@@ -35,6 +47,12 @@ def full_order(model: Op) -> Node:
     """A k at which a refutation is by fully independent bits, and so holds at every k."""
     n = arguments(model).get("n", INFINITY)
     return op("^", 2, 64) if n == INFINITY else n
+
+
+def with_value(claim: Bind, value: Operand) -> Bind:
+    """The claim, with `value` in its hole."""
+    domain, body = (replace(part, HOLE, node(value)) for part in (claim.domain, claim.body))
+    return Bind(claim.head, claim.variable, domain, body)
 
 
 def as_forall(claim: Bind) -> Bind:

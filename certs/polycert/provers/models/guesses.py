@@ -22,10 +22,12 @@ from polycert.provers.models.bounds import (
     rarity,
     turn,
 )
+from polycert.provers.models.closed import with_value
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
 from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.optimum import optimum
-from polycert.provers.tails.proofs import approximate, inequalities, split
+from polycert.provers.tails.proofs import inequalities, split
+from polycert.rounding import approximate
 from polycert.search import Finding, Guess, NoValue, Unproved
 from polycert_checker.arithmetic import balls, constants
 from polycert_checker.models.biased import read_biased
@@ -41,11 +43,6 @@ LAST_ORDER = 4096
 COARSE = 256  # how much finer each search for a bracket's refuted end is than the one before
 FAR_STEPS = 12
 DOUBTFUL_ORDER = 16  # from here on, a search asks whether any k is enough
-
-
-def _filled(claim: Bind, value: Operand) -> Bind:
-    domain, body = (replace(part, HOLE, node(value)) for part in (claim.domain, claim.body))
-    return Bind(claim.head, claim.variable, domain, body)
 
 
 def _margin(claim: Bind, extreme: Extreme, body: Node) -> int:
@@ -64,7 +61,7 @@ def _margins(claim: Bind) -> tuple[Callable[[Operand], int], Callable[[Operand],
     """By the value of the hole: positive if the claim is proved, and if it is not refuted."""
 
     def margin(extreme: Extreme, value: Operand) -> int:
-        filled = _filled(claim, value)
+        filled = with_value(claim, value)
         return _margin(filled, extreme, filled.body)
 
     return cache(partial(margin, closed.least_ceiling)), cache(
@@ -74,7 +71,7 @@ def _margins(claim: Bind) -> tuple[Callable[[Operand], int], Callable[[Operand],
 
 def _require_some_value(claim: Bind, best: Operand, hurried: bool) -> None:
     """Raises NoValue if the claim is refuted at the value that favours it most."""
-    if found := closed.refutation(filled := _filled(claim, best), hurried):
+    if found := closed.refutation(filled := with_value(claim, best), hurried):
         raise NoValue(filled, Finding(False, found))
 
 
@@ -134,7 +131,7 @@ def _bias(claim: Bind, comparison: Comparison) -> Guess:
 
     That is slow from afar, so the first steps are in logarithms, from a large and cheap bias.
     """
-    model, _, _ = read_biased(_filled(claim, 0), "forall")
+    model, _, _ = read_biased(with_value(claim, 0), "forall")
     runs, allowed = biased.runs_of(model, comparison), allowance(comparison)
     _require_some_value(claim, 0, hurried=True)
     first = at_order(model, min(model.bits.k, FIRST_ORDER))
@@ -164,7 +161,7 @@ def _bias(claim: Bind, comparison: Comparison) -> Guess:
 
 def _bound(claim: Bind, body: Node) -> Guess | None:
     """As a factor of the probability, the hole is taken to be positive."""
-    sample = _filled(Bind("forall", claim.variable, claim.domain, body), 1)
+    sample = with_value(Bind("forall", claim.variable, claim.domain, body), 1)
     comparison = read_comparison(sample.body, claim.variable)
     holed, upper = read_comparison(body, claim.variable), comparison.is_upper_bound()
     ends, rising = [], False
@@ -217,12 +214,12 @@ def _first_try(claim: Bind, digits: int) -> tuple[fmpq, fmpq] | None:
         return None
     match claim.domain:
         case Op("kwise_biased", (n, _, p, bias)):
-            if read_biased(_filled(claim, 1), "forall")[0].bits.k > 2 * FIRST_ORDER:
+            if read_biased(with_value(claim, 1), "forall")[0].bits.k > 2 * FIRST_ORDER:
                 cheaper = op("kwise_biased", n, FIRST_ORDER, p, bias)
                 rough = _threshold(Bind("forall", claim.variable, cheaper, claim.body), digits)
                 if rough and (start := rough.high if rough.rising else rough.low) is not None:
                     return start, (1 if rough.rising else -1) / abs(slope)
-    mean, deviation = _centre_and_deviation(_filled(claim, 1))
+    mean, deviation = _centre_and_deviation(with_value(claim, 1))
     origin, reach, (proved, _) = (mean - offset) / slope, deviation / abs(slope), _margins(claim)
     if (gain := proved(origin + reach) - proved(origin - reach)) == 0:
         return None

@@ -8,6 +8,7 @@ from polycert import holes
 from polycert.holes.grids import Decimals, grid_of
 from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, hole_line, log_size, turn
+from polycert.provers.models.closed import with_value
 from polycert.provers.models.ranges import (
     HOPELESS,
     PATIENCE,
@@ -23,7 +24,7 @@ from polycert.provers.models.ranges import (
 )
 from polycert.provers.models.stretches import evaluator, short_between
 from polycert.provers.tails.crossing import crossing
-from polycert.provers.tails.proofs import approximate
+from polycert.rounding import approximate
 from polycert.search import Guess, NoValue
 from polycert_checker import sets
 from polycert_checker.models.ranges import Ranged, read_ranged
@@ -34,7 +35,6 @@ from polycert_grammar.tree import (
     Op,
     children,
     node,
-    replace,
     substitute,
     walk,
 )
@@ -55,10 +55,6 @@ def _landmarks(domain: Node) -> list[Node]:
     return [point for point in (*ends_of(domain), *middle) if sets.contains(domain, point)]
 
 
-def _filled(claim: Bind, value: Node) -> Bind:
-    return Bind("forall", claim.variable, claim.domain, replace(claim.body, HOLE, value))
-
-
 def _order(claim: Bind, model: Op) -> Guess | None:
     """The k of the worst landmark. Raises NoValue if full independence fails at one."""
     turns = []
@@ -66,7 +62,7 @@ def _order(claim: Bind, model: Op) -> Guess | None:
         try:
             turns.append(holes.guess_of(substitute(claim.body, claim.variable, point), 1))
         except NoValue:
-            filled = _filled(claim, closed.full_order(model))
+            filled = with_value(claim, closed.full_order(model))
             if found := counterexample(filled, point):
                 raise NoValue(filled, found) from None
     known = (turn for turn in turns if turn)
@@ -99,7 +95,7 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
 
     @cache
     def overshoots(steps: int) -> tuple[fmpq, fmpq]:
-        reached, bound = _overshoots(_filled(claim, node(steps * unit)))
+        reached, bound = _overshoots(with_value(claim, node(steps * unit)))
         refuted.extend([fmpq(steps)] * (reached > 1))
         return reached, bound
 
@@ -122,7 +118,7 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
 
 
 def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
-    sample = _filled(claim, node(1))
+    sample = with_value(claim, node(1))
     upper, directions = is_upper(read_ranged(sample)), set()
     # The comparison is affine in the hole and in the probability, so four corners give it all.
     corners = [

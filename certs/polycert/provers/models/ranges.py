@@ -15,7 +15,7 @@ from polycert import search
 from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, attained, nearest
 from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator, short_between
-from polycert.provers.tails.proofs import approximate
+from polycert.rounding import approximate
 from polycert.search import Finding, Unproved, step
 from polycert_checker import sets
 from polycert_checker.errors import Rejected, Unsupported

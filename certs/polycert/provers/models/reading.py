@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_poly
 
 from polycert.provers.models.bounds import BITS
 from polycert.provers.tails import reading
-from polycert.provers.tails.proofs import approximate
+from polycert.rounding import approximate
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
 from polycert_checker.models import biased, sandwiches, sums

@@ -12,7 +12,7 @@ from polycert import search
 from polycert.provers.models import sums
 from polycert.provers.models.bounds import BITS, nearest, rarity
 from polycert.provers.tails.optimum import optimum
-from polycert.provers.tails.proofs import approximate
+from polycert.rounding import approximate
 from polycert.search import step
 from polycert_checker import limits, sets
 from polycert_checker.arithmetic import balls, constants, exact

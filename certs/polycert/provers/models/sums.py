@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_poly
 from polycert import search
 from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained, rarity
 from polycert.provers.models.pairs import best_pairs
-from polycert.provers.tails.proofs import approximate
+from polycert.rounding import approximate
 from polycert.search import step
 from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected

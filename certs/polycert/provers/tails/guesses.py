@@ -14,11 +14,19 @@ from flint import arb, fmpq
 from polycert.provers.tails import proofs
 from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.independent import ESTIMATE_BITS, estimate, is_summable
+from polycert.rounding import approximate
 from polycert.search import Finding, Guess, NoValue, Unproved, step
 from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.formulas import negate
 from polycert_checker.tails.events import affine
-from polycert_checker.tails.statement import FORM, Bits, read_bits, read_comparison, read_statement
+from polycert_checker.tails.statement import (
+    FORM,
+    Bits,
+    probability_in,
+    read_bits,
+    read_comparison,
+    read_statement,
+)
 from polycert_grammar.tree import HOLE, Bind, Name, Node, Op, minus, node, op, replace, walk
 
 UNKNOWN = Name("?")
@@ -85,7 +93,7 @@ def _largest_order(claim: Bind, n: int, p: fmpq) -> Guess:
 def _around(number: Node, precision: int, rising: bool) -> Guess:
     if (value := exact.rational(number)) is not None:
         return Guess(value, value, rising)
-    value = proofs.approximate(number, precision + 8)
+    value = approximate(number, precision + 8)
     return Guess(value - abs(value) / 2**precision, value + abs(value) / 2**precision, rising)
 
 
@@ -127,17 +135,11 @@ def _bound(bits: Bits, variable: str, body: Node, precision: int) -> Guess | Non
     difference = minus(*cast(Op, body).args)
     ends: list[fmpq] = []
     for value in values:
-        if (root := _root(replace(difference, _probability(body), node(value)))) is None:
+        if (root := _root(replace(difference, probability_in(body), node(value)))) is None:
             return None
         rising = root[1] == (comparison.relation in (">", ">="))
         ends += [end for end in _around(root[0], precision, rising)[:2] if end is not None]
     return Guess(min(ends), max(ends), rising)
-
-
-def _probability(body: Node) -> Node:
-    """The P[...] of a comparison. One that has none gets that of the impossible event."""
-    found = (part for part in walk(body) if isinstance(part, Op) and part.head == "P")
-    return next(found, op("P", Op("or")))
 
 
 def _bracket(margin: Callable[[int], int], start: int, stride: int, rising: bool) -> list[int]:
@@ -153,7 +155,7 @@ def _deviation(bits: Bits, variable: str, body: Node) -> int:
     """Roughly how far from the mean a tail must start, by the best moment bound on a normal."""
     n, k, p = bits
     comparison = read_comparison(body, variable)
-    allowed = proofs.approximate(comparison.turning_point(), 64)
+    allowed = approximate(comparison.turning_point(), 64)
     allowed = allowed if comparison.is_upper_bound() else 1 - allowed
     rarity = max(allowed.q.bit_length() - allowed.p.bit_length(), 1)
     order = max(min(k // 2 * 2, 4 * rarity // 3), 1)
@@ -170,7 +172,7 @@ def _threshold(bits: Bits, variable: str, body: Node, precision: int) -> Guess |
             line = affine(replace(part.args[0], HOLE, UNKNOWN), UNKNOWN, UNKNOWN.id, FORM)
             if constants.sign(line[0]) != 0:
                 ends.append(line)
-    if not (lines := {tuple(proofs.approximate(x, precision) for x in end): end for end in ends}):
+    if not (lines := {tuple(approximate(x, precision) for x in end): end for end in ends}):
         return None
     fastest, offset = max(lines, key=lambda line: abs(line[0]))
     origin = (bits.n * bits.p + fmpq(1, 3) - offset) / fastest
@@ -202,7 +204,7 @@ def _threshold(bits: Bits, variable: str, body: Node, precision: int) -> Guess |
 
 def _turn(bits: Bits, variable: str, body: Node, precision: int) -> Guess | None:
     """Where one inequality turns. Out of reach, that is between where it and its negation hold."""
-    find = _threshold if HOLE in walk(_probability(body)) else _bound
+    find = _threshold if HOLE in walk(probability_in(body)) else _bound
     if not proofs.is_out_of_reach(bits):
         return find(bits, variable, body, precision)
     found = None

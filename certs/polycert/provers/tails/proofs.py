@@ -8,9 +8,10 @@ from flint import fmpq
 
 from polycert.provers.tails.independent import estimate, is_summable
 from polycert.provers.tails.optimum import Optimum, optimum
+from polycert.rounding import approximate
 from polycert.search import Finding, Unproved, step
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, exact
+from polycert_checker.arithmetic import constants
 from polycert_checker.formulas import negate
 from polycert_checker.tails.binomial import total
 from polycert_checker.tails.events import contains
@@ -25,11 +26,6 @@ SMALL_BINOMIAL = 20_000
 
 def is_about_bits(claim: Node) -> TypeGuard[Bind]:
     return isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head == "kwise"
-
-
-def approximate(number: Node, bits: int) -> fmpq:
-    value = exact.rational(number)
-    return balls.midpoint(constants.enclose(number, bits)) if value is None else value
 
 
 def split(body: Node) -> Op | None:
