@@ -23,6 +23,7 @@ PACKAGE = ROOT / "checker" / "polycert_checker"
 REACH = ROOT / "build" / "reach"
 MOST_TESTS = 40
 SECONDS = 120
+DEMANDS = ("owe", "require", "defined", "finish")  # in the name of a call that is a condition
 # These guards fire on less input than before.
 NARROWER = {ast.LtE: ast.Lt, ast.GtE: ast.Gt, ast.NotEq: ast.Lt}
 WIDER = {ast.Lt: ast.LtE, ast.Gt: ast.GtE, ast.Eq: ast.GtE}
@@ -73,7 +74,7 @@ def _edits(node: ast.AST) -> Iterator[tuple[int, ast.AST, ast.AST]]:
         case ast.If(test, [*_, ast.Raise() as refusal]):
             yield from ((refusal.lineno, old, new) for old, new in _weakenings(test, False))
         case ast.Expr(ast.Call(callee) as call):
-            if any(word in ast.unparse(callee) for word in ("owe", "require", "finish")):
+            if any(word in ast.unparse(callee) for word in DEMANDS):
                 yield node.lineno, call, ast.Constant(None)
         case ast.Call(ast.Attribute(owner, name) as callee) if name in TWINS:
             yield node.lineno, callee, ast.Attribute(owner, TWINS[name])
