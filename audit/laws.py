@@ -14,8 +14,8 @@ from flint import fmpq
 
 from audit.numeric import CannotJudge
 from polycert.provers.tails.optimum import optimum
-from polycert_checker.tails.events import complement
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.events import complement
+from polycert_checker.rules.tails.statement import Bits
 
 Law = dict[int, Fraction]
 Runs = tuple[tuple[int, int], ...]

@@ -13,9 +13,9 @@ from audit.numeric import CannotJudge
 from polycert import search
 from polycert_checker.errors import LimitReached
 from polycert_checker.files import judge
+from polycert_checker.forms.wellformed import defect
 from polycert_checker.formulas import negate
 from polycert_checker.limits import Limits, metered
-from polycert_checker.wellformed import defect
 from polycert_grammar.errors import Malformed
 from polycert_grammar.numerals import NUMERAL
 from polycert_grammar.parser import Claim, Proof, Span, parse_claim, parse_file, parse_proof

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from polycert.certify import certify
 from polycert.learn import L1PolynomialClassifier
-from polycert.provers.sign.results import witness
+from polycert.provers.approximation.results import witness
 from polycert_grammar.parser import Claim, parse_file
 
 TRAINING, TESTING = 20_000, 100_000

@@ -17,7 +17,8 @@ from polycert_checker.kernel import rule_modules
 from polycert_grammar.limits import DEFAULT_LIMITS
 from support import ROOT, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "grammar" / "SPEC.md"]
+SPECIFICATION = sorted((ROOT / "grammar").rglob("*.md"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), *SPECIFICATION]
 FENCE = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -47,7 +48,7 @@ def run_python(code, names):
     names.update(example.globs)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_examples_run_and_the_links_lead_somewhere(page, write):
     text, names = page.read_text(encoding="utf-8"), {}
     if "certs/library" in text:
@@ -79,8 +80,8 @@ def test_every_help_has_an_example(command):
 
 
 def test_the_specification_has_exactly_the_rules_of_the_checker():
-    specification = (ROOT / "grammar" / "SPEC.md").read_text(encoding="utf-8")
-    specified = re.findall(r"^### `(\w+)`$", specification, re.MULTILINE)
+    specification = "".join(page.read_text(encoding="utf-8") for page in SPECIFICATION)
+    specified = re.findall(r"^##+ `(\w+)`$", specification, re.MULTILINE)
     assert sorted(specified) == sorted(rule_modules())
 
 

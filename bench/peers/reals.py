@@ -13,8 +13,8 @@ from flint import arb, arb_mat, arb_poly, fmpq
 
 from bench.measure import Row, certificate_of, check_seconds, prove_seconds
 from polycert.provers.reals.sampling import Sample
-from polycert_checker.arithmetic import balls
-from polycert_checker.arithmetic.terms import Terms
+from polycert_checker.enclosures.terms import Terms
+from polycert_checker.numbers import balls
 from polycert_grammar.numerals import leading_digits
 from polycert_grammar.parser import parse_expression
 

@@ -19,7 +19,7 @@ from bench.measure import (
     prove_seconds,
     seconds,
 )
-from polycert.provers.sign.results import errors_by_degree
+from polycert.provers.approximation.results import errors_by_degree
 from polycert_grammar.parser import parse_claim
 
 LIBRARY = Path(__file__).parents[2] / "certs" / "library"

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from bench.measure import Row, command_seconds, installed, peak_megabytes, prove_seconds
 from polycert.provers.tails.optimum import optimum
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.statement import Bits
 
 N, K, THRESHOLD = 1000, 16, 580
 SMALL = f"claim it: forall S ~ kwise(n = {N}, k = {K}): P[S >= {THRESHOLD}] <= 2e-6"

@@ -12,8 +12,8 @@ _EXPORTS = {
     "polycert.api.files": ("prove", "check", "load", "save"),
     "polycert.api.results": ("Certificate", "Result", "Results"),
     "polycert.api.tails": ("tail", "sweep"),
-    "polycert.questions.answer": ("Answer",),
-    "polycert.questions.sweeps": ("Sweep",),
+    "polycert.api.questions.answer": ("Answer",),
+    "polycert.api.questions.sweeps": ("Sweep",),
     "polycert.errors": (
         "Error",
         "FloatError",
@@ -57,6 +57,8 @@ __all__ = [
 TYPE_CHECKING = False  # type checkers take it as true, and `typing` is slow to load
 if TYPE_CHECKING:
     from polycert.api.files import check, load, prove, save
+    from polycert.api.questions.answer import Answer
+    from polycert.api.questions.sweeps import Sweep
     from polycert.api.results import Certificate, Result, Results
     from polycert.api.tails import sweep, tail
     from polycert.errors import (
@@ -69,8 +71,6 @@ if TYPE_CHECKING:
     )
     from polycert.generators import KWiseBits, KWiseHash, KWiseValues, SmallBiasBits, seed_bits
     from polycert.generators.worst import Law, worst_case
-    from polycert.questions.answer import Answer
-    from polycert.questions.sweeps import Sweep
     from polycert_grammar.limits import Limits
 else:
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from polycert import search
-from polycert.passages import Passage, commented, passages
+from polycert.claim_spans import Passage, commented, passages
 from polycert.search import Finding, NoValue, Unproved
 from polycert_checker import limits as meter
 from polycert_checker.files import judge, opening
@@ -166,11 +166,11 @@ class _Goal(NamedTuple):
         return running._replace(status=outcome.status, detail=outcome.detail, text=text)
 
     def fill(self, running: Verdict, digits: int, names: set[str]) -> list[Verdict]:
-        from polycert import holes
+        from polycert import best_value
 
         name = self.claim.name
         try:
-            answer = holes.fill(self.claim.formula, digits)
+            answer = best_value.fill(self.claim.formula, digits)
             passage = self.passage._replace(formula=self._filled(answer.value))
             formula, outcome = self._settled(name, passage.formula, answer.proof)
         except NoValue as none:

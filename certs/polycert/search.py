@@ -93,9 +93,9 @@ def families(claim: Node) -> Iterator[ModuleType]:
         cites = any(isinstance(each, Op) and each.head == "poly" for each in lemmas)
         names = ["norms"] * cites + ["tails", "models"]
     elif "poly" in domains:
-        names = ["norms", "sign", "quantities"]
+        names = ["norms", "approximation", "quantities"]
     elif binders & {"sup", "integral", "E"}:
-        names = ["quantities", "sign"]
+        names = ["quantities", "approximation"]
     else:
         names = ["algebra", "reals"] if isinstance(claim, Bind) else ["reals"]
     for name in dict.fromkeys([*names, "logic"]):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from flint import fmpq, fmpz
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected
+from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import Name, Node, Number, Step, Value, free_names, unshadowed
 

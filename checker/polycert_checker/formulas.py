@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected
+from polycert_checker.numbers import exact
 from polycert_grammar.tree import FUNCTIONS, Bind, Name, Node, Number, Op
 
 OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "and": "or", "forall": "exists"}

@@ -22,7 +22,7 @@ from polycert_grammar.tree import HOLE, Node, Step, free_names, unshadowed, walk
 __all__ = ["Context", "Fields", "Rule", "rule_modules"]
 
 Rule: TypeAlias = "Callable[[Node, Fields, Context], str | None]"
-FAMILIES = ("tails", "models", "reals", "algebra", "quantities", "norms", "sign")
+FAMILIES = ("tails", "models", "reals", "algebra", "quantities", "norms", "approximation")
 
 
 @cache
@@ -30,7 +30,7 @@ def rule_modules() -> dict[str, str]:
     """Every rule, with the module that is loaded when a proof first uses it."""
     modules = dict.fromkeys(("both", "either", "cite", "witness"), "logic")
     for family in FAMILIES:
-        rules = import_module(f"polycert_checker.{family}").RULES
+        rules = import_module(f"polycert_checker.rules.{family}").RULES
         modules |= {rule: f"{family}.{module}" for rule, module in rules.items()}
     return modules
 
@@ -66,7 +66,7 @@ class Context:
         if step.rule not in rule_modules():
             raise Rejected(f"there is no rule named {shorten(step.rule)}")
         rule: Rule = getattr(
-            import_module(f"polycert_checker.{rule_modules()[step.rule]}"), step.rule
+            import_module(f"polycert_checker.rules.{rule_modules()[step.rule]}"), step.rule
         )
         fields = Fields(step.fields)
         try:

@@ -5,9 +5,9 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 from polycert_checker.errors import LimitReached
+from polycert_checker.forms.wellformed import defect
 from polycert_checker.limits import Limits, metered
 from polycert_checker.verdicts import BadFile, Verdict
-from polycert_checker.wellformed import defect
 from polycert_grammar.errors import Malformed
 from polycert_grammar.parser import Document, parse_file, plain_text
 

@@ -8,8 +8,8 @@ from sympy import Interval, Le, Rational, Symbol, exp, log, oo, sin, sqrt
 
 import polycert
 from polycert.api.symbolic import claim_text
-from polycert_checker.arithmetic import constants
 from polycert_checker.limits import Limits, metered
+from polycert_checker.numbers import constants
 from polycert_grammar.parser import parse_claim
 
 x, j = Symbol("x"), Symbol("j", integer=True)

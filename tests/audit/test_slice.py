@@ -45,12 +45,12 @@ def test_a_peer_agrees(peer, rounds):
 
 
 def test_the_tests_kill_mutants_of_the_rules_of_logic():
-    for mutant in random.Random(1).sample(list(mutate.mutants("logic.py")), 5):
+    for mutant in random.Random(1).sample(list(mutate.mutants("rules/logic.py")), 5):
         assert not mutate.survives(mutant, ["tests/checker/core/test_logic.py"]), mutant.name
 
 
 def test_a_mutant_survives_tests_that_do_not_look_at_it():
-    assert mutate.survives(next(mutate.mutants("logic.py")), ["tests/grammar/test_tables.py"])
+    assert mutate.survives(next(mutate.mutants("rules/logic.py")), ["tests/grammar/test_tables.py"])
 
 
 def test_each_mutant_that_is_listed_as_harmless_exists():

@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 from flint import fmpq
 
-from polycert_checker.arithmetic import exact
 from polycert_checker.formulas import same_meaning
+from polycert_checker.numbers import exact
 from polycert_grammar.numerals import decimal, show_number
 from polycert_grammar.parser import parse_claim, parse_expression, parse_file
 from polycert_grammar.printer import show, show_proof

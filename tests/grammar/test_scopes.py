@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from polycert_checker.arithmetic import exact
 from polycert_checker.limits import metered
+from polycert_checker.numbers import exact
 from polycert_grammar.errors import Malformed
 from polycert_grammar.limits import LimitReached, Limits
 from polycert_grammar.parser import parse_claim, parse_expression, parse_file

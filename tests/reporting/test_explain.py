@@ -11,7 +11,7 @@ from polycert.explaining.abbreviations import TOLERATED, abbreviated
 from polycert.explaining.facts import FACTS, METHODS
 from polycert.explaining.reasons import INSTANCES
 from polycert_checker.kernel import rule_modules
-from polycert_checker.quantities import comparison
+from polycert_checker.rules.quantities import comparison
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Op, replace

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from polycert.commands.options import MOST_DIGITS
 from polycert.errors import FloatError, InputError
-from polycert_checker.arithmetic import exact
+from polycert_checker.numbers import exact
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import Node
 

@@ -21,8 +21,8 @@ from polycert_grammar.limits import DEFAULT_LIMITS
 if TYPE_CHECKING:
     import sympy
 
-    from polycert.questions.answer import Answer
-    from polycert.questions.sweeps import Sweep
+    from polycert.api.questions.answer import Answer
+    from polycert.api.questions.sweeps import Sweep
 
 Location: TypeAlias = str | os.PathLike[str]
 Goal: TypeAlias = "str | sympy.Basic"

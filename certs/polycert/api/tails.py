@@ -6,11 +6,11 @@ from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from polycert.api import worker
 from polycert.api.exact import digit_count
+from polycert.api.questions.answer import Answer
+from polycert.api.questions.arguments import Arguments
+from polycert.api.questions.sweeps import Sweep, answered
 from polycert.certify import DEFAULT_DIGITS
 from polycert.errors import InputError
-from polycert.questions.answer import Answer
-from polycert.questions.arguments import Arguments
-from polycert.questions.sweeps import Sweep, answered
 from polycert_checker.limits import Limits
 from polycert_grammar.limits import DEFAULT_LIMITS
 

@@ -19,12 +19,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from polycert import saving
+from polycert.api.questions import wording
+from polycert.api.questions.arguments import Arguments
+from polycert.api.questions.sweeps import Sweep, answered
 from polycert.certify import DEFAULT_DIGITS
 from polycert.commands.options import digits
 from polycert.errors import InputError
-from polycert.questions import wording
-from polycert.questions.arguments import Arguments
-from polycert.questions.sweeps import Sweep, answered
 from polycert_checker.command import frame, output, workers
 from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Verdict, exit_code
@@ -110,7 +110,7 @@ def _flag(name: str) -> str:
 
 
 def _require_plottable(path: str, arguments: Arguments) -> None:
-    from polycert.questions import plots
+    from polycert.api.questions import plots
 
     plots.require_matplotlib()
     if os.path.splitext(path)[1][1:].lower() not in plots.FORMATS:

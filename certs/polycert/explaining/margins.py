@@ -8,10 +8,10 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from polycert.explaining.traces import Trace
-from polycert_checker import sets
-from polycert_checker.arithmetic import balls, constants, exact
 from polycert_checker.errors import Rejected
+from polycert_checker.forms import sets
 from polycert_checker.formulas import SIGNS
+from polycert_checker.numbers import balls, constants, exact
 from polycert_grammar.tree import (
     INTERVALS,
     Bind,

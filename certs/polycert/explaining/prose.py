@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from flint import arb, fmpq, fmpz
 
 from polycert.latex import escape, latex, numeral
-from polycert_checker.arithmetic import balls
+from polycert_checker.numbers import balls
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, map_children, node, op
 

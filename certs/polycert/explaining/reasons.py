@@ -8,8 +8,8 @@ from polycert.explaining.facts import FACTS, METHODS
 from polycert.explaining.prose import Text, brief, count, is_short, joined, listed, number, say
 from polycert.explaining.slack import constant_of, floor_of, probability_of
 from polycert.explaining.traces import Trace
-from polycert_checker.arithmetic import exact
-from polycert_checker.tails.statement import read_comparison, read_statement
+from polycert_checker.numbers import exact
+from polycert_checker.rules.tails.statement import read_comparison, read_statement
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import MODELS, Bind, Name, Node, Op, walk
 

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import arb, fmpq
 
 from polycert.explaining import margins
-from polycert.explaining.companions import Companion, companion
 from polycert.explaining.prose import Real, Text, arb_of, equation, number, say
+from polycert.explaining.sharpness_claims import Companion, companion
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, cases
 from polycert.search import Unproved
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.formulas import negate
-from polycert_checker.norms import classical
-from polycert_checker.norms import statement as norms
-from polycert_checker.quantities.statement import read_bound
-from polycert_checker.sign import floors
-from polycert_checker.sign.statement import read, read_floor
-from polycert_checker.tails import statement as tails
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.approximation import lower_bounds
+from polycert_checker.rules.approximation.statement import read, read_floor
+from polycert_checker.rules.norms import classical
+from polycert_checker.rules.norms import statement as norms
+from polycert_checker.rules.quantities.statement import read_bound
+from polycert_checker.rules.tails import statement as tails
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import Bind, Node, Op, walk
 
@@ -61,8 +61,10 @@ def probability_of(trace: Trace) -> arb | None:
 def floor_of(trace: Trace) -> Real:
     distance = read_floor(trace.claim)
     if trace.rule == "oscillation":
-        return constants.enclose(floors.closed_form(distance), 80)
-    derive = floors.steps_floor if trace.rule == "orthogonal_steps" else floors.waves_floor
+        return constants.enclose(lower_bounds.closed_form(distance), 80)
+    derive = (
+        lower_bounds.steps_floor if trace.rule == "orthogonal_steps" else lower_bounds.waves_floor
+    )
     return derive(distance, trace.fields)
 
 
@@ -225,7 +227,7 @@ def _best_for_polynomials(claim: Bind) -> Slack | None:
         constant = norms.read_comparison(claim).constant
         best = extremal_of(claim).low
         return _best("the best constant", best, constant, "in floating point")
-    from polycert.provers.sign import results
+    from polycert.provers.approximation import results
 
     distance = results.problem(claim)
     degree = HIGH_DEGREE if distance.degree is None else distance.degree

@@ -1,7 +1,7 @@
 """A claim in words."""
 
 from polycert.explaining.prose import Text, is_short, joined, say
-from polycert_checker.arithmetic import exact
+from polycert_checker.numbers import exact
 from polycert_grammar.tree import INFINITY, MODELS, REALS, Bind, Name, Node, Op, op, walk
 
 RELATIONS = {

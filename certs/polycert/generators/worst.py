@@ -19,11 +19,11 @@ from polycert_checker.files import Check
 from polycert_checker.formulas import negate, normal_form
 from polycert_checker.kernel import Context
 from polycert_checker.limits import Limits, metered
-from polycert_checker.models.biased import read_biased
+from polycert_checker.rules.models.biased import read_biased
+from polycert_checker.rules.tails.events import Runs, complement
+from polycert_checker.rules.tails.laws import read_law
+from polycert_checker.rules.tails.statement import read_comparison, read_statement
 from polycert_checker.sources import Source, load
-from polycert_checker.tails.events import Runs, complement
-from polycert_checker.tails.laws import read_law
-from polycert_checker.tails.statement import read_comparison, read_statement
 from polycert_checker.verdicts import BadFile, Job, Verdict, finish
 from polycert_grammar.errors import shorten
 from polycert_grammar.limits import DEFAULT_LIMITS

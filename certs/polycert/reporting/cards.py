@@ -5,6 +5,7 @@ from functools import lru_cache
 from html import escape
 from itertools import pairwise
 
+from polycert.claim_spans import passages
 from polycert.explaining import words
 from polycert.explaining.prose import Math, Text
 from polycert.explaining.reasons import reasons
@@ -12,7 +13,6 @@ from polycert.explaining.slack import slack
 from polycert.explaining.subjects import File, Subject
 from polycert.explaining.writing import LONGEST_STATEMENT
 from polycert.latex import latex
-from polycert.passages import passages
 from polycert.reporting.mathml import mathml
 from polycert_grammar.errors import printable, shorten
 from polycert_grammar.tree import Bind, Node, Op

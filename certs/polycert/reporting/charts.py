@@ -7,7 +7,7 @@ from flint import arb, fmpq, fmpq_poly
 
 from polycert.explaining.prose import Real, Text
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls
+from polycert_checker.numbers import balls
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Node

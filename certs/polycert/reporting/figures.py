@@ -9,7 +9,7 @@ from polycert.explaining.traces import Trace, cases
 from polycert.reporting import inequalities, polynomials, tails
 from polycert.reporting.charts import Chart
 from polycert_checker.errors import Unsupported
-from polycert_checker.norms.statement import read_sides
+from polycert_checker.rules.norms.statement import read_sides
 from polycert_grammar.tree import Bind, Op
 
 MOST_TRIED = 4  # parts of a conjunction

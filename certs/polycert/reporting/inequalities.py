@@ -28,10 +28,10 @@ from polycert.reporting.charts import (
     level,
     name_of,
 )
-from polycert_checker import sets
-from polycert_checker.arithmetic import constants
+from polycert_checker.forms import sets
 from polycert_checker.formulas import negate
-from polycert_checker.quantities import statement
+from polycert_checker.numbers import constants
+from polycert_checker.rules.quantities import statement
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Op, children
 

@@ -11,9 +11,9 @@ from polycert.explaining.margins import rational_near, sampled, spread, window
 from polycert.explaining.prose import Real, Text, joined, number, say
 from polycert.explaining.slack import extremal_of, universal
 from polycert.explaining.traces import Trace
+from polycert.provers.approximation import results
+from polycert.provers.approximation.bounds import weight_of
 from polycert.provers.norms.extremal import Attained
-from polycert.provers.sign import results
-from polycert.provers.sign.bounds import weight_of
 from polycert.reporting.charts import (
     Chart,
     Kind,
@@ -26,11 +26,11 @@ from polycert.reporting.charts import (
     values_of,
 )
 from polycert.search import Unproved
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected
-from polycert_checker.norms.statement import Norm, X
-from polycert_checker.sign import floors
-from polycert_checker.sign.statement import Distance, read
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.approximation import lower_bounds
+from polycert_checker.rules.approximation.statement import Distance, read
+from polycert_checker.rules.norms.statement import Norm, X
 from polycert_grammar.tree import Bind
 
 DEGREES = (1, 3, 5, 9, 15, 21, 35, 51)
@@ -213,7 +213,7 @@ def _errors(claim: Bind, distance: Distance) -> Panel:
         )
     else:
         if weight_of(distance).power < 1:
-            floor = constants.enclose(floors.closed_form(distance._replace(degree=None)), 30)
+            floor = constants.enclose(lower_bounds.closed_form(distance._replace(degree=None)), 30)
             series.append(level("a floor", "grey", xs, floor))
         series.append(Series("the claim", "mark", "red", [fmpq(distance.degree)], [bound]))
     return Panel("degree", "error", series, widths="log" if degrees[0] else "linear")

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
-from polycert.explaining.companions import companion
 from polycert.explaining.margins import rational_near, spread
 from polycert.explaining.prose import Real
+from polycert.explaining.sharpness_claims import companion
 from polycert.explaining.slack import worst_case
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace
@@ -19,12 +19,12 @@ from polycert.provers.tails.reading import polynomial_of
 from polycert.reporting.charts import values_of
 from polycert.search import Unproved
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls
 from polycert_checker.errors import LimitReached
-from polycert_checker.models import biased, sums
-from polycert_checker.tails import events
-from polycert_checker.tails.events import Runs
-from polycert_checker.tails.statement import Bits, Comparison, read_comparison, read_statement
+from polycert_checker.numbers import balls
+from polycert_checker.rules.models import biased, sums
+from polycert_checker.rules.tails import events
+from polycert_checker.rules.tails.events import Runs
+from polycert_checker.rules.tails.statement import Bits, Comparison, read_comparison, read_statement
 from polycert_grammar.tree import MODELS, Bind, Node, Op, walk
 
 Curve = Callable[[Sequence[fmpq]], list[arb]]

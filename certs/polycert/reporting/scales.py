@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from polycert.explaining.prose import Real, number
 from polycert.reporting.charts import Spacing
-from polycert_checker.arithmetic import balls
+from polycert_checker.numbers import balls
 
 TICKS = 5
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -22,8 +22,8 @@ from polycert.reporting.sandwiches import (
     stretch,
 )
 from polycert.search import settle
-from polycert_checker import sets
-from polycert_checker.tails import events
+from polycert_checker.forms import sets
+from polycert_checker.rules.tails import events
 from polycert_grammar.tree import MODELS, Bind, Name, Node, Op, node, substitute, walk
 
 COLUMNS = 400

@@ -7,8 +7,8 @@ import pytest
 from flint import fmpq, fmpq_poly
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import roots
 from polycert_checker.errors import LimitReached
+from polycert_checker.numbers import roots
 
 X = fmpq_poly([0, 1])
 

@@ -9,8 +9,8 @@ from math import prod
 import pytest
 from flint import fmpz_poly
 
-from polycert_checker.algebra import table
 from polycert_checker.errors import Rejected
+from polycert_checker.rules.algebra import table
 from polycert_grammar.tree import op
 from support import check
 

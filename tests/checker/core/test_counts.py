@@ -2,8 +2,8 @@
 
 import pytest
 
-from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.numbers import constants
 from polycert_grammar.parser import parse_expression
 from support import filled
 

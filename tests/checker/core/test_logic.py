@@ -1,12 +1,13 @@
 import pytest
 
-from polycert_checker import logic, sets
 from polycert_checker.errors import Rejected, Undecided
 from polycert_checker.fields import Fields
 from polycert_checker.files import check_text
+from polycert_checker.forms import sets
 from polycert_checker.formulas import same_meaning
 from polycert_checker.kernel import Context
 from polycert_checker.limits import Limits, metered
+from polycert_checker.rules import logic
 from polycert_grammar.parser import parse_claim, parse_expression
 from polycert_grammar.tree import HOLE, Bind, Name, Step, bound_names, op
 from support import check

@@ -6,10 +6,10 @@ import mpmath
 import pytest
 from flint import fmpq, fmpq_poly
 
-from polycert_checker.arithmetic import balls, inverse
 from polycert_checker.errors import LimitReached, Rejected
-from polycert_checker.norms import bases, means
-from polycert_checker.norms.statement import read_comparison
+from polycert_checker.numbers import balls, matrix_inverse
+from polycert_checker.rules.norms import bases, means
+from polycert_checker.rules.norms.statement import read_comparison
 from polycert_grammar.parser import parse_claim
 from support import check, proof_of
 
@@ -247,18 +247,18 @@ def test_a_majorant_is_above_every_polynomial_of_norm_one(seed):
 
 def test_an_inverse_that_is_only_approximate_is_stretched_to_cover_the_error():
     with balls.precision(64):
-        [[entry]] = inverse.spanning_columns(inverse.Matrix([[balls.between(1, 3)]]))
+        [[entry]] = matrix_inverse.spanning_columns(matrix_inverse.Matrix([[balls.between(1, 3)]]))
         assert 1 <= entry < fmpq(101, 100)
         with pytest.raises(Rejected, match="not seen to determine"):
-            inverse.spanning_columns(inverse.Matrix([[balls.between(-1, 3)]]))
+            matrix_inverse.spanning_columns(matrix_inverse.Matrix([[balls.between(-1, 3)]]))
 
 
 @pytest.mark.parametrize("high", [2, 5, 6, 7, 11])
 def test_the_stretch_is_rounded_up(high):
     with balls.precision(64):
-        entries = inverse.Matrix([[balls.between(1, high)]])
+        entries = matrix_inverse.Matrix([[balls.between(1, high)]])
     with balls.precision(6):
-        assert inverse.spanning_columns(entries)[0][0] >= 1
+        assert matrix_inverse.spanning_columns(entries)[0][0] >= 1
 
 
 def test_irrational_ends_of_an_integral_are_rounded_inwards():

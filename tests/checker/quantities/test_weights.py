@@ -9,9 +9,10 @@ import pytest
 from flint import fmpq
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, weights
+from polycert_checker.enclosures import weight_moments
 from polycert_checker.errors import Rejected, Undecided
-from polycert_checker.quantities.weight import FLAT, split_weight
+from polycert_checker.forms.weights import FLAT, split_weight
+from polycert_checker.numbers import balls, constants
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import Name, minus, node, op
 
@@ -42,26 +43,26 @@ def moment(weight, low, high, k):
 
 @pytest.mark.parametrize("power", [fmpq(1, 2), fmpq(1), fmpq(3, 2), fmpq(2), fmpq(100, 51)])
 def test_moments_between_ends_in_any_order(power):
-    weight = weights.Weight(node(3), node(fmpq(3, 2)), fmpq(1, 3), power)
+    weight = weight_moments.Weight(node(3), node(fmpq(3, 2)), fmpq(1, 3), power)
     ends = [None, *map(fmpq, (-2, -1, 2, 1, -1)), weight.centre, fmpq(2), None]
     for bits in (8, 64):
         with balls.precision(bits):
-            rows = weights.moments(weight, ends, 3).tolist()
+            rows = weight_moments.moments(weight, ends, 3).tolist()
         for (low, high), row in zip(pairwise(ends), rows, strict=True):
             assert all(is_near(row[k], moment(weight, low, high, k)) for k in (0, 3))
 
 
 def test_an_end_that_may_be_on_either_side_of_the_centre_is_refused():
-    weight = weights.Weight(node(1), node(1), fmpq(0), fmpq(2))
+    weight = weight_moments.Weight(node(1), node(1), fmpq(0), fmpq(2))
     with pytest.raises(Undecided, match="cannot be told from the centre"):
-        weights.moments(weight, [balls.between(-1, 1), None], 1)
+        weight_moments.moments(weight, [balls.between(-1, 1), None], 1)
 
 
 def test_moments_that_do_not_exist_are_refused():
     with pytest.raises(Rejected, match="unbounded interval"):
-        weights.moments(FLAT, [fmpq(0), None], 1)
+        weight_moments.moments(FLAT, [fmpq(0), None], 1)
     with pytest.raises(Rejected, match="no finite enclosure"):
-        weights.moments(FLAT, [fmpq(0), fmpq(1), balls.ball(1) / balls.between(-1, 1)], 1)
+        weight_moments.moments(FLAT, [fmpq(0), fmpq(1), balls.ball(1) / balls.between(-1, 1)], 1)
 
 
 @pytest.mark.parametrize(
@@ -70,13 +71,13 @@ def test_moments_that_do_not_exist_are_refused():
 def test_integrals_near_zero(power, logs):
     rate, order = real(power) + 1, real(logs)
     value = mp.quad(lambda log: mp.exp(-rate * log) * log**order, [mp.log(4), 10, mp.inf])
-    assert is_near(weights.near_zero(power, logs, balls.ball(fmpq(1, 4))), value)
+    assert is_near(weight_moments.near_zero(power, logs, balls.ball(fmpq(1, 4))), value)
 
 
 @pytest.mark.parametrize(("power", "logs"), [(-1, -1), (-1, 0), (-2, -9)])
 def test_a_divergent_integral_near_zero_is_refused(power, logs):
     with pytest.raises(Undecided, match="not shown to converge"):
-        weights.near_zero(fmpq(power), fmpq(logs), balls.ball(fmpq(1, 4)))
+        weight_moments.near_zero(fmpq(power), fmpq(logs), balls.ball(fmpq(1, 4)))
 
 
 def spelling(rng, forms, leaf, depth):

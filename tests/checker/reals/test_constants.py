@@ -4,8 +4,8 @@ import pytest
 from flint import arb, fmpq
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, exact, symbols
 from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert_checker.numbers import balls, closed_forms, constants, exact
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import Bind, Name, node, op
 
@@ -91,4 +91,4 @@ def test_a_conjugate_that_is_zero_shows_nothing(side, is_zero):
 @pytest.mark.parametrize(("head", "x"), [("sqrt", "-pi"), ("log", "-pi"), ("log", "pi - pi")])
 def test_no_closed_form_takes_the_size_of_a_negative_number_for_it(head, x):
     with pytest.raises((Undecided, Undefined)):
-        symbols.apply(head, [constants.symbol(parse_expression(x))])
+        closed_forms.apply(head, [constants.symbol(parse_expression(x))])

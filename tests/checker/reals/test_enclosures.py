@@ -9,11 +9,12 @@ import pytest
 from flint import arb, fmpq
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, germs, intervals
-from polycert_checker.arithmetic.taylor import Taylor
-from polycert_checker.arithmetic.terms import Terms
+from polycert_checker.enclosures import asymptotics, intervals
+from polycert_checker.enclosures.taylor import Taylor
+from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import LimitReached, Rejected
-from polycert_checker.reals.judge import Judge
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.printer import show
 from polycert_grammar.tree import FUNCTIONS, Name, Number, minus, node, op, substitute
@@ -213,13 +214,13 @@ def test_expansions_at_an_end():
 
         with balls.precision(rng.choice(BITS), (order := rng.choice((0, 1, 3, 6))) + 2):
             at = None if anchor is None else terms.number(anchor)
-            near = germs.Germs(terms, at, end, arb(width), order)
+            near = asymptotics.Germs(terms, at, end, arb(width), order)
             term = terms.read(tree, {"x": terms.variable})
             germ = near.germ(Judge(terms, near, point(width / 2)).resolved(term))
             signs = near.signs(term)
         for t in (width * share for share in shares(rng)):
             with balls.precision(400):
-                found = sum((germs.ball(c) * scale_at(s, t) for s, c in germ.items()), arb(0))
+                found = sum((asymptotics.ball(c) * scale_at(s, t) for s, c in germ.items()), arb(0))
             yield point(t), found, found
             yield point(t), -intervals.INFINITE if -1 in signs else 0, intervals.INFINITE
             yield point(t), -intervals.INFINITE, intervals.INFINITE if 1 in signs else 0
@@ -231,10 +232,10 @@ def test_expansions_at_an_end():
 def test_the_series_for_large_arguments(text):
     tree, terms = parse_expression(text, "x"), Terms()
     with balls.precision(200, 22):
-        near = germs.Germs(terms, None, 1, arb(0.5), 20)
+        near = asymptotics.Germs(terms, None, 1, arb(0.5), 20)
         germ = near.germ(terms.read(tree, {"x": terms.variable}))
         for x in (2, 5, 11):
-            found = sum(germs.ball(c) * scale_at(s, fmpq(1, x)) for s, c in germ.items())
+            found = sum(asymptotics.ball(c) * scale_at(s, fmpq(1, x)) for s, c in germ.items())
             assert contains(found, found, truth(tree, fmpq(x)))
 
 

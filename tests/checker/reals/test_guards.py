@@ -4,9 +4,10 @@ import pytest
 from flint import arb, arb_series, ctx, fmpq
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, constants, exact, germs, taylor
-from polycert_checker.arithmetic.terms import Terms
+from polycert_checker.enclosures import asymptotics, taylor
+from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import LimitReached, Rejected, Undecided, Undefined
+from polycert_checker.numbers import balls, constants, exact
 from polycert_grammar.parser import parse_expression
 
 UNIT = arb(0, 1)
@@ -137,9 +138,9 @@ def test_functions_of_a_constant_series():
 
 def germ(text, anchor, width):
     terms = Terms()
-    near = germs.Germs(terms, None if anchor is None else terms.number(anchor), 1, width, 0)
+    near = asymptotics.Germs(terms, None if anchor is None else terms.number(anchor), 1, width, 0)
     found = near.germ(terms.read(parse_expression(text, "x"), {"x": terms.variable}))
-    return near.folded(found.items(), germs.UNIT)
+    return near.folded(found.items(), asymptotics.UNIT)
 
 
 @pytest.mark.parametrize("width", [0, 1])
@@ -181,7 +182,7 @@ def test_a_term_that_is_dropped_from_a_model_joins_its_error():
 
 def test_a_huge_order_is_refused_at_once():
     with pytest.raises(LimitReached):
-        germs.Germs(Terms(), None, 1, arb(0.5), 4000)
+        asymptotics.Germs(Terms(), None, 1, arb(0.5), 4000)
 
 
 def test_only_a_constant_has_a_value():
@@ -194,7 +195,7 @@ def test_a_cell_of_uncertain_width_counts_as_its_widest():
     gap = terms.read(parse_expression("2/5 - x", "x"), {"x": terms.variable})
     with balls.precision(64, 6):
         narrow, unsure = (
-            germs.Germs(terms, terms.number(0), -1, balls.between(fmpq(1, 5), top), 4).signs(
+            asymptotics.Germs(terms, terms.number(0), -1, balls.between(fmpq(1, 5), top), 4).signs(
                 gap, True
             )
             for top in (fmpq(1, 4), fmpq(3, 5))
@@ -208,5 +209,5 @@ def test_the_plain_ranges_of_such_a_cell_reach_its_farthest_end(anchor, point):
     terms = Terms()
     with balls.precision(64, 6):
         width = balls.between(fmpq(1, 5), fmpq(3, 5))
-        near = germs.Germs(terms, anchor and terms.number(anchor), 1, width, 4)
+        near = asymptotics.Germs(terms, anchor and terms.number(anchor), 1, width, 4)
         assert near._ranges.range(terms.variable).low <= point

@@ -7,10 +7,10 @@ from random import Random
 from flint import fmpq
 
 from polycert_checker import limits
-from polycert_checker.tails.binomial import binomial_probability
-from polycert_checker.tails.events import union
-from polycert_checker.tails.interpolant import Interpolant
-from polycert_checker.tails.statement import read_comparison
+from polycert_checker.rules.tails.binomial import binomial_probability
+from polycert_checker.rules.tails.events import union
+from polycert_checker.rules.tails.interpolant import Interpolant
+from polycert_checker.rules.tails.statement import read_comparison
 from polycert_grammar.parser import parse_claim
 
 

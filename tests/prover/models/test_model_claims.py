@@ -14,8 +14,8 @@ from polycert import search
 from polycert.certify import certify
 from polycert.provers.models import reading, simplex
 from polycert.search import Unproved
-from polycert_checker.models.biased import Biased
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.models.biased import Biased
+from polycert_checker.rules.tails.statement import Bits
 from polycert_grammar.parser import parse_claim
 from support import filled, holds
 

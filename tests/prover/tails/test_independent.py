@@ -12,7 +12,7 @@ from polycert.certify import certify
 from polycert.provers.tails import optimum
 from polycert.provers.tails.independent import estimate
 from polycert_checker.limits import Limits
-from polycert_checker.tails.events import union
+from polycert_checker.rules.tails.events import union
 from support import filled, holds
 
 

@@ -8,12 +8,12 @@ import pytest
 from flint import fmpq
 
 from polycert import search
+from polycert.provers.tails.fixed_point_interpolant import Sketch
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.reading import law_of, polynomial_of
-from polycert.provers.tails.sketch import Sketch
 from polycert_checker import limits
-from polycert_checker.tails.events import union
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.events import union
+from polycert_checker.rules.tails.statement import Bits
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.printer import decimal
 from support import holds

@@ -4,8 +4,8 @@ from math import log, log2, sqrt
 
 import pytest
 
+from polycert.best_value import guess_of
 from polycert.certify import certify
-from polycert.holes import guess_of
 from polycert.provers.tails.optimum import _largest
 from polycert.search import Unproved
 from polycert_grammar.parser import parse_claim

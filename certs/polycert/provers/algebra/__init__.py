@@ -9,15 +9,16 @@ from flint import fmpq, fmpz_poly
 
 from polycert import search
 from polycert.provers.algebra import points
-from polycert.provers.algebra.holes import guess
 from polycert.provers.algebra.shape import EASY_DEGREE, degree
+from polycert.provers.algebra.turning import guess
 from polycert.search import Finding, Unproved, step
-from polycert_checker import limits, sets
-from polycert_checker.algebra.fractions import Reader
-from polycert_checker.algebra.table import describe, tabulate
-from polycert_checker.arithmetic.roots import Bracket
+from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms import sets
 from polycert_checker.formulas import negate
+from polycert_checker.numbers.roots import Bracket
+from polycert_checker.rules.algebra.quotients import Reader
+from polycert_checker.rules.algebra.table import describe, tabulate
 from polycert_grammar.numerals import decimal, leading_digits
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Number, Step, node, substitute

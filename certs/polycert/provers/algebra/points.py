@@ -2,8 +2,8 @@
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from polycert_checker.arithmetic import roots
-from polycert_checker.arithmetic.roots import Bracket
+from polycert_checker.numbers import roots
+from polycert_checker.numbers.roots import Bracket
 from polycert_grammar.tree import Node, Number, node, op
 
 

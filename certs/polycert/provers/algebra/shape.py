@@ -1,7 +1,7 @@
 """Which claims can be decided exactly, and at what cost."""
 
-from polycert_checker.arithmetic import exact
 from polycert_checker.formulas import SIGNS
+from polycert_checker.numbers import exact
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names
 
 # Past this degree, cells are usually quicker than roots.

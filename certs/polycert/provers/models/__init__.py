@@ -1,6 +1,6 @@
 """Biased bits, unlike variables in [0, 1], weighted signs, and rates known only within a range."""
 
-from polycert.provers.models import closed, guesses, range_holes, ranges
+from polycert.provers.models import closed, range_turning, ranges, turning
 from polycert.search import Finding, Guess, NoValue, Unproved
 from polycert_grammar.tree import Node
 
@@ -16,7 +16,7 @@ def settle(claim: Node) -> Finding | None:
 def guess(claim: Node, digits: int) -> Guess | None:
     if not (closed.is_about_wider_model(claim) or ranges.has_parameter(claim)):
         return None
-    family = range_holes if ranges.has_parameter(claim) else guesses
+    family = range_turning if ranges.has_parameter(claim) else turning
     try:
         found: Guess | None = family.for_all(closed.as_forall(claim), digits)
     except NoValue:

@@ -13,14 +13,14 @@ from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
 from polycert.search import step
-from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context
-from polycert_checker.models.biased import Biased, diluted_claim, read_biased
-from polycert_checker.models.sandwiches import covered_event
-from polycert_checker.tails.binomial import total
-from polycert_checker.tails.events import Runs, contains, integer_runs
-from polycert_checker.tails.statement import Comparison
+from polycert_checker.numbers import constants
+from polycert_checker.rules.models.biased import Biased, diluted_claim, read_biased
+from polycert_checker.rules.models.sandwiches import covered_event
+from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.events import Runs, contains, integer_runs
+from polycert_checker.rules.tails.statement import Comparison
 from polycert_grammar.tree import Bind, Node, Step, node
 
 Law = dict[int, fmpq]

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from polycert.numerics.rounding import approximate
 from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import SMALL_BINOMIAL
-from polycert.rounding import approximate
-from polycert_checker.arithmetic import balls
-from polycert_checker.models.sandwiches import difference_at
-from polycert_checker.tails.events import Runs, affine
-from polycert_checker.tails.statement import FORM, Bits, Comparison
+from polycert_checker.numbers import balls
+from polycert_checker.rules.models.sandwiches import difference_at
+from polycert_checker.rules.tails.events import Runs, affine
+from polycert_checker.rules.tails.statement import FORM, Bits, Comparison
 from polycert_grammar.tree import HOLE, Name, Node, Step, replace
 
 BITS = 400  # to which an irrational number is known here

@@ -10,8 +10,8 @@ from polycert.provers.models.bounds import Ceiling, Floor
 from polycert.provers.tails.proofs import inequalities, split
 from polycert.search import Finding, Unproved, step
 from polycert_checker.formulas import negate
-from polycert_checker.models.sandwiches import is_enough
-from polycert_checker.tails.statement import Comparison, read_comparison
+from polycert_checker.rules.models.sandwiches import is_enough
+from polycert_checker.rules.tails.statement import Comparison, read_comparison
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (
     HOLE,

@@ -10,8 +10,8 @@ from flint import arb, arb_mat
 
 from polycert.provers.models.bases import Basis, parity_counts, parity_means, row_scales
 from polycert_checker import limits
-from polycert_checker.models.biased import Biased
-from polycert_checker.tails.events import Runs, contains
+from polycert_checker.rules.models.biased import Biased
+from polycert_checker.rules.tails.events import Runs, contains
 
 PIVOTS = 800
 CANDIDATES = 16  # of the rows that are most broken, among which the steepest is chosen

@@ -12,9 +12,9 @@ from math import isqrt
 from flint import fmpq, fmpq_poly
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import roots
-from polycert_checker.models.sums import Sum
-from polycert_checker.tails.binomial import vanishing
+from polycert_checker.numbers import roots
+from polycert_checker.rules.models.sums import Sum
+from polycert_checker.rules.tails.binomial import vanishing
 
 X = fmpq_poly([0, 1])
 SWEEPS = 30

@@ -12,18 +12,18 @@ from typing import TypeGuard
 from flint import fmpq
 
 from polycert import search
+from polycert.numerics.rounding import approximate
 from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, attained, nearest
 from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator, short_between
-from polycert.rounding import approximate
 from polycert.search import Finding, Unproved, step
-from polycert_checker import sets
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.models.ranges import FORM, Ranged, parts, read_ranged
-from polycert_checker.models.sandwiches import covered_event
-from polycert_checker.tails.binomial import total
-from polycert_checker.tails.events import integer_runs
-from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
+from polycert_checker.forms import sets
+from polycert_checker.rules.models.ranges import FORM, Ranged, parts, read_ranged
+from polycert_checker.rules.models.sandwiches import covered_event
+from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.events import integer_runs
+from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (
     MODELS,

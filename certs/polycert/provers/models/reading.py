@@ -5,13 +5,13 @@
 
 from flint import fmpq, fmpq_poly
 
+from polycert.numerics.rounding import approximate
 from polycert.provers.models.bounds import BITS
 from polycert.provers.tails import reading
-from polycert.rounding import approximate
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
-from polycert_checker.models import biased, sandwiches, sums
-from polycert_checker.tails.statement import read_comparison
+from polycert_checker.rules.models import biased, sandwiches, sums
+from polycert_checker.rules.tails.statement import read_comparison
 from polycert_grammar.tree import Bind, Node, Step, op, substitute
 
 

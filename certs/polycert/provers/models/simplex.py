@@ -26,9 +26,9 @@ from polycert.provers.models.dual import tightened
 from polycert.provers.tails.optimum import optimum
 from polycert.search import Unproved
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls, roots
-from polycert_checker.models.biased import Biased, krawtchouk
-from polycert_checker.tails.events import Runs, contains
+from polycert_checker.numbers import balls, roots
+from polycert_checker.rules.models.biased import Biased, krawtchouk
+from polycert_checker.rules.tails.events import Runs, contains
 
 # Up to this many points for each row, the pool is all of 0..n.
 WHOLE_POOL = 6

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from polycert.provers.models.bounds import nearest
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls
+from polycert_checker.numbers import balls
 
 Array: TypeAlias = NDArray[np.float64]
 ROUNDS = 25

@@ -9,20 +9,21 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from polycert import search
+from polycert.numerics.rounding import approximate
 from polycert.provers.models import sums
 from polycert.provers.models.bounds import BITS, nearest, rarity
 from polycert.provers.tails.optimum import optimum
-from polycert.rounding import approximate
 from polycert.search import step
-from polycert_checker import limits, sets
-from polycert_checker.arithmetic import balls, constants, exact
-from polycert_checker.arithmetic.exact import polynomial_node
+from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.models import ranges
-from polycert_checker.models.ranges import Ranged, half_lines, widened
-from polycert_checker.models.sandwiches import covered_event, least_height, nearest_ends
-from polycert_checker.tails.events import Runs, contains, integer_runs
-from polycert_checker.tails.statement import Bits
+from polycert_checker.forms import sets
+from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers.exact import polynomial_node
+from polycert_checker.rules.models import ranges
+from polycert_checker.rules.models.ranges import Ranged, half_lines, widened
+from polycert_checker.rules.models.sandwiches import covered_event, least_height, nearest_ends
+from polycert_checker.rules.tails.events import Runs, contains, integer_runs
+from polycert_checker.rules.tails.statement import Bits
 from polycert_grammar.tree import Name, Node, Op, Step, children, minus, node, op
 
 # How bad it is, at a value of the parameter, that the covered event has a given probability.

@@ -9,14 +9,14 @@ from math import isqrt
 from flint import fmpq, fmpq_poly
 
 from polycert import search
+from polycert.numerics.rounding import approximate
 from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained, rarity
 from polycert.provers.models.pairs import best_pairs
-from polycert.rounding import approximate
 from polycert.search import step
-from polycert_checker.arithmetic.exact import polynomial_node
 from polycert_checker.errors import Rejected
-from polycert_checker.models.sandwiches import Span, covered_event, nearest_ends
-from polycert_checker.models.sums import (
+from polycert_checker.numbers.exact import polynomial_node
+from polycert_checker.rules.models.sandwiches import Span, covered_event, nearest_ends
+from polycert_checker.rules.models.sums import (
     Sum,
     bits_claim,
     markov,
@@ -24,8 +24,8 @@ from polycert_checker.models.sums import (
     rounded_markov,
     support,
 )
-from polycert_checker.tails.events import complement, read_event
-from polycert_checker.tails.statement import Comparison, read_comparison, read_statement
+from polycert_checker.rules.tails.events import complement, read_event
+from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op, walk
 
 Candidate = tuple[fmpq_poly, list[fmpq]]  # a polynomial in S - mean, and its points of contact

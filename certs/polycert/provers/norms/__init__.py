@@ -8,10 +8,10 @@ from polycert import search
 from polycert.provers.norms import citing, deciding
 from polycert.provers.norms.refuting import refutation
 from polycert.search import Finding, Guess, NoValue, Unproved
-from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import negate
-from polycert_checker.norms.statement import read_comparison, read_sides
+from polycert_checker.numbers import exact
+from polycert_checker.rules.norms.statement import read_comparison, read_sides
 from polycert_grammar.tree import Bind, Node, Op, Step, children, free_names
 
 _WEAKER = {"<": "<=", ">": ">="}
@@ -64,14 +64,14 @@ def settle(claim: Node) -> Finding | None:
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    from polycert.provers.norms import holes
+    from polycert.provers.norms import turning
 
     if (universal := _universal(claim)) is None:
         return None
     if universal is claim:
-        return holes.guess(claim, digits)
+        return turning.guess(claim, digits)
     try:
-        found = holes.guess(universal, digits)
+        found = turning.guess(universal, digits)
     except NoValue:
         raise Unproved("the claim holds at every value, as no constant bounds every q") from None
     return None if found is None else found._replace(rising=not found.rising)

@@ -13,10 +13,10 @@ from flint import arb, arb_poly, fmpq, fmpq_poly
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal
 from polycert.provers.norms.problem import Problem
-from polycert.provers.norms.terrain import Span, Terrain, chebyshev_mesh, within
-from polycert_checker.arithmetic import balls
-from polycert_checker.norms import classical
-from polycert_checker.norms.sampling import frame_of
+from polycert.provers.norms.weight_mesh import Span, Terrain, chebyshev_mesh, within
+from polycert_checker.numbers import balls
+from polycert_checker.rules.norms import classical
+from polycert_checker.rules.norms.sampling import frame_of
 
 ROUGH = fmpq(1, 1000)
 _DEEP = 24  # halvings

@@ -8,17 +8,17 @@ from flint import arb, fmpq
 
 from polycert import search
 from polycert.provers.norms import cover, curves
-from polycert.provers.norms.terrain import chebyshev_mesh, kinks, span_of
+from polycert.provers.norms.weight_mesh import chebyshev_mesh, kinks, span_of
 from polycert.search import Finding, Unproved, step
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import canonical, negate
-from polycert_checker.norms import chains
-from polycert_checker.norms.domination import image, is_within
-from polycert_checker.norms.statement import Comparison, Line, Norm, X, simplest
-from polycert_checker.quantities.statement import ONE, split_constant
-from polycert_checker.tails import events
-from polycert_checker.tails import statement as tails
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.norms import chains
+from polycert_checker.rules.norms.domination import image, is_within
+from polycert_checker.rules.norms.statement import Comparison, Line, Norm, X, simplest
+from polycert_checker.rules.quantities.statement import ONE, split_constant
+from polycert_checker.rules.tails import events
+from polycert_checker.rules.tails import statement as tails
 from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op
 
 _LONGEST = 3

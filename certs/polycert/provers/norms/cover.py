@@ -11,13 +11,13 @@ from polycert import search
 from polycert.provers.norms import curves
 from polycert.provers.norms.cells import Cell, Middle, Settled, Witness, first_cells
 from polycert.provers.norms.problem import Problem
-from polycert.provers.norms.terrain import Span
+from polycert.provers.norms.weight_mesh import Span
 from polycert.search import step
-from polycert_checker.arithmetic import balls, exact
 from polycert_checker.errors import Rejected
-from polycert_checker.norms import bases, classical, domination, sampling
-from polycert_checker.norms.statement import Comparison, X
-from polycert_checker.quantities.statement import ONE
+from polycert_checker.numbers import balls, exact
+from polycert_checker.rules.norms import bases, classical, domination, sampling
+from polycert_checker.rules.norms.statement import Comparison, X
+from polycert_checker.rules.quantities.statement import ONE
 from polycert_grammar.tree import Step, node
 
 _MOST_SPLITS = 1200

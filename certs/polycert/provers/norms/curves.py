@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.numbers import balls, constants
 from polycert_grammar.tree import Name, Node, Op, free_names, node
 
 Curve = Callable[[fmpq], arb]

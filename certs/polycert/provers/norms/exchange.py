@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq
 
 from polycert.provers.norms import curves
-from polycert.provers.norms.terrain import Terrain, chebyshev_mesh, within
+from polycert.provers.norms.weight_mesh import Terrain, chebyshev_mesh, within
 
 _SWEEPS = 80
 

@@ -13,8 +13,8 @@ from flint import arb, arb_mat, arb_poly, fmpq
 
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal, midpoints
-from polycert.provers.norms.terrain import Terrain
-from polycert_checker.arithmetic import balls
+from polycert.provers.norms.weight_mesh import Terrain
+from polycert_checker.numbers import balls
 
 _SWEEPS = 100
 _NEWTON_STEPS = 60

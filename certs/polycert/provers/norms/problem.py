@@ -9,16 +9,17 @@ from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Exchange, Extremal, midpoints
-from polycert.provers.norms.floors import floors
 from polycert.provers.norms.medians import Medians
-from polycert.provers.norms.terrain import Span, Terrain, Unbounded, leja_points, span_of
+from polycert.provers.norms.weight_mesh import Span, Terrain, Unbounded, leja_points, span_of
+from polycert.provers.norms.weight_minorants import floors
 from polycert.search import Unproved
-from polycert_checker.arithmetic import balls, weights
+from polycert_checker.enclosures import weight_moments
 from polycert_checker.errors import Unsupported
-from polycert_checker.norms import bases, means
-from polycert_checker.norms.sampling import frame_of
-from polycert_checker.norms.statement import Comparison
-from polycert_checker.quantities.weight import FLAT
+from polycert_checker.forms.weights import FLAT
+from polycert_checker.numbers import balls
+from polycert_checker.rules.norms import bases, means
+from polycert_checker.rules.norms.sampling import frame_of
+from polycert_checker.rules.norms.statement import Comparison
 
 
 class NoConstant(Exception):
@@ -81,7 +82,7 @@ class Problem:
     def window(self) -> tuple[int, int]:
         return int(self.right[0].low), int(self.right[0].high)
 
-    def _parts(self) -> tuple[weights.Weight, list[means.Part]]:
+    def _parts(self) -> tuple[weight_moments.Weight, list[means.Part]]:
         with suppress(Unsupported):
             return means.closed_parts(self.comparison.right, self.bits)
         # Each digit more costs floors, and each floor a side claim.

@@ -5,7 +5,7 @@ from flint import fmpq_poly
 from polycert import search
 from polycert.search import step
 from polycert_checker.formulas import negate
-from polycert_checker.quantities.substitution import instantiate
+from polycert_checker.rules.quantities.substitution import instantiate
 from polycert_grammar.tree import Bind, Node, Op, Step, substitute
 
 

@@ -2,10 +2,10 @@
 
 from typing import TypeGuard
 
-from polycert.provers.quantities import comparisons, holes, polynomials
+from polycert.provers.quantities import comparisons, polynomials, turning
 from polycert.search import Finding, Guess, Unproved
 from polycert_checker.formulas import SIGNS
-from polycert_checker.quantities.statement import quantities
+from polycert_checker.rules.quantities.statement import quantities
 from polycert_grammar.tree import Bind, Node, Op
 
 
@@ -33,4 +33,4 @@ def settle(claim: Node) -> Finding | None:
 def guess(claim: Node, digits: int) -> Guess | None:
     if _is_over_polynomials(claim):
         return polynomials.guess(claim, digits)
-    return holes.guess(claim, digits) if _is_comparison(claim) else None
+    return turning.guess(claim, digits) if _is_comparison(claim) else None

@@ -8,11 +8,11 @@ from flint import fmpq
 from polycert.provers.algebra.points import rounded
 from polycert.provers.quantities.ranges import Side, near
 from polycert.search import Field
-from polycert_checker import sets
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected
-from polycert_checker.quantities.statement import INFINITIES
-from polycert_checker.quantities.suprema import limit
+from polycert_checker.forms import sets
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.quantities.statement import INFINITIES
+from polycert_checker.rules.quantities.suprema import limit
 from polycert_grammar.tree import INFINITY, MINUS_INFINITY, Bind, Node
 
 

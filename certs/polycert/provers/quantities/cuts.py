@@ -8,12 +8,12 @@ from itertools import pairwise
 from flint import fmpq
 
 from polycert.provers.algebra.points import narrowed, radical, simplest, size
-from polycert_checker.arithmetic import balls, constants, roots
-from polycert_checker.arithmetic.intervals import End, Ranges, is_finite
-from polycert_checker.arithmetic.roots import middle
-from polycert_checker.arithmetic.terms import PIECEWISE, Term
+from polycert_checker.enclosures.intervals import End, Ranges, is_finite
+from polycert_checker.enclosures.terms import PIECEWISE, Term
 from polycert_checker.errors import Rejected
-from polycert_checker.quantities.quadrature import Function, Mark, mark
+from polycert_checker.numbers import balls, constants, roots
+from polycert_checker.numbers.roots import middle
+from polycert_checker.rules.quantities.quadrature import Function, Mark, mark
 from polycert_grammar.tree import Node, node, op
 
 # Past so many splits, a point that has not been named yet has no short name.

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from polycert.provers.quantities import closed, quadrature, sums, suprema
+from polycert.provers.quantities import closed_integrals, quadrature, sums, suprema
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.quantities.statement import as_integral, on_line
-from polycert_checker.quantities.sums import is_binomial
+from polycert_checker.rules.quantities.statement import as_integral, on_line
+from polycert_checker.rules.quantities.sums import is_binomial
 from polycert_grammar.tree import Bind, Node
 
 # Accuracies in bits. Asking only for these lets a hole and its two proofs share one estimate.
@@ -24,7 +24,7 @@ def _special(quantity: Bind, bits: int) -> Estimate | None:
     with suppress(Unsupported):
         if quantity.head == "sup":
             return suprema.by_peaks(quantity, bits)
-        return closed.estimate(as_integral(quantity), bits)
+        return closed_integrals.estimate(as_integral(quantity), bits)
     return None
 
 
@@ -50,7 +50,7 @@ def exact_estimate(quantity: Bind, hint: Node | None) -> Estimate | None:
             return suprema.exact_estimate(line, estimate(quantity, USUAL), hint, USUAL)
         if is_binomial(line):
             return sums.exact_estimate(line)
-        return closed.exact_estimate(as_integral(line))
+        return closed_integrals.exact_estimate(as_integral(line))
     return None
 
 

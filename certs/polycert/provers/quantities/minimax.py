@@ -10,11 +10,11 @@ from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
 from polycert.provers.algebra.points import rounded
 from polycert.provers.quantities.ranges import near
-from polycert_checker import sets
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
-from polycert_checker.quantities.statement import is_constant, read_bound, split_constant
+from polycert_checker.forms import sets
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.quantities.statement import is_constant, read_bound, split_constant
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, node, op, replace
 
 MOST_DEGREE = 64

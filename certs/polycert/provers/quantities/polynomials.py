@@ -9,11 +9,11 @@ from polycert import search
 from polycert.provers.quantities import minimax
 from polycert.provers.quantities.ranges import near
 from polycert.search import Finding, Guess, Unproved, step
-from polycert_checker.arithmetic import balls
 from polycert_checker.errors import Rejected
 from polycert_checker.fields import as_integer
 from polycert_checker.formulas import negate, normal_form
-from polycert_checker.quantities.substitution import instantiate
+from polycert_checker.numbers import balls
+from polycert_checker.rules.quantities.substitution import instantiate
 from polycert_grammar.tree import HOLE, Bind, Node, Step, children, node, op, replace, walk
 
 ANY_DEGREE = 16

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from polycert.provers.quantities.cuts import Cutter, number
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved, step
-from polycert_checker.arithmetic import balls, constants
-from polycert_checker.arithmetic.intervals import Interval, is_finite
-from polycert_checker.arithmetic.roots import middle
+from polycert_checker.enclosures.intervals import Interval, is_finite
 from polycert_checker.errors import Undecided, Undefined
-from polycert_checker.quantities.quadrature import Cells, Function, Mark, mark, total
-from polycert_checker.quantities.statement import intervals
+from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.roots import middle
+from polycert_checker.rules.quantities.quadrature import Cells, Function, Mark, mark, total
+from polycert_checker.rules.quantities.statement import intervals
 from polycert_grammar.tree import Bind, Number, node, walk
 
 MOST_CELLS = {20: 1500, 52: 6000}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.search import Field
-from polycert_checker.arithmetic import balls, constants, exact
-from polycert_checker.quantities.statement import INFINITIES
+from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.rules.quantities.statement import INFINITIES
 from polycert_grammar.tree import Node, Step
 
 

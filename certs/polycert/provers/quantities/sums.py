@@ -4,10 +4,10 @@ from math import isqrt
 
 from polycert.provers.quantities.ranges import Estimate, near
 from polycert.search import step
-from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Undecided, Unsupported
-from polycert_checker.quantities import sums
-from polycert_checker.quantities.statement import as_integral
+from polycert_checker.numbers import exact
+from polycert_checker.rules.quantities import sums
+from polycert_checker.rules.quantities.statement import as_integral
 from polycert_grammar.tree import Bind, children
 
 

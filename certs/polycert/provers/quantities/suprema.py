@@ -10,12 +10,12 @@ from polycert.provers.algebra.points import rounded, simplest, size
 from polycert.provers.quantities.approaches import approach
 from polycert.provers.quantities.ranges import Estimate, Side, near, outward
 from polycert.search import Unproved, step
-from polycert_checker import sets
-from polycert_checker.arithmetic import balls, constants
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.quantities import suprema
-from polycert_checker.quantities.closed import read_cells
-from polycert_checker.quantities.suprema import everywhere
+from polycert_checker.forms import sets
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.quantities import suprema
+from polycert_checker.rules.quantities.closed_integrals import read_cells
+from polycert_checker.rules.quantities.suprema import everywhere
 from polycert_grammar.tree import (
     HOLE,
     INFINITY,

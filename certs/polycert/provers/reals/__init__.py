@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from polycert.search import Finding, Guess, step
-from polycert_checker import sets
 from polycert_checker.errors import Unsupported
+from polycert_checker.forms import sets
 from polycert_checker.formulas import SIGNS, negate
-from polycert_checker.reals.numbers import holds_at
+from polycert_checker.rules.reals.numbers import holds_at
 from polycert_grammar.tree import HOLE, Bind, Node, Op, walk
 
 
@@ -36,11 +36,11 @@ def settle(claim: Node) -> Finding | None:
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    from polycert.provers.reals import guesses
+    from polycert.provers.reals import turning
 
     if not isinstance(claim, Bind):
-        return guesses.of_comparison(claim, digits)
+        return turning.of_comparison(claim, digits)
     if (universal := _universal(claim)) is None:
         return None
-    find = guesses.at_end if HOLE in walk(claim.domain) else guesses.in_formula
+    find = turning.at_end if HOLE in walk(claim.domain) else turning.in_formula
     return find(claim, universal, digits)

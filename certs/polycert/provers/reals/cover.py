@@ -10,15 +10,15 @@ from flint import fmpq
 from polycert.provers.reals.cuts import Miss, Searching, log2
 from polycert.provers.reals.ends import Planner, holds
 from polycert.provers.reals.extremes import span
-from polycert.provers.reals.marks import BITS, Counterexample, Mark, Surveyor
 from polycert.provers.reals.sampling import exponent, relations
+from polycert.provers.reals.split_points import BITS, Counterexample, Mark, Surveyor
 from polycert.search import Field, Unproved, step
-from polycert_checker import sets
-from polycert_checker.arithmetic import balls
-from polycert_checker.arithmetic.terms import GAMMAS, Term
+from polycert_checker.enclosures.terms import GAMMAS, Term
 from polycert_checker.errors import Rejected, Undefined, Unsupported
-from polycert_checker.reals.cells import Cell, Statement
-from polycert_checker.reals.judge import Judge
+from polycert_checker.forms import sets
+from polycert_checker.numbers import balls
+from polycert_checker.rules.reals.cell_signs import Judge
+from polycert_checker.rules.reals.cells import Cell, Statement
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import Node, Number, Step
 

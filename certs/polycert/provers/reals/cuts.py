@@ -8,9 +8,9 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq
 
 from polycert.provers.reals.sampling import nearest
-from polycert_checker.arithmetic import balls
-from polycert_checker.arithmetic.taylor import Expansion, Taylor, bernstein
-from polycert_checker.arithmetic.terms import Term
+from polycert_checker.enclosures.taylor import Expansion, Taylor, bernstein
+from polycert_checker.enclosures.terms import Term
+from polycert_checker.numbers import balls
 
 _MAX_HALVINGS = 10
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from polycert.provers.reals.marks import BITS, approximate
 from polycert.provers.reals.sampling import Sample, exponent, nearest
-from polycert_checker import sets
-from polycert_checker.arithmetic import balls
-from polycert_checker.arithmetic.terms import Terms
+from polycert.provers.reals.split_points import BITS, approximate
+from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import Rejected
+from polycert_checker.forms import sets
+from polycert_checker.numbers import balls
 from polycert_grammar.tree import Node
 
 _APPROACH = (10, 12, 16, 20, 24, 32, 48, 64, 128, 256)

@@ -10,17 +10,17 @@ from polycert import search
 from polycert.provers.algebra.points import simplest
 from polycert.provers.reals.cover import cover
 from polycert.provers.reals.extremes import Landscape, grid, span
-from polycert.provers.reals.marks import Counterexample, approximate
 from polycert.provers.reals.sampling import roundest, scaled
+from polycert.provers.reals.split_points import Counterexample, approximate
 from polycert.provers.reals.sums import telescoped
 from polycert.search import Finding, Unproved, step
-from polycert_checker import sets
-from polycert_checker.arithmetic import exact
 from polycert_checker.errors import Rejected
+from polycert_checker.forms import sets
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
-from polycert_checker.reals import reductions
-from polycert_checker.reals.cells import Statement
+from polycert_checker.numbers import exact
+from polycert_checker.rules.reals import reductions
+from polycert_checker.rules.reals.cells import Statement
 from polycert_grammar.tree import (
     Bind,
     Node,

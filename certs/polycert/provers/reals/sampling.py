@@ -6,11 +6,11 @@ from functools import lru_cache
 from flint import arb, arb_poly, fmpq
 
 from polycert.provers.algebra.points import simplest
-from polycert_checker.arithmetic import balls, constants
-from polycert_checker.arithmetic.terms import Term
+from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import SIGNS
-from polycert_checker.reals.judge import Goal
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.reals.cell_signs import Goal
 from polycert_grammar.tree import Node, Number, op
 
 

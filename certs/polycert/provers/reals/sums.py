@@ -7,13 +7,13 @@ from flint import fmpq
 
 from polycert import search
 from polycert.provers.reals.cover import cover
-from polycert.provers.reals.marks import Counterexample
+from polycert.provers.reals.split_points import Counterexample
 from polycert.search import Unproved, step
-from polycert_checker.arithmetic import constants
 from polycert_checker.errors import Rejected
-from polycert_checker.reals.cells import Statement
-from polycert_checker.reals.numbers import holds_at
-from polycert_checker.reals.reductions import PartialSums, read_partial_sums
+from polycert_checker.numbers import constants
+from polycert_checker.rules.reals.cells import Statement
+from polycert_checker.rules.reals.numbers import holds_at
+from polycert_checker.rules.reals.reductions import PartialSums, read_partial_sums
 from polycert_grammar.tree import Bind, Name, Node, Number, Step, children, minus, op
 
 _SHORT = 64

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from flint import fmpq, fmpq_poly
 
-from polycert_checker.tails.binomial import Moments, binomial_moments, pay, total, vanishing
-from polycert_checker.tails.events import Runs, contains
+from polycert_checker.rules.tails.binomial import Moments, binomial_moments, pay, total, vanishing
+from polycert_checker.rules.tails.events import Runs, contains
 
 
 @lru_cache(maxsize=8)

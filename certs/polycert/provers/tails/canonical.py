@@ -9,7 +9,7 @@ from flint import fmpq
 
 from polycert.provers.tails.basis import Basis
 from polycert.provers.tails.quadrature import free_atoms
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.statement import Bits
 
 
 def _spread_pairs(atoms: list[fmpq], first: int, last: int) -> list[int]:

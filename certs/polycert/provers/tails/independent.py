@@ -3,8 +3,8 @@
 from flint import arb, fmpq
 
 from polycert_checker import limits
-from polycert_checker.arithmetic import balls
-from polycert_checker.tails.events import Runs, complement, contains
+from polycert_checker.numbers import balls
+from polycert_checker.rules.tails.events import Runs, complement, contains
 
 ESTIMATE_BITS = 128
 

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from flint import arb, arb_mat, fmpq
 
 from polycert.provers.tails.basis import Basis
-from polycert.provers.tails.sketch import Sketch
-from polycert_checker.arithmetic import balls
-from polycert_checker.tails.binomial import vanishing
-from polycert_checker.tails.statement import Bits
+from polycert.provers.tails.fixed_point_interpolant import Sketch
+from polycert_checker.numbers import balls
+from polycert_checker.rules.tails.binomial import vanishing
+from polycert_checker.rules.tails.statement import Bits
 
 SWEEPS = 8
 STEPS = 12

@@ -11,10 +11,10 @@ from polycert.provers.tails.canonical import canonical
 from polycert.provers.tails.simplex import maximise
 from polycert.provers.tails.two_tails import two_tailed
 from polycert_checker import limits
-from polycert_checker.tails.binomial import binomial_probability
-from polycert_checker.tails.events import Runs, complement
-from polycert_checker.tails.interpolant import Interpolant
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.binomial import binomial_probability
+from polycert_checker.rules.tails.events import Runs, complement
+from polycert_checker.rules.tails.interpolant import Interpolant
+from polycert_checker.rules.tails.statement import Bits
 
 
 def binomial_masses(n: int, p: fmpq) -> dict[int, fmpq]:

@@ -6,16 +6,16 @@ from typing import TypeGuard
 
 from flint import fmpq
 
+from polycert.numerics.rounding import approximate
 from polycert.provers.tails.independent import estimate, is_summable
 from polycert.provers.tails.optimum import Optimum, optimum
-from polycert.rounding import approximate
 from polycert.search import Finding, Unproved, step
 from polycert_checker import limits
-from polycert_checker.arithmetic import constants
 from polycert_checker.formulas import negate
-from polycert_checker.tails.binomial import total
-from polycert_checker.tails.events import contains
-from polycert_checker.tails.statement import Bits, Comparison, read_comparison, read_statement
+from polycert_checker.numbers import constants
+from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.events import contains
+from polycert_checker.rules.tails.statement import Bits, Comparison, read_comparison, read_statement
 from polycert_grammar.tree import Bind, Node, Op, Step, op
 
 # A large k is first tried at these orders, whose sandwiches are cheap and often enough.

@@ -3,12 +3,12 @@
 from flint import fmpq, fmpq_poly
 
 from polycert.provers.tails.optimum import binomial_masses
-from polycert_checker.arithmetic import exact
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
-from polycert_checker.tails.interpolant import Interpolant
-from polycert_checker.tails.laws import read_law, read_points
-from polycert_checker.tails.statement import read_comparison, read_statement
+from polycert_checker.numbers import exact
+from polycert_checker.rules.tails.interpolant import Interpolant
+from polycert_checker.rules.tails.laws import read_law, read_points
+from polycert_checker.rules.tails.statement import read_comparison, read_statement
 from polycert_grammar.tree import Node, Step
 
 

@@ -9,11 +9,11 @@ from bisect import bisect_left, bisect_right
 from math import isqrt
 
 from polycert.provers.tails.basis import Basis
+from polycert.provers.tails.fixed_point_interpolant import Sketch
 from polycert.provers.tails.newton import jump
-from polycert.provers.tails.sketch import Sketch
-from polycert_checker.tails.events import Runs, contains
-from polycert_checker.tails.interpolant import Interpolant
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.events import Runs, contains
+from polycert_checker.rules.tails.interpolant import Interpolant
+from polycert_checker.rules.tails.statement import Bits
 
 # On a finer grid than this, the pivots that are left cost less than Newton's method.
 WORTH_A_JUMP = 8

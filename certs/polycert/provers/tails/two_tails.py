@@ -15,7 +15,7 @@ from polycert.provers.tails.basis import Basis
 from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.newton import balanced
 from polycert.provers.tails.quadrature import Jacobi
-from polycert_checker.tails.statement import Bits
+from polycert_checker.rules.tails.statement import Bits
 
 
 def _atoms(bits: Bits, a: int, b: int, ends: set[int]) -> list[int] | None:

@@ -1,0 +1,210 @@
+"""The answer to one question, read from the verdicts on its certificate."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from flint import fmpq
+
+from polycert.api.exact import fraction, fraction_of
+from polycert.api.questions import textbook
+from polycert.api.questions.asking import EXACT, Ask, worst_name
+from polycert.api.questions.question import Question, Unknown, whole
+from polycert.api.results import Certificate, File, Result, Weights, companions
+from polycert.errors import LimitError, in_caller
+from polycert.numerics.rounding import approximate
+from polycert_checker.limits import Limits
+from polycert_checker.verdicts import Status, Verdict
+from polycert_grammar.parser import HEADER, parse_claim, parse_expression
+from polycert_grammar.printer import show
+from polycert_grammar.tree import HOLE, Node, walk
+
+if TYPE_CHECKING:
+    import sympy
+
+
+class Seed(NamedTuple):
+    bits: int
+    construction: str
+
+
+def certificate_text(verdicts: Sequence[Verdict]) -> str:
+    """The shares of several certificates, as one."""
+    shares = "".join(verdict.text for verdict in verdicts).split(f"{HEADER}\n")
+    return f"{HEADER}\n" + "".join(shares)
+
+
+class Answer:
+    """What `tail` found. It is true only if its claim is verified."""
+
+    def __init__(self, ask: Ask, verdicts: Sequence[Verdict]) -> None:
+        self.question: Question = ask.question
+        self.asked: Unknown | None = ask.question.unknown
+        self.limits, self._name = ask.limits, ask.name
+        # An extra that was not reached is left out, and does not spoil the answer.
+        kept = {v.name: v for v in verdicts if v.name == ask.name or v.status == "verified"}
+        self.exact_text: str | None = kept.pop(EXACT).value if EXACT in kept else None
+        self.verdicts, self._named = list(kept.values()), kept
+        self.status: Status = kept[ask.name].status
+        self.statement: str = kept[ask.name].statement
+        self.detail: str = kept[ask.name].detail
+        self._worst = ask.name if self.asked == "delta" else worst_name(ask.name)
+        self.certificate = Certificate(
+            File(certificate_text(self.verdicts), self.verdicts, ask.limits)
+        )
+
+    def __bool__(self) -> bool:
+        return self.status == "verified"
+
+    def require(self) -> Self:
+        """Raise NotVerified unless the claim is verified."""
+        self.certificate.require()
+        return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the certificate atomically."""
+        self.certificate.save(path)
+
+    @property
+    def value_text(self) -> str | None:
+        """The value that was asked for, as the certificate spells it."""
+        return self._named[self._name].value if self else None
+
+    @property
+    def worst_text(self) -> str | None:
+        verdict = self._named.get(self._worst)
+        return verdict.value if verdict and verdict.status == "verified" else None
+
+    @cached_property
+    def solved(self) -> Question:
+        """The question with its answer put in, if it has one."""
+        return (
+            self.question.filled(parse_expression(self.value_text))
+            if self.value_text
+            else self.question
+        )
+
+    def _fraction(self, number: Node | str | None) -> Fraction | None:
+        with in_caller(self.limits):
+            return fraction_of(number)
+
+    @property
+    def value(self) -> Fraction | None:
+        """The k, threshold or delta that was asked for."""
+        return self._fraction(self.value_text)
+
+    @property
+    def k(self) -> int | None:
+        return None if (k := self._fraction(self.solved.k)) is None else int(k)
+
+    @property
+    def threshold(self) -> Fraction | None:
+        if self.asked == "threshold":
+            return self.value
+        return None if self.question.shape == "event" else self._fraction(self.question.threshold)
+
+    @property
+    def delta(self) -> Fraction | None:
+        return self._fraction(self.solved.delta)
+
+    @property
+    def worst_case(self) -> Fraction | None:
+        """A bound on the probability at this k and threshold, rounded up."""
+        return self._fraction(self.worst_text)
+
+    @cached_property
+    def exact(self) -> Fraction | None:
+        """The largest probability at this k and threshold, where it is known exactly."""
+        return None if self.exact_text is None else fraction(fmpq(self.exact_text))
+
+    def _companion(self, name: str) -> Verdict | None:
+        return next(filter(None, map(self._named.get, companions(name))), None)
+
+    def _is_sharp(self, name: str) -> bool:
+        return companions(name)[0] in self._named
+
+    @property
+    def sharp(self) -> bool:
+        """Whether the certificate shows that no better value holds."""
+        is_least = self.asked in ("k", "delta") and self.value_text == "0"
+        return is_least or self._is_sharp(self._name)
+
+    @property
+    def is_worst_case_sharp(self) -> bool:
+        return self.worst_text == "0" or self._is_sharp(self._worst)
+
+    @cached_property
+    def refuted_text(self) -> str | None:
+        if (companion := self._companion(self._name)) is None:
+            return None
+        with in_caller(self.limits):
+            goal = parse_claim(f"not {show(self.question.claim())}", None, self.limits)
+            denial = parse_claim(companion.statement, None, self.limits)
+            pairs = zip(walk(goal), walk(denial), strict=False)
+            return next(show(value) for place, value in pairs if place == HOLE)
+
+    @property
+    def refuted_at(self) -> Fraction | None:
+        """The nearest value at which the certificate refutes the claim."""
+        return self._fraction(self.refuted_text)
+
+    def _result(self, name: str) -> Result:
+        return self.certificate[name if name in self._named else self._name]
+
+    @property
+    def law(self) -> Weights | None:
+        """The worst-case law of S at this k and threshold."""
+        return self._result(self._worst).law
+
+    @property
+    def counterexample(self) -> Weights | None:
+        """A law that breaks the claim: at `refuted_at`, or as it stands if it is refuted."""
+        breaking = self._named[self._name] if not self else self._companion(self._name)
+        return None if breaking is None else self.certificate[breaking.name].law
+
+    @property
+    def polynomial(self) -> "sympy.Expr | None":
+        """The sandwich: a polynomial in S of degree at most k, above the event's indicator."""
+        return self._result(self._name if self else self._worst).polynomial
+
+    @cached_property
+    def textbook(self) -> dict[str, Node | None]:
+        """They have no bearing on the answer, so one that is too large to compute is left out."""
+        with suppress(LimitError), in_caller(Limits()):
+            return textbook.comparisons(self.question)
+        return {}
+
+    @property
+    def comparisons(self) -> dict[str, Fraction | None]:
+        """What each textbook bound that applies answers, or None if nothing. Not certified."""
+        return {name: self._fraction(value) for name, value in self.textbook.items()}
+
+    @cached_property
+    def seed(self) -> Seed | None:
+        """The seed of `polycert sample` at this k, if it has a construction for the model."""
+        from polycert.generators.families import HALF, family_for
+
+        question, k = self.question, self.k
+        if not question.has_exact_worst_case or not k:
+            return None
+        with in_caller(self.limits):
+            n, p, bias = whole(question.n), approximate(question.rate), approximate(question.bias)
+        buckets = int(p.q) if question.model == "hashing" else None
+        try:
+            family = family_for(n, k, HALF if buckets else p, buckets, bias)
+        except ValueError:  # past the generators' limits
+            return None
+        return Seed((family.seeds() - 1).bit_length(), family.name)
+
+    def __repr__(self) -> str:
+        from polycert.api.questions import wording
+
+        return wording.account(self)
+
+    def _repr_markdown_(self) -> str:
+        from polycert.api.questions import wording
+
+        return wording.markdown(self)

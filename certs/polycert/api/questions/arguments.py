@@ -1,0 +1,226 @@
+"""From the arguments of `tail` or the flags of the command to questions, refusing what is amiss."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
+from itertools import product
+
+from flint import fmpq
+
+from polycert.api.questions import typed
+from polycert.api.questions.question import SHAPES, Model, Question, mean_of
+from polycert.errors import InputError, in_caller
+from polycert.numerics.rounding import approximate
+from polycert_checker.limits import Limits
+from polycert_checker.numbers import constants
+from polycert_grammar.errors import Malformed, shorten
+from polycert_grammar.parser import parse_claim
+from polycert_grammar.printer import show
+from polycert_grammar.tree import HOLE, INFINITY, Bind, Name, Node, Op, node, op, substitute, walk
+
+# The argument that chooses each model, and the others that go with it.
+MODELS: dict[str, tuple[Model, set[str]]] = {
+    "weighted_signs": ("weighted", {"union"}),
+    "buckets": ("hashing", {"n", "keys"}),
+    "mean": ("bounded", {"n", "union"}),
+    "bias": ("biased", {"n", "union"}),
+    "n": ("bits", {"p", "union"}),
+}
+NAMES = (*MODELS, "keys", "p", "union", "k", "delta", *SHAPES)
+NEAREST = {"threshold": "at_least", "load": "at_least", "capacity": "above", "mu": "mean"}
+HALF = Op("/", (node(1), node(2)))
+
+
+def _may_sweep(name: str, given: object) -> bool:
+    """For a rate, a pair and a range without a step say where an unknown value lies."""
+    if name in ("p", "mean"):
+        return ":" in given if isinstance(given, str) else not isinstance(given, tuple)
+    return name not in ("event", "weighted_signs")
+
+
+class Arguments:
+    """`spell` writes an argument's name as its user typed it."""
+
+    def __init__(
+        self, given: Mapping[str, object], limits: Limits, spell: Callable[[str], str] = str
+    ) -> None:
+        self.limits, self.spell = limits, spell
+        for name in given:
+            if name not in NAMES:
+                near = get_close_matches(NEAREST.get(name, name), NAMES, 1) or [
+                    "one of " + ", ".join(NAMES)
+                ]
+                raise InputError(f"there is no argument {name}; use {near[0]}")
+        self.given = {
+            name: value for name, value in given.items() if value is not None and value is not False
+        }
+        if not self.given.keys() & set(
+            SHAPES
+        ):  # None then asks for the threshold, as it does for k
+            self.given |= {name: "?" for name in SHAPES if name in given and name != "event"}
+        self.model = self._model()
+        self.shape = self._shape()
+        with in_caller(limits):
+            self._values = {
+                name: found
+                for name, value in self.given.items()
+                if _may_sweep(name, value) and (found := typed.values(spell(name), value))
+            }
+        if math.prod(map(len, self._values.values())) > typed.MOST_VALUES:
+            raise InputError(f"the sweep has over {typed.MOST_VALUES} rows; use longer steps")
+        self.swept = list(self._values)
+
+    def rows(self) -> list[tuple[Question, list[Node]]]:
+        """Each question, with its values of the swept arguments."""
+        with in_caller(self.limits):
+            return [
+                (row.question, [row.read[name] for name in self.swept]) for row in self._readings()
+            ]
+
+    def _readings(self) -> Iterator["_Reading"]:
+        for values in product(*self._values.values()):
+            yield _Reading(self, self.given | dict(zip(self.swept, values, strict=True)))
+
+    def _model(self) -> Model:
+        spell, given = self.spell, self.given
+        if "keys" in given and "buckets" not in given:
+            raise InputError(f"{spell('keys')} needs {spell('buckets')}")
+        if (chooser := next((name for name in MODELS if name in given), None)) is None:
+            raise InputError(
+                f"give the number of bits as {spell('n')}; or {spell('keys')} and "
+                f"{spell('buckets')}; or {spell('mean')}; or {spell('weighted_signs')}"
+            )
+        model, allowed = MODELS[chooser]
+        for name in given:
+            if name not in {chooser, *allowed, "k", "delta", *SHAPES}:
+                raise InputError(f"{spell(name)} does not go with {spell(chooser)}")
+        if model in ("hashing", "biased") and ("n" in given) == ("keys" in given):
+            count = "keys" if model == "hashing" else "n"
+            raise InputError(f"{spell(chooser)} needs one count, given as {spell(count)}")
+        return model
+
+    def _shape(self) -> str:
+        spell, shapes = self.spell, [name for name in SHAPES if name in self.given]
+        if not shapes and self.model == "hashing":
+            return "at_least"
+        if len(shapes) != 1:
+            listed = ", ".join(map(spell, shapes or SHAPES))
+            raise InputError(f"give {'only ' * bool(shapes)}one event, out of {listed}")
+        if (self.model, shapes[0]) in (("bounded", "signs"), ("weighted", "relative")):
+            raise InputError(f"{spell(shapes[0])} has no meaning here; use {spell('deviation')}")
+        return shapes[0]
+
+
+class _Reading:
+    """One value of each argument, read in the order in which one may use another."""
+
+    def __init__(self, arguments: Arguments, given: Mapping[str, object]) -> None:
+        self.given, self.spell = given, arguments.spell
+        self.read: dict[str, Node] = {}
+        self.names: dict[str, Node] = {}
+        model, shape = arguments.model, arguments.shape
+        n = self._count(model)
+        rate, between = self._rate(model, n)
+        bias = self._within("bias", 0, 1) if model == "biased" else node(0)
+        union = self._whole("union", 1) if "union" in given else self.read.get("buckets")
+        k = HOLE if self._is_asked("k") else self._whole("k", 0)
+        delta = HOLE if self._is_asked("delta") else self._delta()
+        self.names["mu"] = self.names["mean"] = mean_of(model, n, rate)
+        if shape == "event":
+            threshold = self._event()
+        else:
+            threshold = HOLE if self._is_asked(shape) else self._number(shape)
+        if [k, delta, *walk(threshold)].count(HOLE) > 1:
+            raise InputError(
+                f"give at least two of {self.spell('k')}, {self.spell('delta')} and the threshold "
+                f"in {self.spell(shape)}; the third is the answer"
+            )
+        self.question = Question(model, n, rate, between, bias, union, shape, k, threshold, delta)
+
+    def _is_asked(self, name: str) -> bool:
+        return isinstance(given := self.given.get(name, "?"), str) and given.strip() == "?"
+
+    def _number(self, name: str) -> Node:
+        if self._is_asked(name):
+            raise InputError(
+                f"{self.spell(name)} needs a value: only k, delta or the threshold can be asked for"
+            )
+        self.read[name] = typed.number(self.spell(name), self.given[name], self.names)
+        return self.read[name]
+
+    def _refusal(self, name: str, requirement: str, tree: Node) -> InputError:
+        return InputError(f"{self.spell(name)} must be {requirement}, not {shorten(show(tree))}")
+
+    def _whole(self, name: str, least: int) -> Node:
+        value = constants.rational(tree := self._number(name))
+        if value is None or value.q != 1 or value < least:
+            raise self._refusal(name, f"a whole number, at least {least}", tree)
+        return tree
+
+    def _within(self, name: str, low: int, high: int | None, tree: Node | None = None) -> Node:
+        value = constants.rational(tree := tree or self._number(name))
+        if value is None or value < low or (high is not None and value > high):
+            span = f"at least {low}" if high is None else f"from {low} to {high}"
+            raise self._refusal(name, f"a rational number, {span}", tree)
+        return tree
+
+    def _delta(self) -> Node:
+        if not 0 <= approximate(tree := self._number("delta")) <= 1:
+            raise self._refusal("delta", "a probability from 0 to 1, such as 2^-64", tree)
+        return tree
+
+    def _count(self, model: Model) -> Node:
+        name = "keys" if "keys" in self.given else "n"
+        given = self.given.get(name, "inf")
+        if isinstance(given, str | float) and str(given).strip().lower() in (
+            "inf",
+            "infinity",
+            "∞",
+        ):
+            if model not in ("bounded", "weighted"):
+                raise InputError(f"{self.spell(name)} can be inf only with {self.spell('mean')}")
+            self.read[name] = INFINITY
+            return INFINITY
+        self.names["n"] = self._whole(name, 1)
+        return self.names["n"]
+
+    def _rate(self, model: Model, n: Node) -> tuple[Node, Op | None]:
+        if model == "hashing":
+            return op("/", 1, self._whole("buckets", 1)), None
+        name = "mean" if model == "bounded" else "p"
+        if name not in self.given:
+            return node(0) if model == "weighted" else HALF, None
+        most = 1 if name == "p" else None if n == INFINITY else int(approximate(n).p)
+        ends = [
+            self._within(name, 0, most, typed.number(self.spell(name), end, self.names))
+            for end in typed.ends(self.spell(name), self.given[name])
+        ]
+        sizes: list[fmpq] = list(map(approximate, ends))
+        if sizes[0] > sizes[-1]:
+            raise InputError(f"the range for {self.spell(name)} is empty; give its low end first")
+        if sizes[0] == sizes[-1]:
+            self.read[name] = ends[0]
+            return ends[0], None
+        return Name("p" if name == "p" else "mu"), op("[]", *ends)
+
+    def _event(self) -> Node:
+        text, said = self.given["event"], self.spell("event")
+        if not isinstance(text, str):
+            raise InputError(f"{said} must be text, such as 'S >= 580 or S <= 400'")
+        binders = "".join(f"forall {name} in R: " for name in self.names)
+        try:
+            tree = parse_claim(f"{binders}forall S ~ weighted_signs(k = 0): P[{text}\n] <= 1")
+        except Malformed as error:
+            cause = str(error).partition(";")[0]
+            example = "write one about S, such as 'S <= 400 or S >= 580'"
+            raise InputError(
+                f"{said} {shorten(text)!r} is not an event: {cause}; {example}"
+            ) from None
+        for _ in range(len(self.names) + 1):
+            tree = tree.body if isinstance(tree, Bind) else HOLE
+        match tree:
+            case Op("<=", (Op("P", (event,)), _)):
+                for name, value in self.names.items():
+                    event = substitute(event, name, value)
+                return event
+        raise InputError(f"{said} must be only what stands inside P[...], such as 'S >= 580'")

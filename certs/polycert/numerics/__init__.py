@@ -1,0 +1,1 @@
+"""Numerical tools that the provers share. Nothing here is a proof."""

@@ -1,0 +1,281 @@
+"""Where a claim about one model turns, for a hole in its bound, its k, its bias or a threshold.
+
+There are two such places: past one the ceilings prove it, and past the other the floors refute it.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import count
+from math import isqrt
+
+from flint import arb, fmpq
+
+from polycert.best_value.grids import Integers, grid_of
+from polycert.numerics.rounding import approximate
+from polycert.provers.models import biased, closed
+from polycert.provers.models.bounds import (
+    BITS,
+    UNKNOWN,
+    allowance,
+    hole_line,
+    log_size,
+    nearest,
+    rarity,
+    turn,
+)
+from polycert.provers.models.closed import with_value
+from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
+from polycert.provers.tails.crossing import crossing
+from polycert.provers.tails.optimum import optimum
+from polycert.provers.tails.proofs import inequalities, split
+from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.models.biased import read_biased
+from polycert_checker.rules.models.sandwiches import is_enough
+from polycert_checker.rules.models.sums import read_closed, support
+from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.events import affine
+from polycert_checker.rules.tails.statement import FORM, Comparison, read_comparison
+from polycert_grammar.tree import HOLE, Bind, Node, Op, Operand, node, op, replace, walk
+
+Extreme = Callable[[Bind, Comparison], fmpq | None]
+LAST_ORDER = 4096
+COARSE = 256  # how much finer each search for a bracket's refuted end is than the one before
+FAR_STEPS = 12
+DOUBTFUL_ORDER = 16  # from here on, a search asks whether any k is enough
+
+
+def _margin(claim: Bind, extreme: Extreme, body: Node) -> int:
+    """Positive just if the body holds at this extreme; in size, log(allowed/extreme), scaled."""
+    if (joined := split(body)) is not None:
+        margins = [_margin(claim, extreme, part) for part in joined.args]
+        return min(margins) if joined.head == "and" else max(margins)
+    comparison = read_comparison(body, claim.variable)
+    value, size = extreme(claim, comparison) or fmpq(0), 2**80
+    if value > 0 and constants.sign(comparison.slope) and (allowed := allowance(comparison)) > 0:
+        size = log_size(allowed / value)
+    return size if is_enough(comparison, value) else -size
+
+
+def _margins(claim: Bind) -> tuple[Callable[[Operand], int], Callable[[Operand], int]]:
+    """By the value of the hole: positive if the claim is proved, and if it is not refuted."""
+
+    def margin(extreme: Extreme, value: Operand) -> int:
+        filled = with_value(claim, value)
+        return _margin(filled, extreme, filled.body)
+
+    return cache(partial(margin, closed.least_ceiling)), cache(
+        partial(margin, closed.greatest_floor)
+    )
+
+
+def _require_some_value(claim: Bind, best: Operand, hurried: bool) -> None:
+    """Raises NoValue if the claim is refuted at the value that favours it most."""
+    if found := closed.refutation(filled := with_value(claim, best), hurried):
+        raise NoValue(filled, Finding(False, found))
+
+
+def _rarity(claim: Bind) -> int:
+    """About log2(1/δ), for the least probability δ that the claim allows."""
+    return max(1, *(rarity(allowance(each)) for each in inequalities(claim.body, claim.variable)))
+
+
+def _order(claim: Bind, full: Node) -> Guess:
+    """An odd order adds little, so the search is over the even ones."""
+    proved, standing = _margins(claim)
+    n = constants.whole_number(full, "n", 0)
+    # Moments stop improving near order 2·log(1/δ), and other polynomials not long after.
+    last = min(n + 1, LAST_ORDER, 64 + 8 * _rarity(claim)) // 2
+    low, high, gain = -1, 0, 0
+    while proved(2 * high) <= 0:
+        if 2 * low < DOUBTFUL_ORDER <= 2 * high:
+            _require_some_value(claim, full, hurried=True)
+        earlier, gain = gain, proved(2 * high) - proved(2 * low) if high else 0
+        # Once a doubling of k gains less than the one before, all later ones add about as much.
+        if high >= last or (high >= 16 and gain <= earlier and 4 * gain < -proved(2 * high)):
+            _require_some_value(claim, full, hurried=False)
+            if n > LAST_ORDER or proved(n) <= 0:
+                raise Unproved(f"no k up to {2 * high} proves it, and larger ones gain too little")
+            low, high = high, (n + 1) // 2
+            break
+        stride = -proved(2 * high) * (high - low) // gain + 1 if gain > 0 else last
+        low, high = high, min(high + min(stride, max(high, 1)), last)
+    least = 2 * crossing(lambda half: proved(2 * half), low, high) + 2 if high else 0
+    least -= least > 0 and proved(least - 1) > 0
+    if least == 0 or standing(least - 1) <= 0:
+        return Guess(fmpq(least - 1), fmpq(least), rising=True)
+    refuted = None if standing(0) > 0 else fmpq(crossing(standing, 0, least - 1))
+    return Guess(refuted, fmpq(least), rising=True)
+
+
+def _rounded_down(value: fmpq, bits: int) -> fmpq:
+    whole = 2 ** (rarity(value) + bits)
+    return fmpq((value * whole).floor(), whole)
+
+
+def _by_power_law(shares: dict[fmpq, fmpq], low: fmpq, high: fmpq) -> fmpq:
+    """The bias whose share would be 1, by a secant in logarithms through the last two."""
+    with balls.precision(64):
+        *earlier, (x, y) = ((arb(b).log(), arb(share).log()) for b, share in shares.items())
+        power = (y - earlier[-1][1]) / (x - earlier[-1][0]) if earlier else arb(1) / 2
+        place, ends = (
+            x - y / power,
+            (arb(low if low > 0 else high**3 / 2**64).log(), arb(high).log()),
+        )
+        place = place if ends[0] < place < ends[1] else (ends[0] + ends[1]) / 2
+        return _rounded_down(balls.midpoint(place.exp()), 24)
+
+
+def _bias(claim: Bind, comparison: Comparison) -> Guess:
+    """The worst case is concave in the bias, and each sandwich is a tangent: Newton's method.
+
+    That is slow from afar, so the first steps are in logarithms, from a large and cheap bias.
+    """
+    model, _, _ = read_biased(with_value(claim, 0), "forall")
+    runs, allowed = biased.runs_of(model, comparison), allowance(comparison)
+    _require_some_value(claim, 0, hurried=True)
+    first = at_order(model, min(model.bits.k, FIRST_ORDER))
+    unbiased = optimum((model if model.bits.k <= LARGEST_ORDER else first).bits, runs).value
+    room, low, high = allowed - unbiased, fmpq(0), fmpq(1)
+    bias = _rounded_down(min(room, high) / 2, 24) if room > 0 else low
+    shares = {}  # of the room over the unbiased worst case, that each bias takes
+    for attempt in count():
+        exactly = solved(model._replace(bias=bias), runs)
+        best = exactly or solve(first._replace(bias=bias), runs)
+        constant, *rest = best.coefficients
+        if (slope := total([abs(each) for each in rest])) == 0:
+            if is_enough(comparison, constant):
+                raise Unproved("the claim holds for every bias, so none is largest")
+        else:
+            low = max(low, (allowed - constant) / slope)
+        if abs(low - bias) <= low / 2**200:
+            break
+        high, excess = bias if best.value >= allowed else high, best.value - unbiased
+        if attempt > FAR_STEPS or not (room > 0 < excess) or 8 * abs(excess - room) < room:
+            bias = _rounded_down(low, 208)
+        else:
+            shares[bias] = excess / room
+            bias = _by_power_law(shares, low, high)
+    return Guess(low, low if exactly else None, rising=False)
+
+
+def _bound(claim: Bind, body: Node) -> Guess | None:
+    """As a factor of the probability, the hole is taken to be positive."""
+    sample = with_value(Bind("forall", claim.variable, claim.domain, body), 1)
+    comparison = read_comparison(sample.body, claim.variable)
+    holed, upper = read_comparison(body, claim.variable), comparison.is_upper_bound()
+    ends, rising = [], False
+    for extreme in (closed.greatest_floor, closed.least_ceiling):
+        covered = extreme(sample, comparison)
+        line = None if covered is None else hole_line(holed, upper, covered)
+        slope, offset = (approximate(x, BITS) for x in line or (node(0), node(0)))
+        ends.append(-offset / slope if slope != 0 else None)
+        rising = (slope > 0) == (holed.relation in (">", ">="))
+    refuted, proved = ends
+    if proved is None:
+        return None
+    return Guess(refuted, proved, True) if rising else Guess(proved, refuted, False)
+
+
+def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
+    """The mean, and roughly how far from it a tail must start, by a normal's best moment."""
+    if closed.is_biased(claim):
+        (n, k, _), _ = read_biased(claim, "forall")[0]
+        mean, variance = fmpq(n, 2), fmpq(n, 4)
+    else:
+        model, mean, _ = read_closed(claim, "forall")
+        k, variance = model.k, fmpq([*model.central_moments(2)][2](mean / model.terms))
+    rare = _rarity(claim)
+    order = max(min(k // 2 * 2, 4 * rare // 3), 1)
+    return mean, fmpq(isqrt(int((variance * order * 2 ** (2 * rare // order) / 2).floor())) + 1)
+
+
+def _fastest_end(claim: Bind) -> tuple[fmpq, fmpq]:
+    """The slope and offset, in the hole, of the event's end that moves most."""
+    parts = walk(read_comparison(claim.body, claim.variable).event)
+    ends = [part.args[0] for part in parts if isinstance(part, Op) and part.head in (">=", ">")]
+    lines = [affine(replace(end, HOLE, UNKNOWN), UNKNOWN, UNKNOWN.id, FORM) for end in ends]
+    numbers = [(approximate(slope, BITS), approximate(offset, BITS)) for slope, offset in lines]
+    return max(numbers, key=lambda line: abs(line[0]), default=(fmpq(0), fmpq(0)))
+
+
+def _edges(claim: Bind) -> list[fmpq]:
+    """The values of the hole at which that end is the least or greatest value of a real S."""
+    if closed.is_biased(claim):
+        return []
+    (slope, offset), (model, mean, _) = _fastest_end(claim), read_closed(claim, "forall")
+    return [(edge - offset) / slope for edge in support(model, mean) if edge is not None]
+
+
+def _first_try(claim: Bind, digits: int) -> tuple[fmpq, fmpq] | None:
+    """A threshold near the answer, and a step of about its error towards where the claim holds."""
+    slope, offset = _fastest_end(claim)
+    if slope == 0:
+        return None
+    match claim.domain:
+        case Op("kwise_biased", (n, _, p, bias)):
+            if read_biased(with_value(claim, 1), "forall")[0].bits.k > 2 * FIRST_ORDER:
+                cheaper = op("kwise_biased", n, FIRST_ORDER, p, bias)
+                rough = _threshold(Bind("forall", claim.variable, cheaper, claim.body), digits)
+                if rough and (start := rough.high if rough.rising else rough.low) is not None:
+                    return start, (1 if rough.rising else -1) / abs(slope)
+    mean, deviation = _centre_and_deviation(with_value(claim, 1))
+    origin, reach, (proved, _) = (mean - offset) / slope, deviation / abs(slope), _margins(claim)
+    if (gain := proved(origin + reach) - proved(origin - reach)) == 0:
+        return None
+    reach *= 1 if gain > 0 else -1
+    return origin + reach, reach / 8
+
+
+def _threshold(claim: Bind, digits: int) -> Guess | None:
+    if (first := _first_try(claim, digits)) is None:
+        return None
+    (start, error), (proved, standing) = first, _margins(claim)
+    # Steps lead to where the claim holds. They are whole, or a few digits finer than the answer.
+    size = abs(error) if start == 0 else min(abs(start), 8 * abs(error))
+    unit = fmpq(10) ** ((size.p.bit_length() - size.q.bit_length()) * 3 // 10 - digits - 3)
+    unit = (fmpq(1) if isinstance(grid_of(claim, digits), Integers) else unit) * (
+        1 if error > 0 else -1
+    )
+    stride = int((error / unit).ceil())
+    # The bound jumps where the event leaves the values of S, which a search would be slow to find.
+    jumps = [int(nearest(x / unit).p) for x in _edges(claim) if abs(x - start) <= 16 * abs(error)]
+    places = (steps for jump in jumps for steps in (jump, jump - 1))
+    good = next((x for x in places if proved(x * unit) <= 0 < proved((x + 1) * unit)), None)
+    if good is None:
+        good = turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
+    if good is None:
+        return None
+    found = (_refuted(lambda steps: standing(steps * unit), good + 1, stride), good + 1)
+    refuted, holding = (None if steps is None else steps * unit for steps in found)
+    return Guess(refuted, holding, True) if unit > 0 else Guess(holding, refuted, False)
+
+
+def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | None:
+    """A step below `good` that is refuted: the nearest, unless the bracket is wide anyway."""
+    stride = max(stride // COARSE, 1)
+    back = turn(lambda far: standing(good + far * stride), 0, 1)
+    if back is not None and back >= -4 and stride > 1:
+        return _refuted(standing, good, stride)
+    return None if back is None else good + back * stride
+
+
+def for_all(claim: Bind, digits: int) -> Guess | None:
+    """None leaves a hole in n or the mean, or one that is not affine, to bisection."""
+    if isinstance(claim.domain, Op) and HOLE in walk(claim.domain):
+        given = closed.arguments(claim.domain)
+        if sum(part == HOLE for part in walk(claim)) > 1:
+            return None
+        if given["k"] == HOLE:
+            return _order(claim, closed.full_order(claim.domain))
+        if given.get("bias") == HOLE and split(claim.body) is None:
+            return _bias(claim, read_comparison(claim.body, claim.variable))
+        return None
+    body = claim.body
+    while (joined := split(body)) is not None:
+        if len(parts := [part for part in joined.args if HOLE in walk(part)]) != 1:
+            return None
+        [body] = parts
+    if any(isinstance(part, Op) and part.head == "P" and HOLE in walk(part) for part in walk(body)):
+        return _threshold(Bind("forall", claim.variable, claim.domain, body), digits)
+    return _bound(claim, body)

@@ -1,0 +1,152 @@
+"""The value of a `?` in a comparison: the constant, or a real number such as the end of a set."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from flint import arb, fmpq
+
+from polycert.best_value.grids import Decimals, Integers, grid_of
+from polycert.provers.norms import cover, curves, deciding
+from polycert.provers.norms.problem import NoConstant
+from polycert.provers.quantities.polynomials import exhibit
+from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert_checker.errors import Rejected
+from polycert_checker.formulas import negate
+from polycert_checker.numbers import balls
+from polycert_checker.rules.norms.statement import Comparison, Q, read_comparison, read_sides
+from polycert_checker.rules.quantities.statement import ONE, product
+from polycert_grammar.tree import HOLE, INFINITY, Bind, Node, node, op, replace, walk
+
+# The logarithm of the constant over the best one, at a value of the hole; None if it has no sense.
+Slack = Callable[[fmpq], arb | None]
+
+
+def best_constant(comparison: Comparison, digits: int) -> tuple[arb, arb]:
+    """The comparison can be refuted below the first constant, and proved above the second."""
+    if comparison.left.order < comparison.right.order:
+        raise NoConstant(None, infinite=False)
+    if deciding.is_in_reach(comparison):
+        found = cover.explore(comparison, deciding.accuracy_for(digits), fmpq(1, 20 * 10**digits))
+        if found.problem.floors and digits > 3:
+            found = cover.explore(comparison, 112, fmpq(1, 20 * 10**digits))
+        room = 1 + 4 * found.problem.tolerance
+        return (found.lower / room).mid(), (found.upper * room).mid()
+    lower = cover.explore(comparison._replace(degree=16), 48, fmpq(1, 10**6)).lower
+    known = deciding.classical_bound(comparison)
+    return lower, arb.pos_inf() if known is None else curves.number(known[1])
+
+
+def _turning_point(slack: Slack, digits: int) -> tuple[fmpq, fmpq, bool] | None:
+    """Values on both sides of the zero of a monotone function, and whether it rises."""
+    seen: dict[bool, list[tuple[fmpq, arb]]] = {True: [], False: []}
+    for value in Decimals(digits).probes():
+        if (found := slack(value)) is not None:
+            seen[found > 0].append((value, found))
+        if all(seen.values()):
+            break
+    else:
+        return None
+    rising = seen[True][0][0] > seen[False][0][0]
+    ends, moved = [max(seen[not rising]), min(seen[rising])], None
+    while True:
+        (low, below), (high, above) = ends
+        size, fine = max(-low, high), max(-low, high) / 10 ** (digits + 2)
+        if high - low <= 4 * fine or size < fmpq(1, 10**400):
+            return low, high, rising
+        if low > 0 and high > 4 * low:
+            value = low * 2 ** ((high / low).floor().bit_length() // 2)
+        elif (share := below / (below - above)).is_finite() and low * high > 0:
+            value = curves.nearest(low + (high - low) * share, fine)
+            value = min(max(value, low + fine), high - fine)
+        else:
+            value = curves.halfway(low, high) if low != 0 else high * min(high, fmpq(1, 2))
+        if (found := slack(value)) is None:
+            return None
+        side = int((found > 0) == rising)
+        if side == moved:  # the Illinois rule, so that both ends close in
+            ends[1 - side] = ends[1 - side][0], ends[1 - side][1] / 2
+        ends[side], moved = (value, found), side
+
+
+def _no_value(comparison: Comparison, reason: NoConstant) -> NoValue:
+    """Any constant would make this claim true, so its refutation covers them all."""
+    left, right = comparison.left.node(), comparison.right.node()
+    needed = op("or", op("<=", left, 0), op(">", right, 0))
+    if reason.infinite:
+        needed = op("or", op("<", left, INFINITY), op(">=", right, INFINITY))
+    space = op("poly") if comparison.degree is None else op("poly", comparison.degree)
+    claim, poly = Bind("forall", Q.id, space, needed), deciding.without_constant(comparison, reason)
+    return NoValue(claim, Finding(False, exhibit(negate(claim), poly)))
+
+
+def _guess_constant(comparison: Comparison, digits: int) -> Guess | None:
+    try:
+        bounds = best_constant(comparison, digits)
+    except NoConstant as reason:
+        raise _no_value(comparison, reason) from None
+    if not bounds[1].is_finite():
+        raise Unproved("no finite constant was found; the best one is sought only at lower degrees")
+    ends = []
+    for bound in bounds:
+
+        def slack(value: fmpq, bound: arb = bound) -> arb | None:
+            with suppress(Rejected):
+                constant = curves.number(replace(comparison.constant, HOLE, node(value)))
+                return (constant / bound).log().mid() if constant > 0 else arb.neg_inf()
+            return None
+
+        if comparison.constant == HOLE:
+            ends.append((balls.midpoint(bound), balls.midpoint(bound), True))
+        elif (found := _turning_point(slack, digits)) is None:
+            return None
+        else:
+            ends.append(found)
+    return Guess(min(each[0] for each in ends), max(each[1] for each in ends), ends[0][2])
+
+
+def _guess_degree(claim: Node) -> Guess | None:
+    """The claim can only get harder as the degree grows."""
+
+    def verdict(degree: int) -> bool | None:
+        return deciding.numerically(read_comparison(replace(claim, HOLE, node(degree))))
+
+    if not verdict(low := 0):
+        return None
+    reach = deciding.REACH[read_comparison(replace(claim, HOLE, ONE)).right.kind]
+    while verdict(high := reach if low < reach <= 2 * low else 2 * low + 1):
+        if (low := high) > 2**64:
+            return None
+    if low == reach and not verdict(low + 1):
+        high = low + 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if verdict(middle) else (low, middle)
+    refutable = verdict(high) is False or high <= reach
+    return Guess(fmpq(low), fmpq(high) if refutable else None, rising=False)
+
+
+def guess(claim: Bind, digits: int) -> Guess | None:
+    """For `forall`. The end of a range of integers is left to bisection, which is short."""
+    if claim.domain == op("poly", HOLE):
+        return _guess_degree(claim)
+    with balls.precision(4 * digits + 64):
+        with suppress(Rejected):
+            degree, divisors, left, factors, right = read_sides(claim)
+            if HOLE not in [*walk(left.node()), *walk(right.node())]:
+                constant = product(*factors, *(op("/", 1, each) for each in divisors))
+                return _guess_constant(Comparison(degree, left, constant, right), digits)
+        if isinstance(grid_of(claim, digits), Integers):
+            return None
+
+        def slack(value: fmpq) -> arb | None:
+            with suppress(Rejected, Unproved, NoConstant):
+                comparison = read_comparison(replace(claim, HOLE, node(value)))
+                for wanted in (1, digits):  # far from the turning point, one digit will do
+                    upper = best_constant(comparison._replace(constant=ONE), wanted)[1]
+                    if abs(room := (curves.number(comparison.constant) / upper).log()) > 0.1:
+                        break
+                return room.mid()
+            return None
+
+        found = _turning_point(slack, digits)
+        return None if found is None else Guess(*found)

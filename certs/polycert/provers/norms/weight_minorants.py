@@ -1,0 +1,55 @@
+"""Polynomials just below a weight that has no closed-form moments."""
+
+from flint import arb, arb_poly, fmpq, fmpq_poly
+
+from polycert.provers.norms import curves
+from polycert.provers.norms.weight_mesh import Terrain, chebyshev_mesh
+from polycert.search import Unproved
+from polycert_checker.rules.norms.means import Part
+
+_DEGREE = 14
+_MOST_PARTS = 400
+
+
+def _fit(weight: curves.Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
+    """A polynomial that is below the weight by about `loss` of it, if interpolation finds one."""
+    mesh, middle = chebyshev_mesh(low, high, 2 * _DEGREE + 2), curves.halfway(low, high)
+    values = [weight(x) for x in mesh]
+    if not (least := min(values)) > 0:
+        return None
+    offsets = [arb(x - middle) for x in mesh]
+    wanted = [value * (1 - loss) for value in values[1::2]]
+    poly = arb_poly.interpolate(offsets[1::2], wanted, algorithm="newton")
+    for offset, value in zip(offsets[::2], values[::2], strict=True):
+        if not abs(poly(offset) / value - 1 + loss) < loss / 4:
+            return None
+    within = least * loss / (8 * _DEGREE)
+    rounded = [curves.nearest(c, within / (high - low) ** k) for k, c in enumerate(poly.coeffs())]
+    return fmpq_poly(rounded)(fmpq_poly([-middle, 1]))
+
+
+def floors(terrains: list[Terrain], degree: int, loss: fmpq) -> list[Part]:
+    """Parts in order, which leave out only stretches that are negligible at this degree."""
+    parts: list[Part] = []
+    for terrain in sorted(terrains, key=lambda each: each.low):
+
+        def importance(x: fmpq, terrain: Terrain = terrain) -> arb:
+            return terrain.weight(x) * arb(abs(x - terrain.mode) + 1) ** degree
+
+        plain, far = (curves.area(f, terrain.fine, False) for f in (terrain.weight, importance))
+        marks = sorted({terrain.low, terrain.high, *terrain.kinks}, reverse=True)
+        pending = list(zip(marks[1:], marks, strict=False))
+        while pending:
+            low, high = pending.pop()
+            mesh = sorted({*chebyshev_mesh(low, high, 4), min(max(terrain.mode, low), high)})
+            near, distant = (max(map(f, mesh)) * (high - low) for f in (terrain.weight, importance))
+            if near < plain * loss / 100 and distant < far * loss / 100:
+                continue
+            if (poly := _fit(terrain.weight, low, high, loss)) is None:
+                middle = curves.halfway(low, high)
+                pending += [(middle, high), (low, middle)]
+            else:
+                parts.append(Part(low, high, poly))
+            if len(parts) + len(pending) > _MOST_PARTS:
+                raise Unproved("the weight of the right-hand integral is too rough to sample")
+    return parts

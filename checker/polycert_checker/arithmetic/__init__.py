@@ -1,1 +1,0 @@
-"""Exact and ball arithmetic. No other part of the checker calls Arb."""

@@ -1,0 +1,177 @@
+"""Plain interval arithmetic, which knows exact ranges such as |cos| <= 1.
+
+An end is a rational, a ball around a true bound, or infinite where there is no bound.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import NamedTuple, TypeAlias
+
+from flint import arb, fmpq
+
+from polycert_checker.enclosures.terms import Term
+from polycert_checker.errors import Undecided
+from polycert_checker.numbers import balls, constants
+
+End: TypeAlias = fmpq | arb
+INFINITE = arb.pos_inf()
+_ZERO, _ONE = fmpq(0), fmpq(1)
+_INCREASING = ("exp", "log", "log2", "sqrt", "asin", "atan", "sinh", "tanh", "erf")
+_STEPS = ("sgn", "floor", "ceil")
+_GROWING = ("gamma", "lgamma", "factorial")  # from 2 on
+_DECREASING = ("acos", "erfc")
+
+
+class Interval(NamedTuple):
+    low: End
+    high: End
+
+    def signs(self) -> set[int]:
+        ruled_out = {-1: self.low >= 0, 0: self.low > 0 or self.high < 0, 1: self.high <= 0}
+        return {sign for sign, is_out in ruled_out.items() if not is_out}
+
+    def ball(self) -> arb:
+        return balls.finite(balls.between(*self))
+
+
+_RANGES = {
+    **dict.fromkeys(("sin", "cos", "tanh", "erf", "sgn"), Interval(-_ONE, _ONE)),
+    **dict.fromkeys(("exp", "sqrt", "acos"), Interval(_ZERO, INFINITE)),
+    "atan": Interval(fmpq(-355, 226), fmpq(355, 226)),
+    "erfc": Interval(_ZERO, fmpq(2)),
+}
+_DOMAINS: dict[str, Callable[[Interval], bool]] = {
+    **dict.fromkeys(("log", "log2"), lambda x: x.low > 0),
+    **dict.fromkeys(("asin", "acos"), lambda x: x.low >= -1 and x.high <= 1),
+    "sqrt": lambda x: x.low >= 0,
+}
+_WHOLE = Interval(-INFINITE, INFINITE)
+
+
+def is_finite(end: End) -> bool:
+    return isinstance(end, fmpq) or end.is_finite()
+
+
+def around(ball: arb) -> Interval:
+    return Interval(balls.finite(ball).lower(), ball.upper())
+
+
+def _least(first: End, second: End) -> End:
+    if first <= second or second <= first:
+        return first if first <= second else second
+    if is_finite(first) and is_finite(second):
+        return balls.ball(first).min(balls.ball(second))
+    return arb.nan()
+
+
+def _greatest(first: End, second: End) -> End:
+    return -_least(-first, -second)
+
+
+def _times(first: End, second: End) -> End:
+    if first == 0 or second == 0:
+        return _ZERO
+    if is_finite(first) and is_finite(second):
+        return first * second
+    sides = [1 if end > 0 else -1 if end < 0 else 0 for end in (first, second)]
+    return INFINITE * (sides[0] * sides[1]) if all(sides) else arb.nan()
+
+
+def _tidy(end: End, no_bound: End) -> End:
+    if isinstance(end, fmpq):
+        return end if end.height_bits() < 4096 + balls.bits() else arb(end)
+    return end if end.is_finite() else no_bound
+
+
+def apply(head: str, arguments: Sequence[Interval]) -> Interval:
+    """One operation of the language. It returns only if it is defined all over its arguments."""
+    balls.spend(100 * len(arguments))
+    if head in ("+", "*", "min", "max") and len(arguments) != 2:
+        return reduce(lambda x, y: apply(head, [x, y]), arguments)
+    low, high = _apply(head, arguments[0], arguments[-1])
+    least, most = _RANGES.get(head, _WHOLE)
+    return Interval(_greatest(_tidy(low, least), least), _least(_tidy(high, most), most))
+
+
+def _apply(head: str, x: Interval, y: Interval) -> tuple[End, End]:
+    match head:
+        case "+":
+            return x.low + y.low, x.high + y.high
+        case "neg":
+            return -x.high, -x.low
+        case "*":
+            corners = [_times(a, b) for a in x for b in y]
+            return reduce(_least, corners), reduce(_greatest, corners)
+        case "/" if 0 not in y.signs():
+            low, high = (1 / end if is_finite(end) else _ZERO for end in (y.high, y.low))
+            return apply("*", [x, Interval(low, high)])
+        case "min" | "max":
+            choose = _least if head == "min" else _greatest
+            return choose(x.low, y.low), choose(x.high, y.high)
+        case "abs":
+            return _greatest(_greatest(x.low, -x.high), _ZERO), _greatest(-x.low, x.high)
+        case "^":
+            return _power(x, y)
+        case "cosh":
+            low, high = apply("abs", [x])
+            return _at(head, low), _at(head, high)
+        case "sin" | "cos" if not x.high - x.low < 7:
+            return _RANGES[head]
+        case "lgamma" if 0 < x.low < 2 and x.high - x.low > fmpq(1, 4):
+            return fmpq(-1, 8), _greatest(_at(head, x.low), _at(head, x.high))
+        case "binomial" if y.low >= 0 and x.low >= y.high:
+            rest = apply("+", [x, apply("neg", [y])])
+            top, *below = (apply("lgamma", [Interval(a + 1, b + 1)]) for a, b in (x, y, rest))
+            return apply("exp", [apply("+", [top, apply("neg", [apply("+", below)])])])
+    if head in _DOMAINS and not _DOMAINS[head](x):
+        raise Undecided(f"{head} may be undefined")
+    if head in _INCREASING or head in _STEPS or (head in _GROWING and x.low >= 2):
+        return _at(head, x.low), _at(head, x.high)
+    if head in _DECREASING:
+        return _at(head, x.high), _at(head, x.low)
+    return around(balls.apply(head, [x.ball(), y.ball()]))
+
+
+def _at(head: str, *ends: End) -> End:
+    """The value at the ends of a monotone function that is defined there, or no bound."""
+    try:
+        return constants.apply(head, list(ends)) if all(map(is_finite, ends)) else INFINITE
+    except Undecided:
+        return INFINITE
+
+
+def _power(base: Interval, exponent: Interval) -> tuple[End, End]:
+    power = exponent.low
+    if isinstance(power, fmpq) and power == exponent.high and power.q == 1:
+        if power < 0:
+            positive = apply("^", [base, Interval(-power, -power)])
+            return apply("/", [Interval(_ONE, _ONE), positive])
+        base = base if power.p % 2 == 1 else apply("abs", [base])
+        return _at("^", base.low, power), _at("^", base.high, power)
+    if base.low >= 0 and exponent.low > 0 and (base.low == 0 or power == exponent.high):
+        highs = [_at("^", base.high, end) for end in exponent]
+        return _at("^", base.low, power), reduce(_greatest, highs)
+    return apply("exp", [apply("*", [exponent, apply("log", [base])])])
+
+
+class Ranges:
+    """The range of each term while the variable is in one closed interval."""
+
+    def __init__(self, low: End, high: End) -> None:
+        self._variable = Interval(low, high)
+        self._known: dict[Term, Interval] = {}
+
+    def range(self, term: Term) -> Interval:
+        if term not in self._known:
+            if term.head in ("variable", "error"):
+                return self._variable if term.head == "variable" else Interval(-_ONE, _ONE)
+            if term.head == "constant":
+                return Interval(term.value(), term.value())
+            self._known[term] = apply(term.head, [self.range(part) for part in term.args])
+        return self._known[term]
+
+    def signs(self, term: Term, thorough: bool = False) -> set[int]:
+        return self.range(term).signs()
+
+    def is_analytic(self, term: Term) -> bool:
+        return False

@@ -1,0 +1,1 @@
+"""Readers of the shapes that several families of rules share."""

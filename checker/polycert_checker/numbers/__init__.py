@@ -1,0 +1,1 @@
+"""Exact values, balls, roots, and the table of functions."""

@@ -1,0 +1,334 @@
+"""Exact closed forms, to see that constants such as sin(pi) or sqrt(12) - 2*sqrt(3) are zero.
+
+A `Symbol` is a sum of rationals times products of atoms to rational powers. Every rewriting is an
+identity wherever the operation is defined, so equal forms have equal values; unequal forms may too.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+from polycert_checker import limits
+from polycert_checker.errors import Undecided
+from polycert_checker.numbers import balls, exact
+
+
+@dataclass(frozen=True)
+class Atom:
+    """An operation left as it is. With the head "+" it is its one argument, unexpanded."""
+
+    head: str
+    arguments: "tuple[Symbol, ...]" = ()
+
+    def __hash__(self) -> int:
+        """A string's hash differs from run to run, and with it the order of a set and the work."""
+        return hash((*self.head.encode(), *self.arguments))
+
+
+# Python's own numbers, which hash far faster than FLINT's. An int is the faster of the two.
+Exponent: TypeAlias = int | Fraction
+# Only a positive atom has a fractional power.
+Product: TypeAlias = frozenset[tuple[Atom, Exponent]]
+_EMPTY: Product = frozenset()
+_MAX_TERMS = 400
+
+
+class Symbol:
+    def __init__(self, terms: Iterable[tuple[Product, fmpq]]) -> None:
+        totals: dict[Product, fmpq] = {}
+        for product, factor in terms:
+            limits.spend(5 + limits.cap("bits", factor.height_bits()) // 200)
+            totals[product] = totals[product] + factor if product in totals else factor
+        self.terms = {product: factor for product, factor in totals.items() if factor != 0}
+        self._hash: int | None = None
+        self._ball = 0, arb(0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbol) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset((p, c.p, c.q) for p, c in self.terms.items()))
+        return self._hash
+
+    def __add__(self, other: "Symbol") -> "Symbol":
+        return Symbol([*self.terms.items(), *other.terms.items()])
+
+    def __neg__(self) -> "Symbol":
+        return Symbol((product, -factor) for product, factor in self.terms.items())
+
+    def __sub__(self, other: "Symbol") -> "Symbol":
+        return self + -other
+
+    def __mul__(self, other: "Symbol") -> "Symbol":
+        if len(self.terms) * len(other.terms) > _MAX_TERMS:
+            return opaque("*", self, other)
+        return Symbol(
+            _term([*mine, *theirs], a * b) if mine and theirs else (mine or theirs, a * b)
+            for mine, a in self.terms.items()
+            for theirs, b in other.terms.items()
+        )
+
+    def rational(self) -> fmpq | None:
+        return self.terms.get(_EMPTY, fmpq(0)) if self.terms.keys() <= {_EMPTY} else None
+
+    def is_zero(self) -> bool:
+        """Whether the form is zero once multiplied by its nonzero divisors and conjugates."""
+        form = self
+        for _ in range(8):
+            powers = [(a, k) for product in form.terms for a, k in product if a.head == "+"]
+            if all(0 < k < 1 for _, k in powers):
+                roots = [(a, k) for a, k in powers if 2 * k == 1 and len(a.arguments[0].terms) > 1]
+                if roots and abs((conjugate := form._flipped(roots[0])).ball()) > 0:
+                    form *= conjugate
+                    continue
+                break
+            atom, least = min(powers, key=lambda power: power[1])
+            lift = [(atom, max(-least, 0))]
+            terms = [_term([*product, *lift], factor) for product, factor in form.terms.items()]
+            form = apply("+", [_expanded(list(product), factor) for product, factor in terms])
+        return not form.terms
+
+    def _flipped(self, root: tuple[Atom, Exponent]) -> "Symbol":
+        return Symbol((each, -c if root in each else c) for each, c in self.terms.items())
+
+    def ball(self) -> arb:
+        if (value := self.rational()) is not None:
+            return arb(value)
+        if self._ball[0] != balls.bits():
+            parts = [_product_ball(product) * factor for product, factor in self.terms.items()]
+            self._ball = balls.bits(), sum(parts, arb(0))
+        return self._ball[1]
+
+    def sign(self) -> int:
+        if not self.terms:
+            return 0
+        if self.ball() > 0 or self.ball() < 0:
+            return 1 if self.ball() > 0 else -1
+        raise Undecided("a constant cannot be told from zero")
+
+
+def number(value: fmpq | fmpz | int) -> Symbol:
+    return Symbol([(_EMPTY, fmpq(value))])
+
+
+def opaque(head: str, *arguments: Symbol) -> Symbol:
+    return Symbol([(frozenset([(Atom(head, arguments), 1)]), fmpq(1))])
+
+
+def pi() -> Symbol:
+    """A new one each time: a shared one would keep its ball, and so spare a later claim work."""
+    return opaque("pi")
+
+
+ZERO, ONE, HALF = number(0), number(1), number(fmpq(1, 2))
+
+
+def to_fraction(value: fmpq) -> Exponent:
+    limits.cap("precision", value.height_bits())
+    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+
+
+def from_fraction(value: Exponent) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def _product_ball(product: Product) -> arb:
+    factors = []
+    for atom, exponent in product:
+        base = balls.apply(atom.head, [argument.ball() for argument in atom.arguments])
+        factors.append(balls.apply("^", [base, arb(from_fraction(exponent))]))
+    return balls.apply("*", [arb(1), *factors])
+
+
+def _term(powers: Iterable[tuple[Atom, Exponent]], factor: fmpq) -> tuple[Product, fmpq]:
+    """Collect like atoms, and move the whole powers of integers into the factor."""
+    totals: dict[Atom, Exponent] = {}
+    for atom, exponent in powers:
+        limits.spend(10)
+        totals[atom] = totals.get(atom, 0) + exponent
+    for atom, exponent in totals.items():
+        if atom.head == "+" and (base := atom.arguments[0].rational()) is not None:
+            whole = exact.apply("^", [base, fmpq(exponent // 1)])
+            if whole is not None:
+                factor, totals[atom] = factor * whole, exponent % 1
+    return frozenset(item for item in totals.items() if item[1]), factor
+
+
+def _positive_factors(x: Symbol) -> list[tuple[Atom, Exponent]]:
+    """Positive atoms and their powers, whose product is x > 0."""
+    (product, factor), *others = x.terms.items()
+    if others:
+        return [(Atom("+", (x,)), 1)]
+    powers = []
+    for atom, exponent in product:
+        alone = opaque(atom.head, *atom.arguments)
+        powers.append((atom if alone.sign() > 0 else Atom("+", (-alone,)), exponent))
+    for integer, side in ((abs(factor.p), 1), (factor.q, -1)):
+        primes = integer.factor() if integer.bit_length() <= 64 else [(integer, 1)]
+        powers += [(Atom("+", (number(p),)), side * int(k)) for p, k in primes]
+    return powers
+
+
+def power(base: Symbol, exponent: fmpq) -> Symbol:
+    value = base.rational()
+    if value is not None and (result := exact.apply("^", [value, exponent])) is not None:
+        return number(result)
+    if exponent.q == 1 and len(base.terms) > 1 and 0 <= exponent <= 16:
+        return apply("*", [ONE, *[base] * int(exponent.p)])
+    if exponent.q == 1 and len(base.terms) == 1:
+        ((product, factor),) = base.terms.items()
+        if (whole := exact.apply("^", [factor, exponent])) is not None:
+            return _expanded([(atom, k * to_fraction(exponent)) for atom, k in product], whole)
+    if base.sign() > 0:
+        return _expanded(
+            [(a, k * to_fraction(exponent)) for a, k in _positive_factors(base)], fmpq(1)
+        )
+    if exponent.q != 1:
+        raise Undecided("a fractional power of a negative number")
+    return power(-base, exponent) * number(-1 if exponent.p % 2 == 1 else 1)
+
+
+def _expanded(powers: list[tuple[Atom, Exponent]], factor: fmpq) -> Symbol:
+    """A product, with small whole powers of sums multiplied out, as in sqrt(1 + pi)^3."""
+    sums, rest = [], []
+    for atom, exponent in powers:
+        whole = exponent // 1 if atom.head == "+" and 1 <= exponent <= 16 else 0
+        sums += [*atom.arguments] * whole
+        rest.append((atom, exponent - whole))
+    return apply("*", [Symbol([_term(rest, factor)]), *sums])
+
+
+def _argument_of(head: str, x: Symbol) -> Symbol | None:
+    """The u for which x is head(u), if it is."""
+    for atom, _ in next(iter(x.terms), _EMPTY):
+        if atom.head == head and x == opaque(head, *atom.arguments):
+            return atom.arguments[0]
+    return None
+
+
+def _exp(x: Symbol) -> Symbol:
+    result = ONE
+    for product, factor in x.terms.items():
+        exponent = Symbol([(product, fmpq(1))])
+        result *= power(_argument_of("log", exponent) or opaque("exp", exponent), factor)
+    return result
+
+
+def _log(x: Symbol) -> Symbol:
+    if x.sign() <= 0:
+        raise Undecided("the logarithm of a number that is not positive")
+    total = ZERO
+    for atom, exponent in _positive_factors(x):
+        inner = (
+            atom.arguments[0] if atom.head in ("+", "exp") else opaque(atom.head, *atom.arguments)
+        )
+        total += (inner if atom.head == "exp" else opaque("log", inner)) * number(
+            from_fraction(exponent)
+        )
+    return total
+
+
+# sin(k*pi/12)^2 for the k at which it is rational.
+_SQUARED_SINES = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}
+
+
+def _circular(head: str, x: Symbol) -> Symbol:
+    twelfths = (x * power(pi(), fmpq(-1)) * number(12)).rational()
+    if twelfths is not None and twelfths.q == 1:
+        k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)
+        if (square := _SQUARED_SINES.get(min(k % 12, 12 - k % 12))) is not None:
+            return power(number(square), fmpq(1, 2)) * number(1 if k < 12 else -1)
+    (product, factor), *others = x.terms.items()
+    if not others and factor < 0:
+        return _circular(head, -x) * number(-1 if head == "sin" else 1)
+    if (u := _argument_of("asin", x)) is not None:
+        return u if head == "sin" else power(ONE - u * u, fmpq(1, 2))
+    if (u := _argument_of("atan", x)) is not None:
+        return (u if head == "sin" else ONE) * power(ONE + u * u, fmpq(-1, 2))
+    if 0 < len(others) < 3 or (not others and 1 < factor.p <= 8):
+        part = Symbol([(product, factor if others else factor / factor.p * (factor.p // 2))])
+        a, b, c, d = (_circular(f, angle) for angle in (part, x - part) for f in ("sin", "cos"))
+        return a * d + b * c if head == "sin" else b * d - a * c
+    if head == "cos" and abs(opaque(head, x).ball()) > fmpq(1, 2**20):
+        size = power(ONE - power(opaque("sin", x), fmpq(2)), fmpq(1, 2))
+        return size * number(opaque(head, x).sign())
+    return opaque(head, x)
+
+
+def _gamma(x: Symbol) -> Symbol:
+    if 1 <= x.terms.get(_EMPTY, 0) <= 16 and (x - ONE).ball() > 0:
+        return (x - ONE) * apply("gamma", [x - ONE])
+    return power(pi(), fmpq(1, 2)) if x == HALF else opaque("gamma", x)
+
+
+def _inverse_circular(head: str, x: Symbol) -> Symbol:
+    for k in (2, 3, 4, 6) if head == "asin" else (2, 3):
+        if apply(head[1:], [angle := pi() * number(fmpq(k, 12))]) == x:
+            return angle
+    return opaque(head, x)
+
+
+def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
+    """One operation of the language. The caller has shown that it is defined."""
+    if not arguments:
+        return _exp(ONE) if head == "e" else opaque(head)
+    if head == "+":
+        return Symbol(term for argument in arguments for term in argument.terms.items())
+    known = [value for argument in arguments if (value := argument.rational()) is not None]
+    if len(known) == len(arguments) and (result := exact.apply(head, known)) is not None:
+        return number(result)
+    x, y = arguments[0], arguments[-1]
+    match head:
+        case "*":
+            for factor in arguments[1:]:
+                x *= factor
+            return x
+        case "neg":
+            return -x
+        case "/":
+            return ONE if x == y else x * power(y, fmpq(-1))
+        case "^" if (exponent := y.rational()) is not None:
+            return power(x, exponent)
+        case "^" if x == ZERO:
+            return ZERO if y.sign() else ONE
+        case "^" if x.sign() > 0:
+            return _exp(y * _log(x))
+        case "sqrt":
+            return power(x, fmpq(1, 2))
+        case "exp":
+            return _exp(x)
+        case "log" | "log2":
+            return _log(x) if head == "log" else apply("/", [_log(x), _log(number(2))])
+        case "sinh" | "cosh":
+            return (_exp(x) + (_exp(-x) if head == "cosh" else -_exp(-x))) * HALF
+        case "tan" | "tanh":
+            return apply("/", [apply(f + head[3:], [x]) for f in ("sin", "cos")])
+        case "sin" | "cos":
+            return _circular(head, x)
+        case "asin" | "atan" | "erf" if x.ball() < 0:
+            return -apply(head, [-x])
+        case "atan" if x.ball() > 1:
+            return pi() * HALF - apply(head, [power(x, fmpq(-1))])
+        case "asin" | "atan":
+            return _inverse_circular(head, x)
+        case "acos":
+            return pi() * HALF - apply("asin", [x])
+        case "erfc":
+            return ONE - apply("erf", [x])
+        case "gamma" | "factorial":
+            return _gamma(x if head == "gamma" else x + ONE)
+        case "lgamma":
+            return _log(apply("gamma", [x]))
+        case "abs" | "sgn":
+            return number(-1 if x.sign() < 0 else 1) * (x if head == "abs" else ONE)
+        case "min" | "max":
+            for other in arguments[1:]:
+                x = other if (other - x).sign() == (1 if head == "max" else -1) else x
+            return x
+        case "floor" | "ceil" if (whole := balls.apply(head, [x.ball()])).is_exact():
+            return number(balls.midpoint(whole))
+    return opaque(head, *arguments)

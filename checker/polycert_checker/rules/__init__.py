@@ -1,0 +1,1 @@
+"""The rules, by family. Each family names its rules, and their modules, in `RULES`."""

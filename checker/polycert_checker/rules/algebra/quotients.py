@@ -1,0 +1,106 @@
+"""Expressions as quotients of polynomials, at a point where the signs of polynomials are known."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flint import fmpq_poly
+
+from polycert_checker import limits
+from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.formulas import SIGNS
+from polycert_checker.numbers import exact
+from polycert_grammar.tree import Node, Op
+
+Signs = Callable[[fmpq_poly], int]
+ONE = fmpq_poly([1])
+FORM = "expected rational functions with rational coefficients, and abs, sgn, min or max of them"
+
+
+class Quotient(NamedTuple):
+    top: fmpq_poly
+    bottom: fmpq_poly = ONE
+
+
+def _apply(head: str, *parts: fmpq_poly) -> fmpq_poly:
+    if (result := exact.apply_to_polynomials(head, parts)) is None:
+        raise Unsupported(FORM)
+    return result
+
+
+def _reduced(top: fmpq_poly, bottom: fmpq_poly) -> Quotient:
+    if bottom.degree() < 1:
+        return Quotient(top, bottom)
+    height = top.numer().height_bits() + bottom.numer().height_bits()
+    limits.spend(10 + top.length() * bottom.length() * (1 + height // 64) // 100)
+    common = top.gcd(bottom)
+    return Quotient(top // common, bottom // common)
+
+
+def add(left: Quotient, right: Quotient, sign: int = 1) -> Quotient:
+    top = _apply("*", left.top, right.bottom) + sign * _apply("*", right.top, left.bottom)
+    return _reduced(top, _apply("*", left.bottom, right.bottom))
+
+
+def _multiply(left: Quotient, right: Quotient) -> Quotient:
+    return _reduced(_apply("*", left.top, right.top), _apply("*", left.bottom, right.bottom))
+
+
+class Reader:
+    """Reads the expressions of one claim, at one point after another."""
+
+    def __init__(self, variable: str) -> None:
+        self.variable = variable
+        self._polynomials: dict[int, tuple[Node, fmpq_poly | None]] = {}
+
+    def value(self, tree: Node, signs: Signs) -> Quotient:
+        """`tree` wherever the polynomials asked about have these signs; its bottom is not 0."""
+        limits.spend(10)
+        if id(tree) not in self._polynomials:
+            self._polynomials[id(tree)] = tree, exact.polynomial(tree, self.variable)
+        if (poly := self._polynomials[id(tree)][1]) is not None:
+            return Quotient(poly)
+        if not (isinstance(tree, Op) and tree.args):
+            raise Unsupported(FORM)
+
+        def sign(quotient: Quotient) -> int:
+            return signs(quotient.top) * signs(quotient.bottom)
+
+        def inverse(quotient: Quotient) -> Quotient:
+            if signs(quotient.top) == 0:
+                raise Undefined("division by zero")
+            return Quotient(quotient.bottom, quotient.top)
+
+        result, *others = [self.value(argument, signs) for argument in tree.args]
+        match tree.head:
+            case "+" | "*":
+                for other in others:
+                    result = add(result, other) if tree.head == "+" else _multiply(result, other)
+                return result
+            case "neg":
+                return Quotient(-result.top, result.bottom)
+            case "/":
+                return _multiply(result, inverse(others[0]))
+            case "^" if (power := exact.rational(tree.args[1])) is not None and power.q == 1:
+                base = inverse(result) if power < 0 else result
+                return Quotient(*(_apply("^", part, fmpq_poly([abs(power)])) for part in base))
+            case "abs" | "sgn":
+                side = -1 if sign(result) < 0 else 1
+                size = result if tree.head == "abs" else Quotient(ONE)
+                return Quotient(side * size.top, size.bottom)
+            case "min" | "max":
+                for other in others:
+                    if sign(add(other, result, -1)) == (1 if tree.head == "max" else -1):
+                        result = other
+                return result
+        raise Unsupported(FORM)
+
+    def truth(self, formula: Node, signs: Signs) -> bool:
+        """Every part is evaluated, so that all are shown to be defined."""
+        match formula:
+            case Op("and" | "or" as head, parts):
+                truths = [self.truth(part, signs) for part in parts]
+                return all(truths) if head == "and" else any(truths)
+            case Op(head, (left, right)) if head in SIGNS:
+                gap = add(self.value(left, signs), self.value(right, signs), -1)
+                return signs(gap.top) * signs(gap.bottom) in SIGNS[head]
+        raise Unsupported("expected comparisons, joined by `and` and `or`")

@@ -1,0 +1,198 @@
+"""The typed form of a claim about the weighted error abs(q(x) - f(x)) of a polynomial q."""
+
+from typing import NamedTuple
+
+from flint import fmpq
+
+from polycert_checker.enclosures.weight_moments import Weight
+from polycert_checker.errors import Unsupported
+from polycert_checker.forms.piecewise import Stretch, stretches
+from polycert_checker.forms.weights import read_weight
+from polycert_checker.numbers import constants
+from polycert_checker.rules.quantities.statement import (
+    ONE,
+    density,
+    gamma,
+    is_constant,
+    product,
+    read_bound,
+    split_constant,
+)
+from polycert_grammar.tree import (
+    REALS,
+    Bind,
+    Name,
+    Node,
+    Op,
+    free_names,
+    minus,
+    node,
+    op,
+    replace,
+    substitute,
+    walk,
+)
+
+FORM = (
+    "expected `forall q in poly(d): Q >= c` or `exists q in poly(d): Q <= c`, where Q is the "
+    "E, integral or sup over all of R or R^n of abs(q(x) - f(x)) times a weight"
+)
+QUANTIFIERS = {">=": "forall", ">": "forall", "<=": "exists", "<": "exists"}
+
+
+class Distance(NamedTuple):
+    """For all (>=, >) or some (<=, <) q: measure of |q - target|·weight, `relation`, `bound`.
+
+    `target` and `weight` are in one real `variable`. In several dimensions it stands for one
+    coordinate in the target, and for the length in the weight.
+    """
+
+    polynomial: str
+    degree: int | None
+    measure: str  # sup or integral; E only for independent copies of `law`
+    variable: str
+    dimension: int
+    law: Node | None
+    target: Node
+    weight: Node
+    relation: str
+    bound: Node
+
+    def error(self, approximant: Node) -> Bind:
+        """The error of `approximant` on the real line."""
+        body = product(op("abs", minus(approximant, self.target)), self.weight)
+        return Bind(self.measure, self.variable, self.law or REALS, body)
+
+    def claim(self) -> Bind:
+        """The same statement on the real line."""
+        error = self.error(op("apply", Name(self.polynomial), Name(self.variable)))
+        space = op("poly") if self.degree is None else op("poly", self.degree)
+        body = op(self.relation, error, self.bound)
+        return Bind(QUANTIFIERS[self.relation], self.polynomial, space, body)
+
+
+def _linear(tree: Node, value: Op) -> tuple[Node, list[Node]]:
+    """A constant and terms with tree = constant·(value + sum of the terms)."""
+    scale, rest = split_constant(tree)
+    if rest == value and constants.sign(scale) != 0:
+        return scale, []
+    if isinstance(rest, Op) and rest.head == "+" and constants.sign(scale) != 0:
+        inner, others = _single_out(rest.args, value)
+        slope, terms = _linear(inner, value)
+        terms += [other if slope == ONE else op("/", other, slope) for other in others]
+        return product(scale, slope), terms
+    raise Unsupported(FORM)
+
+
+def _single_out(parts: tuple[Node, ...], value: Op) -> tuple[Node, list[Node]]:
+    """The first part that uses `value`, and the others."""
+    for index, part in enumerate(parts):
+        if value in walk(part):
+            return part, [*parts[:index], *parts[index + 1 :]]
+    raise Unsupported(FORM)
+
+
+def _factor(tree: Node, value: Op, absolute: bool = False) -> tuple[Node, Node]:
+    """f and w such that `tree`, or else its absolute value, is |value - f|·w."""
+    match tree:
+        case Op("abs", (inner,)):
+            return _factor(inner, value, absolute=True)
+        case Op("*", factors):
+            inner, others = _single_out(factors, value)
+        case Op("/", (inner, bottom)):
+            others = [op("/", 1, bottom)]
+        case _ if absolute:
+            slope, terms = _linear(tree, value)
+            return op("neg", op("+", 0, 0, *terms)), ONE if slope == ONE else op("abs", slope)
+        case _:
+            raise Unsupported(FORM)
+    target, weight = _factor(inner, value, absolute)
+    return target, product(weight, *(op("abs", each) if absolute else each for each in others))
+
+
+def coordinate(tree: Node, variable: str, dimension: int) -> Node:
+    """The first coordinate x[i] that `tree` uses, or x[1]."""
+    for part in walk(tree):
+        if isinstance(part, Op) and part.head == "index" and part.args[0] == Name(variable):
+            if constants.whole_number(part.args[1], "an index", 1) > dimension:
+                raise Unsupported("an index must be at most the dimension")
+            return part
+    return op("index", Name(variable), 1)
+
+
+def on_line(tree: Node, variable: str, meanings: dict[str, Node]) -> Node:
+    """`tree` with a real x for a vector x, which it may use only as `meanings` says.
+
+    {"abs": norm(x)} puts abs(x) for norm(x); the key "" stands for the plain x.
+    """
+    for head, part in meanings.items():
+        tree = replace(tree, part, op(head, Name("#")) if head else Name("#"))
+    if variable in free_names(tree) or any(isinstance(part, Bind) for part in walk(tree)):
+        raise Unsupported("on R^n, f may use one coordinate x[i], and the weight only norm(x)")
+    return substitute(tree, "#", Name(variable))
+
+
+def read(claim: Node) -> Distance:
+    match claim:
+        case Bind(quantifier, polynomial, Op("poly", degrees), body):
+            quantity, relation, bound = read_bound(body)
+        case _:
+            raise Unsupported(FORM)
+    variable, measure = quantity.variable, quantity.head
+    target, weight = _factor(quantity.body, op("apply", Name(polynomial), Name(variable)))
+    uses = free_names(op("+", target, weight)) - {variable}
+    uses |= free_names(bound) | free_names(quantity.domain)
+    if uses or QUANTIFIERS.get(relation) != quantifier or variable == polynomial:
+        raise Unsupported(FORM)
+    law: Node | None = None
+    size: Node | None = None
+    match quantity.domain:
+        case Op("copies", (Op("normal" | "exppower") as law, size)) if (
+            measure == "E" and is_constant(weight)
+        ):
+            pass
+        case Op("normal" | "exppower") if measure == "E":
+            measure, weight = "integral", product(weight, density(quantity.domain, variable))
+        case Op("space", (size,)) if measure != "E":
+            weight = on_line(weight, variable, {"abs": op("norm", Name(variable))})
+        case domain if domain != REALS or measure == "E":
+            raise Unsupported(FORM)
+    dimension = 1 if size is None else constants.whole_number(size, "the dimension", 1)
+    if size is not None:
+        target = on_line(target, variable, {"": coordinate(target, variable, dimension)})
+    degree = constants.whole_number(degrees[0], "the degree", 0) if degrees else None
+    return Distance(
+        polynomial, degree, measure, variable, dimension, law, target, weight, relation, bound
+    )
+
+
+def read_floor(claim: Node, any_dimension: bool = False) -> Distance:
+    distance = read(claim)
+    if distance.relation not in (">=", ">"):
+        raise Unsupported("the claim must be a floor: `forall q in poly(d): ... >= c`")
+    if distance.law is not None or (distance.dimension > 1 and not any_dimension):
+        raise Unsupported("reduce the claim to one variable first, as `marginal` does")
+    return distance
+
+
+def exponential(distance: Distance) -> Weight:
+    found = read_weight(distance.weight, distance.variable)
+    if found is None or found.power <= 0:
+        raise Unsupported("the weight must be c*exp(-a*abs(x - s)^g), with rational s and g")
+    return found
+
+
+def pieces(distance: Distance) -> list[Stretch]:
+    """The target as polynomials between rational cuts."""
+    found = stretches(distance.target, distance.variable)
+    if found is None:
+        raise Unsupported("f must be piecewise polynomial, with rational coefficients and cuts")
+    for piece in found[1:]:  # f must be defined at the cuts too
+        constants.enclose(distance.target, 8, {distance.variable: piece.low or fmpq(0)})
+    return found
+
+
+def mass(weight: Weight) -> Node:
+    """The integral over R of the weight, leaving out its scale."""
+    inverse = fmpq(1) / weight.power
+    return op("/", op("*", 2, gamma(node(1 + inverse))), op("^", weight.rate, inverse))

@@ -1,0 +1,66 @@
+"""The rules for `and`, `or`, `exists` over numbers, and citation."""
+
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms import sets
+from polycert_checker.formulas import negate, normal_form, same_meaning
+from polycert_checker.kernel import Context, Fields
+from polycert_checker.numbers import constants
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.tree import Bind, Node, Op, substitute
+
+__all__ = ["both", "cite", "either", "negate", "normal_form", "same_meaning", "witness"]
+
+
+def both(claim: Node, fields: Fields, context: Context) -> str | None:
+    """A and B and ...: each part holds, by the step at its place in `parts`."""
+    if not (isinstance(claim, Op) and claim.head == "and"):
+        raise Unsupported("the claim must be a chain, or joined by `and`")
+    steps = fields.steps("parts")
+    if len(steps) != len(claim.args):
+        raise Rejected(f"the claim has {len(claim.args)} parts, but the proof has {len(steps)}")
+    notes = [context.owe(part, step) for part, step in zip(claim.args, steps, strict=True)]
+    return "; ".join(filter(None, notes)) or None
+
+
+def either(claim: Node, fields: Fields, context: Context) -> str | None:
+    """A or B or ...: the `part`, counted from 1, holds, and the other parts are defined."""
+    if not (isinstance(claim, Op) and claim.head == "or"):
+        raise Unsupported("the claim must be joined by `or`")
+    part = fields.integer("part")
+    if not 1 <= part <= len(claim.args):
+        raise Rejected(f"part must be from 1 to {len(claim.args)}")
+    for other in claim.args[: part - 1] + claim.args[part:]:
+        _require_defined(other)
+    return context.owe(claim.args[part - 1], fields.step("by"))
+
+
+def _require_defined(tree: Node) -> None:
+    """Every constant has a value, but for those inside a binder other than `sum`."""
+    if isinstance(tree, Op | Bind) and tree.head != "inf":
+        try:
+            constants.enclose(tree, 256)
+        except Unsupported:
+            for argument in tree.args if isinstance(tree, Op) else ():
+                _require_defined(argument)
+
+
+def witness(claim: Node, fields: Fields, context: Context) -> str:
+    """exists x in SET: the constant `value` is defined and in the set, and the body holds there."""
+    if not (isinstance(claim, Bind) and claim.head == "exists"):
+        raise Unsupported("the claim must start with `exists`")
+    value = fields.expression("value")
+    constants.floor(value)  # raises if it is undefined, even where nothing else would look
+    place = f"{claim.variable} = {shorten(show(value), 120)}"
+    sets.defined_pieces(claim.domain)
+    if not sets.contains(claim.domain, value):
+        raise Rejected(f"{place} is not in {shorten(show(claim.domain))}")
+    note = context.owe(substitute(claim.body, claim.variable, value), fields.step("by"))
+    return f"at {place}: {note}" if note else f"at {place}"
+
+
+def cite(claim: Node, fields: Fields, context: Context) -> None:
+    """The claim means the same as `claim`, which is verified and stands earlier in the file."""
+    name = fields.citation()
+    if not same_meaning(claim, cited := context.cited(name)):
+        raise Rejected(f"{shorten(name)} states something else: {shorten(show(cited), 200)}")

@@ -1,0 +1,193 @@
+"""The rules for `forall x in SET: forall S ~ MODEL: ...`, where x is in the rate or the event."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from polycert_checker import limits
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.fields import as_expression
+from polycert_checker.forms import sets
+from polycert_checker.kernel import Context, Fields
+from polycert_checker.numbers import constants
+from polycert_checker.numbers.exact import polynomial_node
+from polycert_checker.rules.models import sandwiches
+from polycert_checker.rules.models.sums import Sum, read_sum, require_convex
+from polycert_checker.rules.tails.binomial import moment_polynomials, pay
+from polycert_checker.rules.tails.events import integer_runs
+from polycert_checker.rules.tails.interpolant import Interpolant
+from polycert_checker.rules.tails.laws import read_points
+from polycert_checker.rules.tails.statement import Comparison, read_comparison
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show_number
+from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, substitute, walk
+
+FORM = "the supported form is `forall x in [a, b]: forall S ~ MODEL: P[event] <= bound`"
+
+
+class Ranged(NamedTuple):
+    parameter: str
+    domain: Node
+    model: Sum
+    variable: str
+    comparison: Comparison
+
+
+def read_ranged(claim: Node) -> Ranged:
+    match claim:
+        case Bind("forall", x, domain, Bind("forall", variable, model, body)):
+            sets.pieces(domain)  # x must be a number, and not a polynomial or a second sum
+            comparison = read_comparison(body, variable)
+            if comparison.relation not in ("==", "!="):
+                return Ranged(x, domain, read_sum(model), variable, comparison)
+    raise Unsupported(FORM)
+
+
+def parts(claim: Bind, cuts: list[Node]) -> list[Node]:
+    """The claim at each cut that is in its set, and on each stretch of its set between them."""
+    owed: list[Node] = []
+    size = sum(1 for _ in walk(claim.body))
+    for piece in sets.pieces(claim.domain):
+        if piece.low is None or piece.high is None:
+            raise Unsupported(f"the set must be bounded; {FORM}")
+        inside = [
+            cut for cut in cuts if piece._replace(low_open=True, high_open=True).contains(cut)
+        ]
+        marks = [piece.low, *inside, piece.high]
+        if any(constants.sign(minus(b, a)) <= 0 for a, b in pairwise(inside)):
+            raise Rejected("cuts must increase")
+        points = [mark for mark in dict.fromkeys(marks) if piece.contains(mark)]
+        limits.spend(size * len(points))
+        owed += [substitute(claim.body, claim.variable, point) for point in points]
+        for low, high in pairwise(marks):
+            stretch = op("()", low, high)
+            if piece.integers:
+                stretch = op("..", constants.floor(low) + 1, -constants.floor(op("neg", high)) - 1)
+            if not sets.pieces(stretch)[0].is_empty():
+                owed.append(Bind("forall", claim.variable, stretch, claim.body))
+    return owed
+
+
+def cases(claim: Node, fields: Fields, context: Context) -> None:
+    """The `cuts` part a bounded set into points and open stretches. Each has its step in `by`."""
+    if not (isinstance(claim, Bind) and claim.head == "forall"):
+        raise Unsupported(FORM)
+    owed = parts(claim, [as_expression(cut, "each of cuts") for cut in fields.items("cuts")])
+    if len(steps := fields.steps("by")) != len(owed):
+        raise Rejected(f"there are {len(owed)} cases, but {len(steps)} steps")
+    for part, step in zip(owed, steps, strict=True):
+        context.owe(part, step)
+
+
+def widened(event: Node, place: Callable[[Op, bool], Op], outward: bool = True) -> Op:
+    """A larger event, if `place` gives a larger half-line when told `outward`, else a smaller."""
+    match event:
+        case Op(">=" | ">"):
+            return place(event, outward)
+        case Op("%", (modulus, inner)):
+            return op("%", modulus, widened(inner, place, outward))
+        case Op(head, inner):
+            return op(head, *(widened(part, place, outward != (head == "not")) for part in inner))
+    raise Unsupported(FORM)
+
+
+def half_lines(event: Op) -> list[tuple[Op, bool]]:
+    """The distinct half-lines of an event, each with the way in which it must be moved."""
+    found: dict[tuple[Op, bool], Op] = {}
+    widened(event, lambda line, outward: found.setdefault((line, outward), line))
+    return list(found)
+
+
+def _placed(ranged: Ranged, fields: Fields) -> tuple[bool, Op, dict[tuple[Op, bool], fmpq]]:
+    if (side := fields.integer("upper")) not in (0, 1):
+        raise Rejected("upper must be 1 or 0")
+    event = sandwiches.covered_event(ranged.comparison, side == 1)
+    if len(ends := fields.rationals("ends")) != len(lines := half_lines(event)):
+        raise Rejected(f"the event has {len(lines)} half-lines, but there are {len(ends)} ends")
+    return side == 1, event, dict(zip(lines, ends, strict=True))
+
+
+def side_claim(ranged: Ranged, upper: bool, conditions: list[Node], bound: Operand) -> Node:
+    """The conditions hold; so does the body at probability 0 and at `bound`, and hence between."""
+    comparison, model = ranged.comparison, ranged.model
+    at_zero, at_bound = (
+        op(comparison.relation, sandwiches.difference_at(comparison, upper, covered), 0)
+        for covered in (0, bound)
+    )
+    meaningful = [op(">=", model.rate, 0), *[op("<=", model.rate, 1)] * (model.n is not None)]
+    bodies = (op("and", *meaningful, at_zero, *conditions), at_bound)
+    return op("and", *(Bind("forall", ranged.parameter, ranged.domain, body) for body in bodies))
+
+
+def fixed_conditions(ends: dict[tuple[Op, bool], fmpq]) -> list[Node]:
+    """Among the integers, each half-line is within S >= its end if outward, or else holds that."""
+    conditions: list[Node] = []
+    for (line, outward), end in ends.items():
+        relation = (">=", "<") if line.head == ">" else (">", "<=")
+        conditions.append(op(relation[not outward], line.args[0], end.ceil() - int(outward)))
+    return conditions
+
+
+def binomial_mean(poly: fmpq_poly, n: int) -> fmpq_poly:
+    """The mean of poly(S) under Binomial(n, p), as a polynomial in p."""
+    top = poly.numer()
+    pay(top.length() ** 2, top.height_bits(), top.length() * (n + top.length()).bit_length())
+    terms = zip(top.coeffs(), moment_polynomials(n, 0, top.degree()), strict=True)
+    return sum((fmpq_poly(each * moment) for each, moment in terms), fmpq_poly()) / poly.denom()
+
+
+def fixed_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
+    """For bits: the event with its half-lines moved to `ends` holds the event of every x.
+
+    One sandwich through `nodes` covers it, and its mean is a polynomial in the rate.
+    """
+    model = (ranged := read_ranged(claim)).model
+    if model.order != 0:
+        raise Unsupported("the model must be kwise(n, k, p)")
+    n, (upper, event, ends) = model.terms, _placed(ranged, fields)
+    runs = integer_runs(widened(event, lambda *line: op(">=", ends[line])), n)
+    if len(nodes := read_points(fields, "nodes", n)) > model.k + 1:
+        raise Rejected(f"there are {len(nodes)} nodes, and k = {model.k} allows {model.k + 1}")
+    if (point := (interpolant := Interpolant(nodes, runs)).violation(n)) is not None:
+        raise Rejected(f"the polynomial is below the indicator at {shorten(show_number(point))}")
+    bound = polynomial_node(binomial_mean(interpolant.polynomial(), n), model.rate)
+    return context.owe(side_claim(ranged, upper, fixed_conditions(ends), bound), fields.step("by"))
+
+
+def moving_claim(
+    ranged: Ranged, upper: bool, ends: dict[tuple[Op, bool], fmpq], scale: Node, poly: fmpq_poly
+) -> Node:
+    """Test a moving sandwich, and return what it owes."""
+    model, line = ranged.model, (None, None)
+    sandwiches.require_nonnegative(poly, line, "the polynomial")
+    require_convex(poly, model.order, line)
+    event = sandwiches.covered_event(ranged.comparison, upper)
+    event = widened(event, lambda leaf, outward: op(leaf.head, ends[leaf, outward]))
+    conditions: list[Node] = [op(">", scale, 0)]
+    for (leaf, outward), end in ends.items():
+        moved = op("+", op("*", model.terms, model.rate), op("*", end, scale))
+        conditions.append(op("<=" if outward else ">=", moved, leaf.args[0]))
+    if (height := sandwiches.least_height(poly, event, fmpq(0), line)) is None:
+        return side_claim(ranged, upper, conditions, 0)
+    terms = []
+    for j, moment in enumerate(model.central_moments(poly.degree())):
+        if poly[j] != 0 and not moment.is_zero():
+            words = (poly[j].height_bits() + moment.height_bits()) // 64
+            limits.spend(moment.length() * (20 + 2 * words))  # each coefficient is kept
+            top = polynomial_node(poly[j] * fmpq_poly(moment), model.rate)
+            terms.append(op("/", top, op("^", scale, j)))
+    return side_claim(ranged, upper, conditions, op("/", op("+", 0, 0, *terms), height))
+
+
+def moving_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
+    """Markov's inequality for a `polynomial` in y = (S - mean)/scale, where `scale` depends on x.
+
+    The event of every x is within the one whose half-lines start at y = `ends`.
+    """
+    ranged = read_ranged(claim)
+    upper, _, ends = _placed(ranged, fields)
+    poly = sandwiches.read_polynomial(fields, ranged.variable, ranged.model.degree)
+    scale = fields.expression("scale", ranged.parameter)
+    return context.owe(moving_claim(ranged, upper, ends, scale, poly), fields.step("by"))

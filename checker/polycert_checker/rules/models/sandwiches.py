@@ -1,0 +1,123 @@
+"""Polynomials that lie above the indicator of an event on the real line, and what they give."""
+
+from functools import cmp_to_key
+from itertools import pairwise
+from math import prod
+
+from flint import fmpq, fmpq_poly
+
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.kernel import Fields
+from polycert_checker.numbers import balls, constants, exact, roots
+from polycert_checker.rules.tails.binomial import pay
+from polycert_checker.rules.tails.events import COMPARE, integer_runs
+from polycert_checker.rules.tails.statement import Comparison, about
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.tree import Node, Op, Operand, minus, node, op, replace, walk
+
+Span = tuple[fmpq | None, fmpq | None]  # a closed interval; an infinite end is None
+FINE = fmpq(2) ** 256  # an irrational end is rounded to a multiple of 1/FINE, to the safe side
+
+
+def covered_event(comparison: Comparison, upper: bool) -> Op:
+    """The event whose probability must be small: the claim's, or its complement."""
+    return comparison.event if upper else op("not", comparison.event)
+
+
+def difference_at(comparison: Comparison, upper: bool, covered: Operand) -> Node:
+    """The left side less the right, when the covered event has this probability."""
+    probability = covered if upper else minus(1, covered)
+    return op("+", op("*", comparison.slope, probability), comparison.offset)
+
+
+def is_enough(comparison: Comparison, bound: Operand) -> bool:
+    difference = difference_at(comparison, comparison.is_upper_bound(), bound)
+    return bool(COMPARE[comparison.relation](constants.sign(difference), 0))
+
+
+def require_bound(comparison: Comparison, bound: Operand, body: Node) -> str:
+    """The comparison follows if the covered event's probability is at most `bound`."""
+    upper = comparison.is_upper_bound()
+    limit = node(bound) if upper else minus(1, bound)
+    value = exact.rational(limit)
+    shown = about(balls.midpoint(constants.enclose(limit, 96)) if value is None else value)
+    derived = f"the probability is at {'most' if upper else 'least'} {shown}"
+    if not is_enough(comparison, bound):
+        raise Rejected(f"{derived}, which does not give {shorten(show(body), 200)}")
+    return derived
+
+
+def read_polynomial(fields: Fields, variable: str, degree: int | None) -> fmpq_poly:
+    poly = exact.polynomial(fields.expression("polynomial", variable), variable)
+    if poly is None:
+        raise Rejected(f"polynomial must be a polynomial in {variable} with rational coefficients")
+    if degree is not None and poly.degree() > degree:
+        raise Rejected(f"the polynomial has degree {poly.degree()}, which is above k = {degree}")
+    return poly
+
+
+def require_nonnegative(poly: fmpq_poly, span: Span, name: str) -> None:
+    """Square factors are dropped first, which changes the sign only at their roots."""
+    pay(8 * poly.length() ** 2, poly.numer().height_bits())
+    constant, factors = poly.numer().factor_squarefree()
+    odd = prod(
+        (fmpq_poly(factor) for factor, power in factors if power % 2), start=fmpq_poly([constant])
+    )
+    if (point := roots.negative_point(odd, *span)) is not None:
+        raise Rejected(f"{name} is negative at or next to {about(point)}")
+
+
+def _compare(left: Node, right: Node) -> int:
+    return constants.sign(minus(left, right))
+
+
+def nearest_ends(event: Op, centre: fmpq, span: Span) -> dict[int, Node]:
+    """On each side of `centre`, -1 and 1, that the event reaches in `span`: its closure's start.
+
+    The ends cut the line into cells, of which cell 2i + 1 is the i-th end. Whether S is an integer
+    is taken to be unknown.
+    """
+    low, high = span
+    event = event if low is None else op("and", event, op(">=", low))
+    event = event if high is None else op("and", event, op("not", op(">", high)))
+    leaves = [part for part in walk(event) if isinstance(part, Op)]
+    if any(leaf.head == "%" for leaf in leaves):
+        raise Unsupported("`%` needs a sum of bits; here an event is made of comparisons")
+    ends = dict.fromkeys([node(centre), *(x.args[0] for x in leaves if x.head in (">=", ">"))])
+    ordered = sorted(ends, key=cmp_to_key(_compare))
+    marks, cell = ordered[:1], {ordered[0]: 1}
+    for before, end in pairwise(ordered):
+        marks += [end] * (_compare(end, before) > 0)
+        cell[end] = 2 * len(marks) - 1
+    either = op("or", *(replace(event, Op("whole"), Op(truth)) for truth in ("and", "or")))
+    runs = integer_runs(either, 2 * len(marks), lambda x: cell[x.args[0]] + (x.head == ">"))
+    middle = cell[node(centre)]
+    below = [marks[min(last, middle) // 2] for first, last in runs if first <= middle]
+    above = [marks[(max(first, middle) - 1) // 2] for first, last in runs if last >= middle]
+    return {side: found[0] for side, found in ((-1, below[::-1]), (1, above)) if found}
+
+
+def least_height(poly: fmpq_poly, event: Op, centre: fmpq, span: Span) -> Node | None:
+    """A positive number that `poly` is at least, all over the event; None if the event is empty.
+
+    The polynomial must not fall as it goes outward from the event's nearest ends.
+    """
+    heights = []
+    for side, end in nearest_ends(event, centre, span).items():
+        known = exact.rational(end)
+        inner = side * constants.floor(op("*", side * FINE, end)) / FINE if known is None else known
+        outward = (inner, span[1]) if side > 0 else (span[0], inner)
+        if (point := roots.negative_point(side * poly.derivative(), *outward)) is not None:
+            raise Rejected(f"the polynomial falls as it goes outward, at {about(point)}")
+        heights.append(exact.polynomial_node(poly, end) if known is None else node(poly(known)))
+    return least_positive(heights)
+
+
+def least_positive(heights: list[Node]) -> Node | None:
+    """The lesser of at most two heights, which must be positive."""
+    if any(constants.sign(height) <= 0 for height in heights):
+        raise Rejected("the polynomial is not positive where the event starts")
+    if len(heights) == 2 and _compare(*heights) > 0:
+        return heights[1]
+    return heights[0] if heights else None

@@ -1,0 +1,132 @@
+"""The rule `pointwise`, and the claims about weights that it shares with `samples`."""
+
+from polycert_checker import limits
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.sets import Piece
+from polycert_checker.forms.weights import read_weight
+from polycert_checker.formulas import canonical
+from polycert_checker.kernel import Context, Fields
+from polycert_checker.numbers import constants
+from polycert_checker.rules.norms.statement import Comparison, Norm, X, read_comparison
+from polycert_checker.rules.quantities.statement import ONE, product, split_constant
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Bind,
+    Node,
+    Number,
+    Op,
+    minus,
+    op,
+    substitute,
+)
+
+
+def set_node(piece: Piece) -> Node:
+    low, high, low_open, high_open, integers = piece
+    head = ".." if integers else "[("[low_open] + "])"[high_open]
+    return Op(head, (MINUS_INFINITY if low is None else low, INFINITY if high is None else high))
+
+
+def only_point(piece: Piece) -> Node | None:
+    return piece.low if piece.low == piece.high else None
+
+
+def throughout(piece: Piece, formula: Node) -> Node:
+    if (point := only_point(piece)) is not None:
+        return substitute(formula, X.id, point)
+    return Bind("forall", X.id, set_node(piece), formula)
+
+
+def image(comparison: Comparison, piece: Piece) -> Piece:
+    """A piece that holds the points of a left-hand piece, in the right-hand variable."""
+    line = comparison.to_right()
+    low, high = (end and line(end) for end in (piece.low, piece.high))
+    integers = piece.integers and all(isinstance(c, Number) and c.value.q == 1 for c in line)
+    if constants.sign(line.slope) > 0:
+        return Piece(low, high, piece.low_open, piece.high_open, integers)
+    return Piece(high, low, piece.high_open, piece.low_open, integers)
+
+
+def is_inside(inner: Piece, outer: Piece) -> bool:
+    if (point := only_point(inner)) is not None:
+        return outer.contains(point)
+
+    def ordered(below: Node | None, above: Node | None, strictly: bool) -> bool:
+        if below is None or above is None:
+            return False
+        return (0 if below == above else constants.sign(minus(above, below))) >= strictly
+
+    return (
+        inner.integers >= outer.integers
+        and (outer.low is None or ordered(outer.low, inner.low, outer.low_open > inner.low_open))
+        and (
+            outer.high is None or ordered(inner.high, outer.high, outer.high_open > inner.high_open)
+        )
+    )
+
+
+def is_within(piece: Piece, norm: Norm) -> bool:
+    limits.spend(len(norm.pieces))
+    return any(is_inside(piece, outer) for outer in norm.pieces)
+
+
+def sign_claims(comparison: Comparison) -> list[Node]:
+    """That each weight is defined and not negative, unless its form shows it.
+
+    A left-hand sup needs no sign: the claims that bound its weight show that it is defined.
+    """
+    _, left, _, right = comparison
+    return [
+        throughout(piece, op(">=", norm.written.body, 0))
+        for norm in ([right] if left.kind == "sup" else [left, right])
+        if read_weight(norm.written.body, X.id) is None
+        for piece in norm.pieces
+    ]
+
+
+def owe_each(claims: list[Node], key: str, fields: Fields, context: Context) -> None:
+    steps = fields.steps(key) if claims else []
+    if len(steps) != len(claims):
+        raise Rejected(f"{key} needs {len(claims)} steps, not {len(steps)}")
+    for claim, step in zip(claims, steps, strict=True):
+        context.owe(claim, step)
+
+
+def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list[Node]:
+    """What shows that the left-hand norm, on all its pieces or on one, is bounded term by term."""
+    _, left, constant, right = comparison
+    if left.order != right.order:
+        raise Unsupported("both sides must measure q, or both q'")
+    if (left.kind, right.kind) in (("sup", "integral"), ("sum", "integral"), ("integral", "sum")):
+        raise Unsupported("an integral bounds only an integral, and a sum bounds no integral")
+    for piece in pieces:
+        if not is_within(image(comparison, piece), right):
+            raise Rejected(f"{shorten(show(set_node(piece)))} is not inside the right-hand set")
+    line = comparison.to_right()
+    weight = right.weight_at(line(X))
+    if right.kind == "sup" != left.kind:
+        part = left.written
+        if pieces != left.pieces:
+            part = Bind(left.kind, X.id, set_node(*pieces), left.weight)
+        ratio = part.body if weight == ONE else op("/", part.body, weight)
+        return [op("<=", Bind(part.head, X.id, part.domain, ratio), constant)]
+    if left.kind == "integral":
+        constant = op("*", constant, op("abs", line.slope))
+    (small, shape), (large, other) = split_constant(left.weight), split_constant(weight)
+    if canonical(shape) == canonical(other):
+        return [op("<=", op("abs", small), product(constant, op("abs", large)))]
+    return [throughout(each, op("<=", left.weight, product(constant, weight))) for each in pieces]
+
+
+def pointwise(claim: Node, fields: Fields, context: Context) -> None:
+    """If the left-hand set lies in the right-hand one and v ≤ K·w there, then left ≤ K·right.
+
+    For a sum or an integral against a sup, the sum or integral of v/w must be at most K instead.
+    The sign claims are owed too. Nothing is used of q, so any degree will do.
+    """
+    comparison = read_comparison(claim)
+    owe_each(domination_claims(comparison, comparison.left.pieces), "by", fields, context)
+    owe_each(sign_claims(comparison), "signs", fields, context)

@@ -1,0 +1,182 @@
+"""Whether a formula holds all over one cell, by the signs that the cell's method can show."""
+
+from contextlib import suppress
+from math import factorial
+from typing import NamedTuple, Protocol
+
+from flint import fmpq
+
+from polycert_checker import limits
+from polycert_checker.enclosures import intervals
+from polycert_checker.enclosures.taylor import Taylor
+from polycert_checker.enclosures.terms import PIECEWISE, Term, Terms
+from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert_checker.formulas import SIGNS
+from polycert_checker.numbers import balls, closed_forms, constants
+from polycert_grammar.tree import Node, Op
+
+_MAX_BRANCHINGS = 2
+_EXTREMES = {
+    "sin": ("1", "-1"),
+    "cos": ("1", "-1"),
+    "floor": ("u", "u - 1"),
+    "ceil": ("u", "u + 1"),
+}
+
+
+class Method(Protocol):
+    def signs(self, term: Term, thorough: bool = False) -> set[int]:
+        """The signs that `term` may take on the cell. A result shows that it is defined there."""
+
+    def is_analytic(self, term: Term) -> bool:
+        """Whether a defined term without piecewise parts is known to be analytic on the cell."""
+
+
+class Goal(NamedTuple):
+    """`and` or `or` of `parts`, or the relation <=, <, == or != between `sides`."""
+
+    head: str
+    parts: "tuple[Goal, ...]" = ()
+    sides: tuple[Term, ...] = ()
+
+
+def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goal:
+    """The formula as it is, or in the form "logs" or "cleared", which implies it."""
+    divisors: dict[Term, None] = {}
+
+    def read(part: Node) -> Goal:
+        if isinstance(part, Op) and part.head in ("and", "or"):
+            return Goal(part.head, tuple([read(each) for each in part.args]))
+        if not (isinstance(part, Op) and part.head in SIGNS):
+            raise Unsupported("only one variable is supported")
+        sides = [terms.read(side, {variable: terms.variable}) for side in part.args]
+        left, right = sides[:: -1 if ">" in part.head else 1]
+        if form == "logs":
+            left, right = terms.logarithm(left), terms.logarithm(right)
+        elif form == "cleared":
+            (a, b), (c, d) = terms.fraction(left, divisors), terms.fraction(right, divisors)
+            left, right = terms.times(a, d), terms.times(c, b)
+        return Goal(part.head.replace(">", "<"), sides=(left, right))
+
+    goal = read(formula)
+    # Outside any `or`, since the part that does not hold must be defined too.
+    nonzero = [Goal("!=", sides=(divisor, terms.number(0))) for divisor in divisors]
+    return Goal("and", (*nonzero, goal)) if nonzero else goal
+
+
+class Judge:
+    """`inside` is a rational point of the cell. A method that returns shows all to be defined."""
+
+    def __init__(self, terms: Terms, method: Method, inside: fmpq) -> None:
+        self._terms, self._method, self._inside = terms, method, inside
+        self._resolved: dict[Term, Term] = {}
+
+    def holds(self, goal: Goal) -> bool:
+        if goal.head in ("and", "or"):
+            truths = [self.holds(part) for part in goal.parts]
+            return all(truths) if goal.head == "and" else any(truths)
+        left, right = map(self.resolved, goal.sides)
+        allowed, gap = SIGNS[goal.head], self._terms.minus(left, right)
+        if self._method.signs(gap) <= allowed or (left is right and 0 in allowed):
+            return True
+        if goal.head in ("<=", "<"):
+            pairs = [(left, x) for x in self._options(right) if right.head != "min"]
+            pairs += [(x, right) for x in self._options(left) if left.head == "min"]
+            if any(self.holds(Goal(goal.head, sides=pair)) for pair in pairs):
+                return True
+        return self._has_signs(gap, allowed)
+
+    def _options(self, term: Term) -> tuple[Term, ...]:
+        """At each point an abs, min or max is the greatest or least of these."""
+        if term.head == "abs":
+            return term.args[0], self._terms.make("neg", term.args[0])
+        return term.args if term.head in ("min", "max") else ()
+
+    def _has_signs(self, gap: Term, allowed: set[int]) -> bool:
+        limits.spend(20)
+        kinks = [part for part in gap.parts() if part.head in PIECEWISE]
+        if 0 < len(kinks) <= _MAX_BRANCHINGS and (options := self._options(kinks[0])):
+            with suppress(Undecided, Undefined):
+                if all(self._has_signs(self._put(gap, {kinks[0]: x}), allowed) for x in options):
+                    return True
+        if self._method.signs(gap, thorough=True) <= allowed:
+            return True
+        if 0 in allowed and not kinks and self._method.is_analytic(gap) and self._is_zero(gap):
+            return True
+        return not isinstance(self._method, Taylor) and self._holds_at_extremes(gap, allowed)
+
+    def _holds_at_extremes(self, gap: Term, allowed: set[int]) -> bool:
+        """A linear function of a bounded part lies between its values at the bounds."""
+        parts = [part for part in gap.parts() if part.head in _EXTREMES]
+        if len(parts) != 1 or allowed == SIGNS["!="] or not gap.is_linear_in(part := parts[0]):
+            return False
+        near, far = (
+            self._put(gap, {part: self._terms.fill(x, part)}) for x in _EXTREMES[part.head]
+        )
+        never_reached = {0} if part.head in PIECEWISE else set()
+        return self._has_signs(near, allowed) and self._has_signs(far, allowed | never_reached)
+
+    def _put(self, term: Term, changes: dict[Term, Term]) -> Term:
+        if term not in changes and term.args and term.poly is None:
+            changes[term] = self._terms.make(term.head, *[self._put(x, changes) for x in term.args])
+        return changes.get(term, term)
+
+    def _is_zero(self, gap: Term) -> bool:
+        """An analytic function vanishes on the whole cell if it does near one point."""
+        opaque = closed_forms.opaque("*", closed_forms.number(self._inside))
+        forms = {self._terms.variable: opaque}
+
+        def form(term: Term) -> closed_forms.Symbol:
+            if term.constant is not None:
+                return constants.symbol(term.constant)
+            if term not in forms:
+                forms[term] = closed_forms.apply(term.head, [form(part) for part in term.args])
+            return forms[term]
+
+        with suppress(Undecided):
+            return 0 in self._at_point(gap).signs() and form(gap).is_zero()
+        return False
+
+    def _at_point(self, term: Term) -> intervals.Interval:
+        return intervals.Ranges(self._inside, self._inside).range(term)
+
+    def resolved(self, term: Term) -> Term:
+        """An equal term, less the piecewise parts that keep to one branch on the cell."""
+        if term.args and term.poly is None and term not in self._resolved:
+            found = self._terms.make(term.head, *map(self.resolved, term.args))
+            if found.head in PIECEWISE:
+                found = self._branch(found)
+            self._resolved[term] = self._falling(found) if found.head == "binomial" else found
+        return self._resolved.get(term, term)
+
+    def _falling(self, term: Term) -> Term:
+        """binomial(n, k) is a polynomial in n >= 0, if k is a small natural number."""
+        terms, n, k = self._terms, term.args[0], term.args[1].rational()
+        if k is None or k not in range(1, 65) or -1 in self._method.signs(n):
+            return term
+        factors = [terms.minus(n, terms.number(j)) for j in range(int(k))]
+        return terms.times(terms.number(fmpq(1, factorial(int(k)))), *factors)
+
+    def _branch(self, term: Term) -> Term:
+        terms, signs, x = self._terms, self._method.signs, term.args[0]
+        if term.head in ("abs", "sgn"):
+            for side, needed in ((1, {0, 1}), (-1, {-1, 0} if term.head == "abs" else {-1})):
+                if signs(x) <= needed:
+                    return (
+                        self._options(term)[side < 0] if term.head == "abs" else terms.number(side)
+                    )
+        elif term.head in ("min", "max"):
+            kept, losing = list(term.args), {-1, 0} if term.head == "max" else {0, 1}
+            for x in term.args:
+                others = [*kept]
+                others.remove(x)
+                if any(signs(terms.minus(x, other)) <= losing for other in others):
+                    kept = others
+            return kept[0] if len(kept) == 1 else terms.make(term.head, *kept)
+        else:
+            side = 1 if term.head == "floor" else -1
+            whole = fmpq((balls.midpoint(self._at_point(term).ball()) + fmpq(1, 2)).floor())
+            here, beyond = (signs(terms.minus(x, terms.number(k))) for k in (whole, whole + side))
+            if here <= {0, side} and beyond == {-side}:
+                return terms.number(whole)
+        return term

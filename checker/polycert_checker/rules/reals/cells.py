@@ -1,0 +1,173 @@
+"""A formula in one variable holds on a set if it holds on cells that cover the set."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import fmpq
+
+from polycert_checker import limits
+from polycert_checker.enclosures import intervals
+from polycert_checker.enclosures.asymptotics import Germs
+from polycert_checker.enclosures.taylor import Taylor
+from polycert_checker.enclosures.terms import Terms
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.fields import Fields
+from polycert_checker.forms import sets
+from polycert_checker.kernel import Context
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.reals.cell_signs import Goal, Judge, Method, read_goal
+from polycert_checker.rules.reals.numbers import holds_at
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.tree import Bind, Node, Number, Step, minus, op, substitute
+
+
+class Cell(NamedTuple):
+    """How to treat the stretch from `low` to `high`, where None is infinite."""
+
+    method: str
+    low: Node | None
+    high: Node | None
+    bits: int = 64
+    order: int = 0
+    end: int = 0
+    form: str = ""
+    cuts: Sequence[fmpq] = ()
+
+    def anchor(self) -> Node | None:
+        """The end that the method leaves out."""
+        if self.end == 0 or self.method == "tail":
+            return None
+        return self.low if self.end < 0 else self.high
+
+    def ends(self) -> intervals.Interval:
+        low = -intervals.INFINITE if self.low is None else constants.value(self.low)
+        high = intervals.INFINITE if self.high is None else constants.value(self.high)
+        return intervals.Interval(low, high)
+
+    def inside(self) -> fmpq:
+        low, high = self.ends()
+        if self.low is None:
+            low = fmpq(-1) if self.high is None else high - high * high - 1
+        if self.high is None:
+            high = low + low * low + 1
+        point = balls.midpoint(balls.ball((low + high) / 2))
+        if not (low < point < high or low == high):
+            raise Rejected("the ends of the cell must be told apart, and in rising order")
+        return low if isinstance(low, fmpq) and low == high else point
+
+    def place(self) -> str:
+        low = "-inf" if self.low is None else shorten(show(self.low))
+        return f"from {low} to {'inf' if self.high is None else shorten(show(self.high))}"
+
+
+class Statement:
+    """A claim `forall x in SET: formula`."""
+
+    def __init__(self, claim: Node) -> None:
+        if not (isinstance(claim, Bind) and claim.head == "forall"):
+            raise Unsupported("the claim must start with `forall`")
+        self.variable, self.formula, self.terms = claim.variable, claim.body, Terms()
+        self.pieces = [_tight(piece) for piece in sets.pieces(claim.domain) if not piece.is_empty()]
+        self._goals: dict[str, Goal] = {}
+        self._blocks: constants.Blocks = {}
+
+    def goal(self, form: str = "") -> Goal:
+        if form not in self._goals:
+            self._goals[form] = read_goal(self.formula, self.variable, self.terms, form)
+        return self._goals[form]
+
+    def holds_at(self, point: Node, max_bits: int | None = None) -> bool:
+        if isinstance(point, Number):
+            return holds_at(self.formula, {self.variable: point.value}, max_bits, self._blocks)
+        return holds_at(substitute(self.formula, self.variable, point), max_bits=max_bits)
+
+    def method(self, cell: Cell) -> Method:
+        low, high = cell.ends()
+        if cell.method == "range" and cell.end == 0:
+            return intervals.Ranges(low, high)
+        if cell.method == "taylor" and cell.low is not None and cell.high is not None:
+            return Taylor(self.terms, low, high, cell.end, cell.cuts)
+        if cell.method == "tail" and cell.end != 0:
+            width = cell.end / balls.ball(low if cell.end > 0 else high)
+            return Germs(self.terms, None, cell.end, width, cell.order)
+        if cell.method != "limit" or (anchor := cell.anchor()) is None:
+            raise Rejected(
+                "a cell is `points`, `range`, a bounded `taylor`, `limit` at a finite end, "
+                "or `tail` towards an end"
+            )
+        width = balls.ball(high - low)
+        return Germs(self.terms, self.terms.read(anchor, {}), cell.end, width, cell.order)
+
+    def require(self, cell: Cell, piece: sets.Piece) -> None:
+        points: Sequence[Node] = []
+        if cell.method == "points":
+            points = _points(cell, piece)
+        else:
+            with balls.precision(cell.bits, cell.order + 2):
+                judge = Judge(self.terms, self.method(cell), cell.inside())
+                if not judge.holds(self.goal(cell.form)):
+                    raise Rejected("the enclosures do not show the relation")
+            if (anchor := cell.anchor()) is not None and piece.contains(anchor):
+                points = [anchor]
+        for point in points:
+            if not self.holds_at(point):
+                raise Rejected(f"the claim fails at {self.variable} = {shorten(show(point))}")
+
+
+def _tight(piece: sets.Piece) -> sets.Piece:
+    """The piece, with integer numerals for its ends if it is a range of integers."""
+    if piece.integers and piece.low is not None:
+        piece = piece._replace(low=Number(-fmpq(constants.floor(op("neg", piece.low)))))
+    if piece.integers and piece.high is not None:
+        piece = piece._replace(high=Number(fmpq(constants.floor(piece.high))))
+    return piece
+
+
+def _points(cell: Cell, piece: sets.Piece) -> list[Node]:
+    if piece.integers and isinstance(cell.low, Number) and isinstance(cell.high, Number):
+        limits.spend(50 * abs(cell.high.value - cell.low.value).p)
+        return [Number(fmpq(j)) for j in range(int(cell.low.value), int(cell.high.value) + 1)]
+    if cell.low is None or cell.high is None or constants.sign(minus(cell.high, cell.low)) != 0:
+        raise Rejected("`points` needs finitely many points")
+    return [cell.low]
+
+
+def _read(step: Step, low: Node | None, piece: sets.Piece) -> Cell:
+    fields, high = Fields(step.fields), piece.high
+    if fields.has("to"):
+        high = Number(fmpq(fields.integer("to"))) if piece.integers else fields.expression("to")
+    given = {key: fields.integer(key) for key in ("bits", "order", "end") if fields.has(key)}
+    form = next((key for key in ("logs", "cleared") if fields.has(key) and fields.integer(key)), "")
+    bits, order, end = given.get("bits", 64), given.get("order", 0), given.get("end", 0)
+    cuts = fields.rationals("cuts") if fields.has("cuts") else []
+    fields.finish()
+    if order < 0 or abs(end) > 1 or any(abs(cut) > 1 for cut in cuts):
+        raise Rejected("order must not be negative, and end and cuts must lie from -1 to 1")
+    return Cell(step.rule, low, high, bits, order, end, form, cuts)
+
+
+def cells(claim: Node, fields: Fields, context: Context) -> None:
+    """forall x in SET: the formula is defined and true on each cell, and the cells cover the set.
+
+    Each piece of the set takes cells from the list `cover`. The first starts at the piece's lower
+    end, each runs up to its `to`, where the next starts, and one without `to` ends the piece.
+    """
+    statement, steps = Statement(claim), iter(fields.steps("cover"))
+    for piece in statement.pieces:
+        low = piece.low
+        for step in steps:
+            cell = _read(step, low, piece)
+            try:
+                statement.require(cell, piece)
+            except Rejected as failure:
+                raise Rejected(f"{failure}, on the cell {cell.place()}") from None
+            if "to" not in step.fields:
+                break
+            low = cell.high
+            if piece.integers and isinstance(low, Number):
+                low = Number(low.value + 1)
+        else:
+            raise Rejected("the cells stop short of the end of the set")
+    if next(steps, None) is not None:
+        raise Rejected("there are cells beyond the end of the set")

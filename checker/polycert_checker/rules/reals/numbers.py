@@ -1,0 +1,52 @@
+"""Comparisons without a free variable."""
+
+from flint import arb, fmpq
+
+from polycert_checker.errors import Rejected, Undecided, Unsupported
+from polycert_checker.formulas import SIGNS
+from polycert_checker.kernel import Context, Fields
+from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.exact import NO_VALUES, Values
+from polycert_grammar.tree import Node, Op, minus
+
+
+def compare(claim: Node, fields: Fields, context: Context) -> str:
+    """A relation between two defined numbers holds, by the sign of their difference."""
+    if not (isinstance(claim, Op) and claim.head in SIGNS):
+        raise Unsupported("the claim must compare two numbers")
+    sign = constants.sign(minus(*claim.args))
+    for digits in (12, 24, 48):
+        left, right = (_shown(side, digits) for side in claim.args)
+        if sign == 0 or left != right:
+            break
+    found = f"{left} {('=', '>', '<')[sign]} {right}"
+    if sign not in SIGNS[claim.head]:
+        raise Rejected(f"the claim has {claim.head}, but {found}")
+    return found
+
+
+def _shown(side: Node, digits: int) -> str:
+    value: fmpq | arb
+    try:
+        with balls.precision(4 * digits + 16):
+            value = constants.value(side)
+        if isinstance(value, arb) and value.rel_accuracy_bits() < 4 * digits:
+            value = constants.enclose(side, 4 * digits)
+    except Undecided:
+        return "a number"
+    return "about 0" if isinstance(value, arb) and value.contains(0) else balls.show(value, digits)
+
+
+def holds_at(
+    formula: Node,
+    values: Values = NO_VALUES,
+    max_bits: int | None = None,
+    blocks: constants.Blocks | None = None,
+) -> bool:
+    """The truth of relations joined by `and` and `or`. Every one of them must be defined."""
+    if isinstance(formula, Op) and formula.head in ("and", "or"):
+        truths = [holds_at(part, values, max_bits, blocks) for part in formula.args]
+        return all(truths) if formula.head == "and" else any(truths)
+    if isinstance(formula, Op) and formula.head in SIGNS:
+        return constants.sign(minus(*formula.args), values, max_bits, blocks) in SIGNS[formula.head]
+    raise Unsupported("only one variable is supported")

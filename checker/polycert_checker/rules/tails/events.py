@@ -1,0 +1,151 @@
+"""The reading of an event in P[...]: as a formula over half-lines, then as runs of integers.
+
+`read_event` gives a tree of `and`, `or` and `not` whose leaves are
+
+    >=(end)  >(end)    S >= end and S > end, where `end` is an expression without S
+    whole()            S is an integer
+    %(modulus, event)  the remainder of S lies in `event`
+
+An empty `and` is the sure event, and an empty `or` the impossible one.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from operator import eq, ge, gt, le, lt, ne
+
+from polycert_checker import limits
+from polycert_checker.errors import Unsupported
+from polycert_checker.forms import sets
+from polycert_checker.numbers import constants
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import show
+from polycert_grammar.tree import Name, Node, Op, free_names, minus, node, op, replace, walk
+
+Runs = list[tuple[int, int]]  # (first, last), increasing, with a gap between neighbours
+
+COMPARE = {"<=": le, "<": lt, ">=": ge, ">": gt, "==": eq, "!=": ne}
+EVENT_FORMS = (
+    "an event compares a*S + b or abs(a*S + b) with a constant, or is S in a..b or S % m == r, "
+    "joined by not, and, or"
+)
+
+
+def affine(tree: Node, atom: Node, variable: str, form: str) -> tuple[Node, Node]:
+    """The slope and offset of slope*atom + offset, where only `atom` may mention `variable`.
+
+    No constant is dropped, so an undefined one makes the slope or the offset undefined.
+    """
+    limits.spend(sum(1 for _ in walk(tree)))
+    if tree == atom:
+        return node(1), node(0)
+    if variable not in free_names(tree):
+        return node(0), tree
+    if isinstance(tree, Op) and tree.head in ("+", "neg"):
+        slopes, offsets = zip(*(affine(a, atom, variable, form) for a in tree.args), strict=True)
+        return Op(tree.head, slopes), Op(tree.head, offsets)
+    if isinstance(tree, Op) and tree.head in ("*", "/"):
+        varying = [i for i, factor in enumerate(tree.args) if variable in free_names(factor)]
+        if varying == [0] or (len(varying) == 1 and tree.head == "*"):
+            before, after = tree.args[: varying[0]], tree.args[varying[0] + 1 :]
+            slope, offset = affine(tree.args[varying[0]], atom, variable, form)
+            return op(tree.head, *before, slope, *after), op(tree.head, *before, offset, *after)
+    raise Unsupported(f"cannot read {shorten(show(tree))}: {form}")
+
+
+def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> Op:
+    """The values of `atom` at which `difference` stands in `relation` to 0."""
+    parts = list(walk(difference))
+    limits.spend(20 * len(parts))
+    for part in reversed(parts):
+        if isinstance(part, Op) and part.head == "abs" and variable in free_names(part):
+            cases = []
+            for side, value in ((">=", part.args[0]), ("<=", op("neg", part.args[0]))):
+                inner = _comparison(replace(difference, part, value), relation, atom, variable)
+                cases.append(op("and", _comparison(part.args[0], side, atom, variable), inner))
+            return op("or", *cases)
+    slope, offset = affine(difference, atom, variable, EVENT_FORMS)
+    if (direction := constants.sign(slope)) == 0:
+        return Op("and" if COMPARE[relation](constants.sign(offset), 0) else "or")
+    end = op("/", op("neg", offset), slope)
+    at_least, above = op(">=", end), op(">", end)
+    regions = {-1: op("not", at_least), 0: op("and", at_least, op("not", above)), 1: above}
+    return op("or", *(regions[side] for side in regions if COMPARE[relation](side * direction, 0)))
+
+
+def _piece(piece: sets.Piece) -> Op:
+    conditions = [Op("whole")] if piece.integers else []
+    if piece.low is not None:
+        conditions.append(op(">" if piece.low_open else ">=", piece.low))
+    if piece.high is not None:
+        conditions.append(op("not", op(">=" if piece.high_open else ">", piece.high)))
+    return op("and", *conditions)
+
+
+def read_event(formula: Node, variable: str) -> Op:
+    match formula:
+        case Op("and" | "or" | "not" as head, parts):
+            return op(head, *(read_event(part, variable) for part in parts))
+        case Op("in", (Name(name), domain)) if name == variable and name not in free_names(domain):
+            return op("or", *map(_piece, sets.pieces(domain)))
+        case Op(relation, (left, right)) if relation in COMPARE:
+            difference = minus(left, right)
+            for part in walk(difference):
+                if isinstance(part, Op) and part.head == "%" and part.args[0] == Name(variable):
+                    return op("%", part.args[1], _comparison(difference, relation, part, variable))
+            return _comparison(difference, relation, Name(variable), variable)
+    raise Unsupported(f"cannot read {shorten(show(formula))}: {EVENT_FORMS}")
+
+
+def complement(runs: Runs, n: int) -> Runs:
+    gaps = pairwise([(-1, -1), *runs, (n + 1, n + 1)])
+    return [(last + 1, first - 1) for (_, last), (first, _) in gaps if last + 1 < first]
+
+
+def union(runs: Iterable[tuple[int, int]]) -> Runs:
+    merged: Runs = []
+    for first, last in sorted(runs):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        elif first <= last:
+            merged.append((first, last))
+    return merged
+
+
+def contains(runs: Runs, point: int) -> bool:
+    after = bisect_right(runs, point, key=lambda run: run[0])
+    return after > 0 and point <= runs[after - 1][1]
+
+
+def _first_integer(half_line: Op) -> int:
+    if half_line.head == ">":
+        return int(constants.floor(half_line.args[0])) + 1
+    return -int(constants.floor(op("neg", half_line.args[0])))
+
+
+def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _first_integer) -> Runs:
+    """The integers of 0..n in an event from `read_event`."""
+    match event:
+        case Op("or", parts):
+            runs = [run for part in parts for run in integer_runs(part, n, first_integer)]
+            limits.spend(len(runs))
+            return union(runs)
+        case Op("and", parts):
+            failing = op("or", *(op("not", part) for part in parts))
+            return complement(integer_runs(failing, n, first_integer), n)
+        case Op("not", (part,)):
+            runs = integer_runs(part, n, first_integer)
+            limits.spend(len(runs))
+            return complement(runs, n)
+        case Op(">=" | ">"):
+            return union([(max(first_integer(event), 0), n)])
+        case Op("whole"):
+            return [(0, n)]
+        case Op("%", (modulus, remainders)):
+            period = constants.whole_number(modulus, "a modulus", 1)
+            pattern = integer_runs(remainders, period - 1, first_integer)
+            count = (n // period + 1) * (len(pattern) + 1)
+            limits.spend(count * (20 + n.bit_length() // 8))  # a unit for each byte that is kept
+            starts = range(0, n + 1, period)
+            return union((s + a, min(s + b, n)) for s in starts for a, b in pattern)
+    raise Unsupported(EVENT_FORMS)

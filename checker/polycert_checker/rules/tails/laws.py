@@ -1,0 +1,134 @@
+"""The rules that exhibit one law of kwise(n, k, p)."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import pairwise
+
+from flint import fmpq
+
+from polycert_checker import limits
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.kernel import Context, Fields
+from polycert_checker.numbers import constants
+from polycert_checker.rules.tails.binomial import binomial_moments, binomial_probability, pay, total
+from polycert_checker.rules.tails.events import COMPARE, Runs, contains, integer_runs, read_event
+from polycert_checker.rules.tails.statement import FORM, Bits, Statement, about, read_statement
+from polycert_grammar.errors import shorten
+from polycert_grammar.printer import decimal, show, show_number
+from polycert_grammar.tree import Bind, Node, Number, Op, map_children, minus
+
+SHOWN_POINTS = 6
+
+
+def read_points(fields: Fields, key: str, n: int) -> list[int]:
+    points = fields.integers(key)
+    if not points or any(left >= right for left, right in pairwise([-1, *points, n + 1])):
+        raise Rejected(f"{key} must be one or more increasing integers of 0..n")
+    return points
+
+
+def _holds(formula: Node) -> bool:
+    """The truth of a formula about constants. Every part is evaluated, so all are defined."""
+    match formula:
+        case Op("and" | "or" as head, parts):
+            truths = [_holds(part) for part in parts]
+            return all(truths) if head == "and" else any(truths)
+        case Op(relation, (left, right)) if relation in COMPARE:
+            return bool(COMPARE[relation](constants.sign(minus(left, right)), 0))
+    raise Unsupported(FORM)
+
+
+def mass(law: Mapping[int, fmpq], runs: Runs) -> fmpq:
+    limits.spend(2 * len(law))
+    return total([weight for point, weight in law.items() if contains(runs, point)])
+
+
+def with_probabilities(statement: Statement, value: Callable[[Node, Runs], Node]) -> Node:
+    """The body, with each P[...] replaced by a function of it and of its event's runs."""
+
+    def visit(tree: Node) -> Node:
+        if not (isinstance(tree, Op) and tree.head == "P"):
+            return map_children(tree, visit)
+        event = read_event(tree.args[0], statement.variable)
+        return value(tree, integer_runs(event, statement.bits.n))
+
+    return visit(statement.body)
+
+
+def require_body(statement: Statement, probability: Callable[[Runs], fmpq], law: str) -> str:
+    """The body holds with each P[...] replaced by its value under the law so described."""
+    values = {}
+
+    def evaluate(tree: Node, runs: Runs) -> Node:
+        values[shorten(show(tree), 80)] = value = probability(runs)
+        return Number(value)
+
+    holds = _holds(with_probabilities(statement, evaluate))
+    derived = ", ".join([law, *(f"{name} is {about(value)}" for name, value in values.items())])
+    if not holds:
+        raise Rejected(f"{derived}, which does not give {shorten(show(statement.body), 200)}")
+    return derived
+
+
+def _require_moments(bits: Bits, points: list[int], weights: list[fmpq]) -> None:
+    if len(weights) != len(points):
+        raise Rejected(f"there are {len(points)} points but {len(weights)} weights")
+    centre, wanted = binomial_moments(bits.n, bits.p, min(bits.k, bits.n))
+    terms = weights
+    for order, moment in enumerate(wanted):
+        if (found := total(terms)) != moment:
+            raise Rejected(
+                f"moment {order} about {shorten(show_number(centre))} is {about(found)}, "
+                f"and the binomial's is {about(moment)}"
+            )
+        pay(8 * len(terms), max(term.height_bits() for term in terms), bits.n.bit_length())
+        terms = [term * (point - centre) for term, point in zip(terms, points, strict=True)]
+
+
+def read_law(bits: Bits, fields: Fields) -> dict[int, fmpq]:
+    """The weight of each point of a law of the model, from `points` and perhaps `weights`."""
+    points, order = read_points(fields, "points", bits.n), min(bits.k, bits.n)
+    if fields.has("weights"):
+        _require_moments(bits, points, weights := fields.rationals("weights"))
+    elif len(points) == order + 1:
+        weights = binomial_moments(bits.n, bits.p, order).weights(points, points)
+    else:
+        raise Rejected(f"without weights there must be min(k, n) + 1 points, not {len(points)}")
+    for point, weight in zip(points, weights, strict=True):
+        if weight < 0:
+            raise Rejected(f"the weight of {shorten(show_number(point))} is {about(weight)} < 0")
+    return {point: weight for point, weight in zip(points, weights, strict=True) if weight != 0}
+
+
+def moments(claim: Node, fields: Fields, context: Context) -> str:
+    """Weights >= 0 on integers of 0..n with the binomial's moments 0 to k are a law of the model.
+
+    The body must hold under it. On min(k, n) + 1 `points`, those moments determine the `weights`.
+    """
+    statement = read_statement(claim, "exists")
+    law = read_law(statement.bits, fields)
+    heaviest = sorted(sorted(law, key=law.__getitem__)[-SHOWN_POINTS:])
+    shown = [f"{shorten(show_number(point))}: {decimal(law[point], 4)}" for point in heaviest]
+    shown += [f"and {len(law) - SHOWN_POINTS} lighter points"] * (len(law) > SHOWN_POINTS)
+    return require_body(statement, partial(mass, law), f"under the law {{{', '.join(shown)}}}")
+
+
+def binomial_law(claim: Node, fields: Fields, context: Context) -> str:
+    """Binomial(n, p) is a law of the model, and the only one if k >= n, or k >= 1 and p is 0 or 1.
+
+    The body must hold under it.
+    """
+    statement = read_statement(claim, "forall", "exists")
+    n, _, p = statement.bits
+    if isinstance(claim, Bind) and claim.head == "forall" and not statement.bits.determined:
+        raise Rejected("the model has laws other than the binomial, as k < n")
+    law = "under full independence"
+    return require_body(statement, lambda runs: binomial_probability(n, p, runs), law)
+
+
+def nonempty(claim: Node, fields: Fields, context: Context) -> str | None:
+    """The binomial is a law of the model, so `exists` follows from `forall` at k = n."""
+    (n, _, p), variable, body = read_statement(claim, "exists")
+    independent = Op("kwise", (Number(fmpq(n)), Number(fmpq(n)), Number(p)))
+    note = context.owe(Bind("forall", variable, independent, body), fields.step("by"))
+    return f"under full independence, {note}" if note else None
