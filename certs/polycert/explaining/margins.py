@@ -8,6 +8,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from polycert.explaining.traces import Trace
+from polycert.numerics.rounding import approximate
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
 from polycert_checker.formulas import SIGNS
@@ -80,12 +81,6 @@ def sampled(tree: Node, variable: str, points: Sequence[fmpq]) -> list[arb | Non
     return [*map(value_at, points)] if free_names(tree) else [value_at(fmpq(0))] * len(points)
 
 
-def rational_near(constant: Node) -> fmpq:
-    with balls.precision(192):
-        value = constants.value(constant)
-        return value if isinstance(value, fmpq) else balls.midpoint(value)
-
-
 def spread(low: fmpq, high: fmpq, integers: bool = False, points: int = POINTS) -> list[fmpq]:
     """Increasing points from `low` to `high`, even in size if the range is wide and positive."""
     if integers and high - low <= points:
@@ -102,7 +97,7 @@ def spread(low: fmpq, high: fmpq, integers: bool = False, points: int = POINTS) 
 
 def window(piece: sets.Piece, marks: Sequence[fmpq] = ()) -> tuple[fmpq, fmpq]:
     """The ends of a piece, where an infinite one is cut off somewhat beyond the `marks`."""
-    low, high = (None if end is None else rational_near(end) for end in (piece.low, piece.high))
+    low, high = (None if end is None else approximate(end) for end in (piece.low, piece.high))
     known = [end for end in (low, high, *marks) if end is not None] or [fmpq(0)]
     reach = max(fmpq(REACH * (10 if piece.integers else 1)), *(2 * abs(end) for end in known))
     return min(known) - reach if low is None else low, max(known) + reach if high is None else high
@@ -146,7 +141,7 @@ def is_in_one_variable(claim: Node) -> bool:
 
 def point_of(trace: Trace) -> fmpq | None:
     """The example or counterexample that a proof names."""
-    return rational_near(trace.fields.expression("value")) if trace.rule == "witness" else None
+    return approximate(trace.fields.expression("value")) if trace.rule == "witness" else None
 
 
 @lru_cache(maxsize=2)
@@ -175,7 +170,7 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
     for piece, points in zip(pieces, stretches, strict=True):
         # An end such as pi/2 is taken as it is, and not as a fraction near it.
         for end in filter(None, (piece.low, piece.high)):
-            if (x := rational_near(end)) in found.values:
+            if (x := approximate(end)) in found.values:
                 [values[x]] = sampled(substitute(margin, claim.variable, end), claim.variable, [x])
         if (least := found.least()) is not None and least[1] != 0 and least[0] in points[1:-1]:
             _zoom(found, margin, points, piece.integers)

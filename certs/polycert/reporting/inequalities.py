@@ -5,18 +5,10 @@ from functools import partial
 
 from flint import arb, fmpq
 
-from polycert.explaining.margins import (
-    WIDE,
-    Margins,
-    margins,
-    point_of,
-    rational_near,
-    sampled,
-    spread,
-    window,
-)
+from polycert.explaining.margins import WIDE, Margins, margins, point_of, sampled, spread, window
 from polycert.explaining.prose import number, say
 from polycert.explaining.traces import Trace
+from polycert.numerics.rounding import approximate
 from polycert.reporting.charts import (
     Chart,
     Colour,
@@ -122,7 +114,7 @@ def quantity(trace: Trace) -> Chart | None:
     first = statement.quantities(trace.claim)[0]
     plain, marks = statement.as_integral(statement.on_line(first)), []
     if isinstance(first.domain, Op) and first.domain.head == "binom":
-        n, p = map(rational_near, first.domain.args)
+        n, p = map(approximate, first.domain.args)
         reach = 6 * ((n * p * (1 - p)).ceil().isqrt() + 1)
         middle = fmpq((n * p).floor())
         marks = [max(middle - reach, fmpq(0)), min(n, middle + reach)]

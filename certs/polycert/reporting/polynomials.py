@@ -7,10 +7,11 @@ from itertools import pairwise
 import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
-from polycert.explaining.margins import rational_near, sampled, spread, window
+from polycert.explaining.margins import sampled, spread, window
 from polycert.explaining.prose import Real, Text, joined, number, say
 from polycert.explaining.slack import extremal_of, universal
 from polycert.explaining.traces import Trace
+from polycert.numerics.rounding import approximate
 from polycert.provers.approximation import results
 from polycert.provers.approximation.bounds import weight_of
 from polycert.provers.norms.extremal import Attained
@@ -42,7 +43,7 @@ BETWEEN = 12  # sample points between two peaks or zeros
 
 
 def _weighted(found: Attained, norm: Norm, xs: Sequence[fmpq]) -> list[Real | None]:
-    slope, shift = map(rational_near, norm.argument)
+    slope, shift = map(approximate, norm.argument)
     poly = found.polynomial.derivative() if norm.order else found.polynomial
     values = values_of(poly, [slope * x + shift for x in xs])
     weights = sampled(norm.weight, X.id, xs)
@@ -51,7 +52,7 @@ def _weighted(found: Attained, norm: Norm, xs: Sequence[fmpq]) -> list[Real | No
 
 def _own(norm: Norm, argument: fmpq) -> fmpq:
     """The norm's variable at an argument of the polynomial."""
-    slope, shift = map(rational_near, norm.argument)
+    slope, shift = map(approximate, norm.argument)
     return (argument - shift) / slope
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
-from polycert.explaining.margins import rational_near, spread
+from polycert.explaining.margins import spread
 from polycert.explaining.prose import Real
 from polycert.explaining.sharpness_claims import companion
 from polycert.explaining.slack import worst_case
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace
+from polycert.numerics.rounding import approximate
 from polycert.provers.models import reading
 from polycert.provers.tails.reading import polynomial_of
 from polycert.reporting.charts import values_of
@@ -49,7 +50,7 @@ class Picture(NamedTuple):
 def edges_of(event: Op) -> list[fmpq]:
     """Where the event's half-lines start, but for those of a remainder."""
     if event.head in (">=", ">"):
-        return [rational_near(event.args[0])]
+        return [approximate(event.args[0])]
     parts = [part for part in event.args if isinstance(part, Op)] * (event.head != "%")
     return [edge for part in parts for edge in edges_of(part)]
 

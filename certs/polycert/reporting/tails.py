@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from polycert.explaining.margins import rational_near, window
+from polycert.explaining.margins import window
 from polycert.explaining.prose import Real, Text, brief, count, joined, say
 from polycert.explaining.slack import universal
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, replay
+from polycert.numerics.rounding import approximate
 from polycert.reporting.charts import Chart, Colour, Panel, Series, lowest_arch, name_of
 from polycert.reporting.sandwiches import (
     FEW,
@@ -37,7 +38,7 @@ def _inside(picture: Picture, xs: list[fmpq]) -> list[int]:
         return [int(events.contains(runs, int(x.floor()))) for x in xs]
 
     def first_index(line: Op) -> int:
-        end = rational_near(line.args[0])
+        end = approximate(line.args[0])
         return sum(x < end or (x == end and line.head == ">") for x in xs)
 
     runs = events.integer_runs(picture.comparison.event, len(xs) - 1, first_index)

@@ -1,35 +1,10 @@
-"""Short numbers for the points at which a polynomial or a claim turns."""
+"""Narrow brackets and closed forms for the roots of a polynomial."""
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from polycert_checker.numbers import roots
 from polycert_checker.numbers.roots import Bracket
 from polycert_grammar.tree import Node, Number, node, op
-
-
-def simplest(low: fmpq, high: fmpq) -> fmpq:
-    """The fraction with the least numerator and denominator in [low, high]."""
-    if low <= 0:
-        return fmpq(0) if high >= 0 else -simplest(-high, -low)
-    wholes = []
-    while low.ceil() > high:
-        wholes.append(whole := low.floor())
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    value = fmpq(low.ceil())
-    for whole in reversed(wholes):
-        value = whole + 1 / value
-    return value
-
-
-def size(value: fmpq) -> fmpq:
-    """The scale against which nearness to `value` is measured."""
-    return abs(value) if value != 0 else fmpq(1)
-
-
-def rounded(value: fmpq, bits: int) -> fmpq:
-    """A nearest number of about `bits` significant bits."""
-    unit = fmpq(2) ** (value.p.bit_length() - value.q.bit_length() - bits)
-    return (value / unit + fmpq(1, 2)).floor() * unit
 
 
 def narrowed(simple: fmpz_poly, bracket: Bracket, bits: int) -> Bracket:

@@ -2,7 +2,8 @@
 
 from flint import fmpq, fmpq_poly
 
-from polycert.provers.algebra.points import narrowed, simplest, size
+from polycert.numerics.rounding import magnitude, simplest
+from polycert.provers.algebra.points import narrowed
 from polycert.provers.algebra.shape import is_easy
 from polycert.search import Guess
 from polycert_checker.errors import Undefined, Unsupported
@@ -90,7 +91,7 @@ def _places(domain: Node, marks: list[roots.Bracket], bits: int) -> list[fmpq]:
     far = max(fmpq(1), *(abs(centre) for centre in centres)) * fmpq(2) ** bits
     places = [far, -far, *centres]
     if not all(piece.integers for piece in pieces):
-        steps = [(centre, size(centre) * fmpq(2) ** (4 - bits)) for centre in centres]
+        steps = [(centre, magnitude(centre) * fmpq(2) ** (4 - bits)) for centre in centres]
         places += [centre + side * step for centre, step in steps for side in (-1, 1)]
     return [place for place in places if sets.contains(domain, node(place))]
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import to_digits
 from polycert_checker.enclosures.weight_moments import Weight
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms.piecewise import Stretch, stretches
 from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.approximation.statement import Distance, exponential, pieces
 from polycert_checker.rules.quantities.statement import is_constant
-from polycert_grammar.numerals import leading_digits
 from polycert_grammar.tree import Node, Step, map_children, node
 
 
@@ -32,17 +32,6 @@ class Ceiling(NamedTuple):
     doubt: fmpq
     polynomial: Callable[[], fmpq_poly]
     method: Step | None = None  # a way to integrate the error, if its sign changes are known
-
-
-def rounded(value: arb | float, digits: int, up: bool | None = None) -> fmpq:
-    """A decimal with so many digits: above the middle of `value`, below it, or the nearest."""
-    middle = balls.midpoint(arb(value))
-    if middle == 0:
-        return middle
-    mantissa, exponent = leading_digits(middle, digits, bool(up))
-    if up is None:
-        mantissa = (middle / fmpq(10) ** exponent + fmpq(1, 2)).floor()
-    return mantissa * fmpq(10) ** exponent
 
 
 def ball(constant: Node) -> arb:
@@ -106,7 +95,7 @@ def rationalised(distance: Distance) -> Distance | None:
 
     def visit(tree: Node) -> Node:
         if is_constant(tree) and exact.rational(tree) is None:
-            return node(rounded(constants.enclose(tree, 64), 12))
+            return node(to_digits(constants.enclose(tree, 64), 12))
         return map_children(tree, visit)
 
     target = visit(distance.target)

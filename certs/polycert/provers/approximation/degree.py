@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import markov
 from polycert.provers.approximation.bounds import (
     Ceiling,
@@ -20,7 +21,6 @@ from polycert.provers.approximation.bounds import (
     jumps,
     lost_bits,
     parity,
-    rounded,
     target_of,
     weight_of,
 )
@@ -80,7 +80,7 @@ class Optimum:
             points = self._offsets(self._start())
             if accuracy > FLOAT_ACCURACY or any(self.jump):
                 points = self._polished(points)
-        self.free = [rounded(point, 5 + accuracy * 3 // 10) for point in points]
+        self.free = [to_digits(point, 5 + accuracy * 3 // 10) for point in points]
         self.ends = [self.weight.centre + offset for offset in sorted(self.free + self.jump)]
 
     def _start(self) -> list[float]:
@@ -188,7 +188,7 @@ class Optimum:
             if not coefficient.rad() < tolerance:
                 return None
             digits = float((abs(coefficient.mid()) / tolerance + 1).log()) / math.log(10)
-            found.append(fmpq(0) if digits < 1 else rounded(coefficient, int(digits) + 2))
+            found.append(fmpq(0) if digits < 1 else to_digits(coefficient, int(digits) + 2))
         return found
 
     @cached_property

@@ -6,7 +6,8 @@ import numpy as np
 from flint import acb, fmpq
 from numpy.typing import NDArray
 
-from polycert.provers.approximation.bounds import Floor, lost_bits, rounded, target_of, weight_of
+from polycert.numerics.rounding import to_digits
+from polycert.provers.approximation.bounds import Floor, lost_bits, target_of, weight_of
 from polycert.provers.approximation.fitting import Floats
 from polycert.search import step
 from polycert_checker.enclosures import orthogonal_functions
@@ -104,7 +105,7 @@ class Dictionary:
             start = float(cuts[-1])
             if start > end if is_sup else self.sizes(amplitudes, start).sum(axis=1).max() < peak:
                 break
-            cut = rounded(start + length, 5, up=True)
+            cut = to_digits(start + length, 5, up=True)
             depths = np.linspace(start, float(cut), _CELLS + 1)
             heights, bounds = self._cells(amplitudes, depths)
             if is_sup:
@@ -123,8 +124,8 @@ class Dictionary:
         kept = np.flatnonzero(amplitudes)
         proof = step(
             "orthogonal_waves",
-            real=[rounded(part, 8) for part in amplitudes[kept].real],
-            imaginary=[rounded(part, 8) for part in amplitudes[kept].imag],
+            real=[to_digits(part, 8) for part in amplitudes[kept].real],
+            imaginary=[to_digits(part, 8) for part in amplitudes[kept].imag],
             right=[self.decays[index][0] for index in kept],
             left=[self.decays[index][1] for index in kept],
             mirror=self.mirror,

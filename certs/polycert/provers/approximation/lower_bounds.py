@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from polycert import search
+from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import waves
 from polycert.provers.approximation.bounds import (
     Floor,
@@ -16,7 +17,6 @@ from polycert.provers.approximation.bounds import (
     is_exponential,
     jumps,
     rationalised,
-    rounded,
     weight_of,
 )
 from polycert.provers.approximation.degree import MAX_DEGREE, is_sharp, optimum
@@ -167,8 +167,8 @@ def _weights_below(distance: Distance, power: fmpq) -> Iterator[Node]:
             best = np.argmax(scales - order / exponent * np.log(rates))
             rate = rates[best]
         if scales[best] > -1e4:
-            scale = rounded(arb(scales[best]).exp(), 3, up=False)
-            decay = op("*", rounded(rate, 4, up=True), op("^", size, power))
+            scale = to_digits(arb(scales[best]).exp(), 3, up=False)
+            decay = op("*", to_digits(rate, 4, up=True), op("^", size, power))
             yield op("*", scale, op("exp", op("neg", decay)))
 
 
@@ -185,11 +185,11 @@ def _broken_line(distance: Distance, count: int) -> Node:
     bends = np.diff(np.concatenate([[0], np.diff(heights) / np.diff(knots), [0]])) / 2
     x = Name(distance.variable)
     terms = [
-        op("*", rounded(bend, 7), op("abs", minus(x, samples.centre + rounded(knot, 3))))
+        op("*", to_digits(bend, 7), op("abs", minus(x, samples.centre + to_digits(knot, 3))))
         for bend, knot in zip(bends.round(12), knots, strict=True)
         if bend
     ]
-    return op("+", rounded((heights[0] + heights[-1]).round(9) / 2, 7), 0, *terms)
+    return op("+", to_digits((heights[0] + heights[-1]).round(9) / 2, 7), 0, *terms)
 
 
 def _nearby(distance: Distance, effort: int) -> list[Floor]:
@@ -199,7 +199,7 @@ def _nearby(distance: Distance, effort: int) -> list[Floor]:
         target, effort = _broken_line(distance, 3 * (effort + 1)), min(effort, 2)
     if (most := estimates.value(distance.error(target), 2)[1]) is None:
         return []
-    gap = rounded(arb(most) * 1.02, 3, up=True)
+    gap = to_digits(arb(most) * 1.02, 3, up=True)
     closeness, moved = transfers.nearby_claims(distance, target, gap)
     [floor] = _reduced(moved._replace(bound=node(1)), effort)
 

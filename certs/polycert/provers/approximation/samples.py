@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from polycert.provers.approximation.bounds import rounded
+from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation.fitting import Floats
 from polycert.search import Unproved
 from polycert_checker.errors import Undecided, Undefined
@@ -84,14 +84,14 @@ def sample(distance: Distance) -> Samples:
     centre = (cuts[0] + cuts[-1]) / 2 if cuts else weight.centre if weight else fmpq(0)
     if distance.dimension > 1:
         centre = fmpq(0)
-    survey = tuple(centre + side * rounded(r, 3) for side in (1, -1) for r in np.exp(_SURVEY))
+    survey = tuple(centre + side * to_digits(r, 3) for side in (1, -1) for r in np.exp(_SURVEY))
     heights, _ = _values(distance.weight, distance.variable, survey, logarithm=True)
     volumes = float(min(distance.dimension, _CLIP)) * _SURVEY
     bulk = int((heights.reshape(2, -1).max(axis=0) + volumes).argmax())
     scale = math.exp(_SURVEY[bulk]) if 0 < bulk < len(_SURVEY) - 1 else 1.0
     if distance.measure == "sup" and len(cuts) > 1:
         scale = min(scale, 10 * float(cuts[-1] - cuts[0]))
-    radii = [rounded(radius, 3) for radius in scale * np.exp(_LOG_RADII)]
+    radii = [to_digits(radius, 3) for radius in scale * np.exp(_LOG_RADII)]
     cuts.append(weight.centre if weight else fmpq(0))  # where a weight has its cusp
     offsets = sorted({*radii, *(-radius for radius in radii), fmpq(0), *(c - centre for c in cuts)})
     points = tuple(centre + offset for offset in offsets)

@@ -6,8 +6,9 @@ from contextlib import suppress
 from flint import arb, fmpq
 
 from polycert import search
+from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import lower_bounds
-from polycert.provers.approximation.bounds import ball, rounded
+from polycert.provers.approximation.bounds import ball
 from polycert.provers.approximation.deciding import (
     ACCURACIES,
     has_optimum,
@@ -75,8 +76,8 @@ def _guess_error(distance: Distance, digits: int) -> Guess | None:
         low, high = (None if end is None else ball(op("*", factor, end)) for end in ends)
         shown = digits + 8 if has_optimum(problem) else _bracket_digits(low, high)
         return Guess(
-            None if low is None else rounded(low, shown, up=False),
-            None if high is None else rounded(high, shown, up=True),
+            None if low is None else to_digits(low, shown, up=False),
+            None if high is None else to_digits(high, shown, up=True),
             rising=distance.relation in ("<=", "<"),
         )
 

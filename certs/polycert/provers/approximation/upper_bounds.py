@@ -7,14 +7,9 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import fitting
-from polycert.provers.approximation.bounds import (
-    Ceiling,
-    ball,
-    is_exponential,
-    rationalised,
-    rounded,
-)
+from polycert.provers.approximation.bounds import Ceiling, ball, is_exponential, rationalised
 from polycert.provers.approximation.degree import MAX_DEGREE, is_sharp, optimum, reach
 from polycert.provers.approximation.samples import sample
 from polycert.provers.quantities import estimates
@@ -76,7 +71,7 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
     errors = np.abs(matrix @ parts - target / size)
     unit = arb(top).exp() * size
     coefficients = [
-        rounded(unit * a / arb(p).exp(), 6 + degree) for a, p in zip(parts, peaks, strict=True)
+        to_digits(unit * a / arb(p).exp(), 6 + degree) for a, p in zip(parts, peaks, strict=True)
     ]
     polynomial = fmpq_poly(coefficients)(fmpq_poly([-samples.centre, 1]))
     value = balls.midpoint(unit * (errors.max() if is_sup else errors.sum()))

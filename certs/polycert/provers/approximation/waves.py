@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from flint import acb, arb, fmpq
 
+from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import fitting
-from polycert.provers.approximation.bounds import Floor, depth, jumps, parity, rounded, weight_of
+from polycert.provers.approximation.bounds import Floor, depth, jumps, parity, weight_of
 from polycert.provers.approximation.dictionary import REACH, Complexes, Decays, Dictionary
 from polycert.provers.approximation.fitting import Floats
 from polycert_checker.enclosures import orthogonal_functions
@@ -60,7 +61,7 @@ def _best_decay(distance: Distance) -> fmpq:
     weight = weight_of(distance)
     spread = max(depth(weight, cut) for cut in jumps(distance)) or 0.1
     fastest = 32 / float(weight.power) / min(max(spread, 1e-6), 1)
-    rates = [rounded(fastest / 2**i, 2) for i in range(20)]
+    rates = [to_digits(fastest / 2**i, 2) for i in range(20)]
     correlations = Dictionary(distance, [(rate, rate) for rate in rates], 0).correlations
     merits = [c * arb(r) ** arb(1 / weight.power) for c, r in zip(correlations, rates, strict=True)]
     return rates[int(np.abs(_directions(merits)).argmax())]
@@ -90,7 +91,7 @@ def _harmonics(power: float, effort: Effort, mirror: int) -> Decays:
             far = harmonic * (1 - cosine) + (1 + near) * cosine - 1
             if far > 1.1 * near and near < 5:
                 pairs += [(near, far), (far, near)][:sides]
-    return [(rounded(right, 4), rounded(left, 4)) for right, left in pairs]
+    return [(to_digits(right, 4), to_digits(left, 4)) for right, left in pairs]
 
 
 def _highest(distance: Distance, effort: Effort) -> Floor:
@@ -128,7 +129,7 @@ def _leanest(distance: Distance, effort: Effort) -> Floor:
         return single_wave(distance)
     # The area of a wave falls as decay^(-1/γ), so for a small γ the decays stay close.
     spread = (2 if count == 4 else 3) * min(1, math.sqrt(2 * power))
-    rates = [rounded(best * math.exp(spread * t), 3) for t in np.linspace(-0.3, 1, count)]
+    rates = [to_digits(best * math.exp(spread * t), 3) for t in np.linspace(-0.3, 1, count)]
     pairs = [(right, left) for right in rates for left in rates if right <= left or not mirror]
     waves = Dictionary(distance, pairs, mirror)
     depths = waves.depths(_SPACING / 2, REACH + 2 / power)

@@ -7,8 +7,9 @@ from functools import partial
 from flint import fmpq
 
 from polycert import search
+from polycert.numerics.rounding import rarity, to_multiple
 from polycert.provers.models.bases import Solution
-from polycert.provers.models.bounds import Ceiling, Floor, allowance, attained, nearest, rarity
+from polycert.provers.models.bounds import Ceiling, Floor, allowance, attained
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
@@ -42,7 +43,7 @@ def _sandwich(model: Biased, best: Solution, comparison: Comparison) -> Step:
     coefficients, room = best.coefficients, _room(comparison, best.value)
     places = rarity(room / (len(coefficients) * (1 + model.bias))) + 4
     if room > 0 and max(c.q.bit_length() for c in coefficients) > max(places, SHORT):
-        coefficients = [nearest(c, 2**places) for c in coefficients]
+        coefficients = [to_multiple(c, fmpq(1, 2**places)) for c in coefficients]
         coefficients[0] += fmpq(len(coefficients), 2**places)
     hints = list(best.law) if model.bits.n > model.bits.k else []
     return step("parities", coefficients=coefficients, hints=hints)
@@ -67,8 +68,8 @@ def _shortened(model: Biased, law: Law, runs: Runs, room: fmpq) -> Law:
     """A little of a law without bias pulls every parity in, which leaves room to round."""
     share = fmpq(1, 2 ** (rarity(room) + 2))
     law = _mixed(law, optimum(model.bits, runs).law, share)
-    whole = 2 ** (rarity(min(model.bias * share, room) / len(law)) + 4)
-    law = {x: fmpq((weight * whole).floor(), whole) for x, weight in law.items()}
+    unit = fmpq(1, 2 ** (rarity(min(model.bias * share, room) / len(law)) + 4))
+    law = {x: to_multiple(weight, unit, up=False) for x, weight in law.items()}
     law[max(law, key=law.__getitem__)] += 1 - total(list(law.values()))
     return {x: weight for x, weight in law.items() if weight != 0}
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from polycert.numerics.rounding import approximate
-from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import SMALL_BINOMIAL
 from polycert_checker.numbers import balls
@@ -17,7 +16,6 @@ from polycert_grammar.tree import HOLE, Name, Node, Step, replace
 
 BITS = 400  # to which an irrational number is known here
 UNKNOWN = Name("?")
-DOUBLINGS = 200
 LARGEST_LAW = 1024  # the highest order below n at which a law of bits is found
 STAND_IN_ORDER = 64  # its least probability stands in for a long binomial sum
 
@@ -55,31 +53,10 @@ def allowance(comparison: Comparison) -> fmpq:
     return turn if comparison.is_upper_bound() else 1 - turn
 
 
-def rarity(value: fmpq) -> int:
-    """About log2(1/|value|), or 0 if that is negative."""
-    return max(value.q.bit_length() - value.p.bit_length(), 0)
-
-
-def nearest(value: fmpq, parts: int = 1) -> fmpq:
-    """The nearest multiple of 1/parts."""
-    return fmpq((value * parts + fmpq(1, 2)).floor(), parts)
-
-
 def log_size(ratio: fmpq) -> int:
     """|log(ratio)|, scaled to a positive integer."""
     with balls.precision(192):
         return 1 + int(abs(balls.midpoint(arb(ratio).log()) * 2**64).floor())
-
-
-def turn(margin: Callable[[int], int], start: int, stride: int) -> int | None:
-    """The last integer at which a rising margin is not positive, by doubling steps from `start`."""
-    holds = margin(start) > 0
-    stride *= -1 if holds else 1
-    for _ in range(DOUBLINGS):
-        if (margin(start + stride) > 0) != holds:
-            return crossing(margin, *sorted((start, start + stride)))
-        start, stride = start + stride, 2 * stride
-    return None
 
 
 def hole_line(holed: Comparison, upper: bool, covered: fmpq) -> tuple[Node, Node]:

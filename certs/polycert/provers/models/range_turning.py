@@ -6,9 +6,10 @@ from flint import fmpq
 
 from polycert import best_value
 from polycert.best_value.grids import Decimals, grid_of
-from polycert.numerics.rounding import approximate
+from polycert.numerics.roots import crossing, crossing_from
+from polycert.numerics.rounding import approximate, halfway
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, hole_line, log_size, turn
+from polycert.provers.models.bounds import BITS, hole_line, log_size
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.ranges import (
     HOPELESS,
@@ -23,8 +24,7 @@ from polycert.provers.models.ranges import (
     overshoot,
     sample_of,
 )
-from polycert.provers.models.stretches import evaluator, short_between
-from polycert.provers.tails.crossing import crossing
+from polycert.provers.models.stretches import evaluator
 from polycert.search import Guess, NoValue
 from polycert_checker.forms import sets
 from polycert_checker.rules.models.ranges import Ranged, read_ranged
@@ -51,7 +51,7 @@ COARSE_DIGITS = 3  # of a threshold whose two sides do not meet
 def _landmarks(domain: Node) -> list[Node]:
     """The set's ends and a point in its middle."""
     low, high = (approximate(end, BITS) for end in children(sample_of(domain)))
-    middle = [node(short_between(low, high))] if low < high else []
+    middle = [node(halfway(low, high))] if low < high else []
     return [point for point in (*ends_of(domain), *middle) if sets.contains(domain, point)]
 
 
@@ -104,7 +104,7 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
         return log_size(max(bound, TIE)) * (1 if bound <= 1 else -1)
 
     first = int((start / unit / coarse).floor())
-    if (last := turn(lambda far: margin(far * coarse), first, abs(first) // 32)) is None:
+    if (last := crossing_from(lambda far: margin(far * coarse), first, abs(first) // 32)) is None:
         return None
     good = (last + 1) * coarse
     if all(b - a <= b * TIGHT for a, b in map(overshoots, (good - coarse, good))):

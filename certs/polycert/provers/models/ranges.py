@@ -12,10 +12,10 @@ from typing import TypeGuard
 from flint import fmpq
 
 from polycert import search
-from polycert.numerics.rounding import approximate
+from polycert.numerics.rounding import approximate, halfway, to_multiple
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, attained, nearest
-from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator, short_between
+from polycert.provers.models.bounds import BITS, attained
+from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
@@ -122,7 +122,7 @@ class Search:
         self.cuts.update(new)
         near = (stretch.high - stretch.low) / 2**48
         around = max(plan.peak - near, stretch.low), min(plan.peak + near, stretch.high)
-        peak = nearest(plan.peak) if stretch.integers else short_between(*around)
+        peak = to_multiple(plan.peak) if stretch.integers else halfway(*around)
         for point in dict.fromkeys([*new, peak]):
             self._probe(node(point))
         self._add(parts(part, [node(cut)]), first=False)
@@ -239,7 +239,7 @@ def _by_values(claim: Bind, reason: str) -> Finding:
         if piece.integers:
             points += map(node, islice(whole, FEW_VALUES if complete else 16))
         elif low < high:
-            points += [node(short_between(low + (high - low) * j / 8, high)) for j in range(8)]
+            points += [node(halfway(low + (high - low) * j / 8, high)) for j in range(8)]
     for point in dict.fromkeys(points):
         if sets.contains(claim.domain, point) and (found := counterexample(claim, point)):
             return found

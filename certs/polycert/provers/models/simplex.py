@@ -13,6 +13,7 @@ from math import comb, isqrt
 
 from flint import arb, arb_mat, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import rarity
 from polycert.provers.models.bases import (
     Basis,
     Solution,
@@ -21,7 +22,6 @@ from polycert.provers.models.bases import (
     row_scales,
     solution_of,
 )
-from polycert.provers.models.bounds import rarity
 from polycert.provers.models.dual import tightened
 from polycert.provers.tails.optimum import optimum
 from polycert.search import Unproved

@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 from numpy.typing import NDArray
 
-from polycert.provers.models.bounds import nearest
+from polycert.numerics.rounding import to_bits, to_multiple
 from polycert_checker import limits
 from polycert_checker.numbers import balls
 
@@ -25,11 +25,6 @@ SETTLED = 1e-14
 class Square(NamedTuple):
     polynomial: fmpq_poly
     touching: list[fmpq]
-
-
-def rounded(value: arb, bits: int) -> fmpq:
-    with balls.precision(bits):
-        return balls.midpoint(+value)
 
 
 def _tangency(points: Sequence[fmpq]) -> fmpq_poly:
@@ -166,7 +161,7 @@ def best_square(
                 break
     if best is None:
         return None
-    poly = weight * fmpq_poly([rounded(c, 56 + 2 * size) for c in best[2]]) ** 2
+    poly = weight * fmpq_poly([to_bits(c, 56 + 2 * size) for c in best[2]]) ** 2
     for _ in range(order):
         poly = poly.integral()
     return Square(poly - poly % _tangency(best[1]), best[1])
@@ -174,4 +169,4 @@ def best_square(
 
 def _short(point: arb) -> fmpq:
     """The bound is stationary in a point of contact, so half the digits are enough."""
-    return nearest(balls.midpoint(point), 2**30)
+    return to_multiple(point, fmpq(1, 2**30))

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from polycert import search
-from polycert.numerics.rounding import approximate
+from polycert.numerics.rounding import approximate, halfway, rarity, to_multiple
 from polycert.provers.models import sums
-from polycert.provers.models.bounds import BITS, nearest, rarity
+from polycert.provers.models.bounds import BITS
 from polycert.provers.tails.optimum import optimum
 from polycert.search import step
 from polycert_checker import limits
@@ -54,14 +54,6 @@ def evaluator(tree: Node, parameter: str) -> Callable[[fmpq], fmpq]:
     return rough if poly is None else poly.__call__
 
 
-def short_between(low: fmpq, high: fmpq) -> fmpq:
-    """A decimal with few digits, in the middle half."""
-    unit = fmpq(10) ** (high - low).ceil().bit_length()
-    while 2 * unit > high - low:
-        unit /= 10
-    return nearest((low + high) / (2 * unit)) * unit
-
-
 class Stretch:
     """`low` and `high` are in the set or next to it, so the values there are all but attained."""
 
@@ -72,7 +64,7 @@ class Stretch:
         self.start, self.stop = (approximate(end, BITS) for end in children(domain))
         inset = fmpq(not piece.integers, 2 ** (rarity(self.stop - self.start) + 120))
         self.low, self.high = self.start + inset, self.stop - inset
-        self.middle = short_between(self.start, self.stop) if self.low < self.high else self.low
+        self.middle = halfway(self.start, self.stop) if self.low < self.high else self.low
         self.event = covered_event(ranged.comparison, upper)
         self.rate, self.extent = evaluator(ranged.model.rate, ranged.parameter), cache(self._extent)
         self.lines = half_lines(self.event)
@@ -138,7 +130,7 @@ class Stretch:
             max(int(least.floor()) + 1, 0),
             min(int(most.floor()), self.ranged.model.terms),
         )
-        target = min(max(int(nearest(self.at(end, self.middle)).p), first), last)
+        target = min(max(int(to_multiple(self.at(end, self.middle)).p), first), last)
         before, point = self.low, self.high
         for attempt in range(20):
             if (rise := self.at(end, point) - self.at(end, before)) == 0:
@@ -148,7 +140,7 @@ class Stretch:
                 return
             if attempt == 0 and self.at(end, point) == target and point.height_bits() < 200:
                 yield point
-            point = nearest(point, scale**2)
+            point = to_multiple(point, fmpq(1, scale**2))
         simple = _simplest(point)
         yield from [simple] if abs(simple - point) * scale**2 < 4 else []
         yield from (fmpq((point * scale).floor(), scale), fmpq((point * scale).ceil(), scale))
@@ -269,5 +261,5 @@ def _simplest(value: fmpq) -> fmpq:
 
 
 def _rough(value: fmpq) -> fmpq:
-    whole = 2 ** (60 + rarity(value))
-    return value if value.height_bits() <= 100 else nearest(value, whole)
+    unit = fmpq(1, 2 ** (60 + rarity(value)))
+    return value if value.height_bits() <= 100 else to_multiple(value, unit)

@@ -9,8 +9,8 @@ from math import isqrt
 from flint import fmpq, fmpq_poly
 
 from polycert import search
-from polycert.numerics.rounding import approximate
-from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained, rarity
+from polycert.numerics.rounding import approximate, exponent, rarity
+from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained
 from polycert.provers.models.pairs import best_pairs
 from polycert.search import step
 from polycert_checker.errors import Rejected
@@ -69,7 +69,7 @@ def optimised(
     moments = _moments(model, mean, degree)
     if moments[2] == 0:
         return []
-    unit = fmpq(2) ** ((moments[2].p.bit_length() - moments[2].q.bit_length()) // 2)
+    unit = fmpq(2) ** (exponent(moments[2]) // 2)
     low, high = (None if end is None else end / unit for end in span)
     weights = [fmpq_poly([1])]
     if low is not None:

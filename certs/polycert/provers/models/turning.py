@@ -11,21 +11,12 @@ from math import isqrt
 from flint import arb, fmpq
 
 from polycert.best_value.grids import Integers, grid_of
-from polycert.numerics.rounding import approximate
+from polycert.numerics.roots import crossing, crossing_from
+from polycert.numerics.rounding import approximate, rarity, to_multiple
 from polycert.provers.models import biased, closed
-from polycert.provers.models.bounds import (
-    BITS,
-    UNKNOWN,
-    allowance,
-    hole_line,
-    log_size,
-    nearest,
-    rarity,
-    turn,
-)
+from polycert.provers.models.bounds import BITS, UNKNOWN, allowance, hole_line, log_size
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
-from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities, split
 from polycert.search import Finding, Guess, NoValue, Unproved
@@ -239,11 +230,15 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
     )
     stride = int((error / unit).ceil())
     # The bound jumps where the event leaves the values of S, which a search would be slow to find.
-    jumps = [int(nearest(x / unit).p) for x in _edges(claim) if abs(x - start) <= 16 * abs(error)]
+    jumps = [
+        int(to_multiple(x / unit).p) for x in _edges(claim) if abs(x - start) <= 16 * abs(error)
+    ]
     places = (steps for jump in jumps for steps in (jump, jump - 1))
     good = next((x for x in places if proved(x * unit) <= 0 < proved((x + 1) * unit)), None)
     if good is None:
-        good = turn(lambda steps: proved(steps * unit), int((start / unit).floor()), stride)
+        good = crossing_from(
+            lambda steps: proved(steps * unit), int((start / unit).floor()), stride
+        )
     if good is None:
         return None
     found = (_refuted(lambda steps: standing(steps * unit), good + 1, stride), good + 1)
@@ -254,7 +249,7 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
 def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | None:
     """A step below `good` that is refuted: the nearest, unless the bracket is wide anyway."""
     stride = max(stride // COARSE, 1)
-    back = turn(lambda far: standing(good + far * stride), 0, 1)
+    back = crossing_from(lambda far: standing(good + far * stride), 0, 1)
     if back is not None and back >= -4 and stride > 1:
         return _refuted(standing, good, stride)
     return None if back is None else good + back * stride

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal
 from polycert.provers.norms.problem import Problem
-from polycert.provers.norms.weight_mesh import Span, Terrain, chebyshev_mesh, within
+from polycert.provers.norms.weight_mesh import Span, Terrain, within
 from polycert_checker.numbers import balls
 from polycert_checker.rules.norms import classical
 from polycert_checker.rules.norms.sampling import frame_of
@@ -97,7 +98,7 @@ class Cell:
     def halves(self) -> list[Span]:
         (low, high, integers), problem, terrain = self.span, self.problem, self.terrain
         if low is not None and high is not None:
-            cut = curves.halfway(low, high, integers)
+            cut = halfway(low, high, integers)
             if not (integers or terrain.flat):
                 cut = terrain.between(low, high)
             if not integers and any(each.span.integers for each in problem.right):
@@ -181,7 +182,7 @@ class Narrow(Cell):
             return first
         share, within = (x - low) / (high - low), largest**2 / room / 100
         return [
-            curves.nearest(a + share * move, within) for a, move in zip(first, moves, strict=True)
+            to_tolerance(a + share * move, within) for a, move in zip(first, moves, strict=True)
         ]
 
     @cached_property

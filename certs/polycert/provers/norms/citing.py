@@ -7,8 +7,9 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from polycert import search
+from polycert.numerics.rounding import chebyshev_mesh, to_tolerance
 from polycert.provers.norms import cover, curves
-from polycert.provers.norms.weight_mesh import chebyshev_mesh, kinks, span_of
+from polycert.provers.norms.weight_mesh import kinks, span_of
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import canonical, negate
@@ -75,14 +76,14 @@ def _ratio(left: Norm, right: Norm) -> Node | None:
         largest = max(largest, curves.summit(ratio, mesh, span.integers, fmpq(1, 10**8)).value)
     if not arb(2) ** -(10**4) < largest < arb(2) ** 10**4:
         return _power(largest)
-    return node(curves.nearest(largest * _ROOM, largest / 10**6))
+    return node(to_tolerance(largest * _ROOM, largest / 10**6))
 
 
 def _power(value: arb) -> Node | None:
     """A number a little above `value`, which is too long to write out."""
     if not value > 0:
         return None
-    return op("exp", curves.nearest((value * _ROOM).log(), fmpq(1, 10**6)))
+    return op("exp", to_tolerance((value * _ROOM).log(), fmpq(1, 10**6)))
 
 
 def _hull(norm: Norm) -> tuple[Node, Node] | None:
@@ -183,7 +184,7 @@ def lower_bound(claim: Node) -> Finding | None:
                     if (constant := _constant(value, links)) is None:
                         continue
                     most = 1 / (curves.number(constant) * _ROOM)
-                    if wanted.holds_at(mass := curves.nearest(most, most / 10**5)) and mass > 0:
+                    if wanted.holds_at(mass := to_tolerance(most, most / 10**5)) and mass > 0:
                         by = _proof(chains.mass_comparison(bits, point, mass), links)
                         return Finding(is_exists, step("point_mass", at=point, mass=mass, by=by))
     return None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq
 
 from polycert import search
+from polycert.numerics.rounding import to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.cells import Cell, Middle, Settled, Witness, first_cells
 from polycert.provers.norms.problem import Problem
@@ -157,7 +158,7 @@ def _samples(comparison: Comparison, cover: Cover, tie: bool) -> Step:
         part = sampling.take(uncovered, span.low, span.high)
         if left.kind != "sup":
             share = cell.upper * curves.number(most) / cover.upper * (1 + fmpq(1, 2000))
-            fields["share"] = most = node(curves.nearest(share, share / 10**4))
+            fields["share"] = most = node(to_tolerance(share, share / 10**4))
         if cell.rows:
             bound = (
                 cell.bound if as_searched else problem.majorant(span, cell.rows, comparison, tie)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
+from polycert.numerics.rounding import halfway, to_tolerance
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.numbers import balls, constants
 from polycert_grammar.tree import Name, Node, Op, free_names, node
@@ -85,25 +86,16 @@ def logarithm(value: arb) -> float:
     return float(value.log()) if value > 0 else -math.inf
 
 
-def nearest(value: fmpq | arb, within: fmpq | arb) -> fmpq:
-    """The multiple of a power of ten that is nearest to `value`, and no further than `within`."""
-    mantissa, exponent = balls.ball(within).mid().man_exp()
-    unit = fmpq(10) ** ((mantissa.bit_length() + int(exponent) - 1) * 30103 // 100000)
-    exact = value if isinstance(value, fmpq) else balls.midpoint(value)
-    return (exact / unit + fmpq(1, 2)).floor() * unit
-
-
-def halfway(low: fmpq, high: fmpq, integers: bool = False) -> fmpq:
-    middle = (low + high) / 2
-    return fmpq(middle.floor()) if integers else nearest(middle, (high - low) / 8)
-
-
 def _climb(
     function: Curve, low: fmpq, start: Peak, high: fmpq, integers: bool, tolerance: fmpq
 ) -> Peak:
     """Newton's method on the logarithm, by differences, within a shrinking bracket."""
     best = value, place = start
-    reach = fmpq(1) if integers else nearest((high - low) * tolerance, (high - low) * tolerance / 4)
+    reach = (
+        fmpq(1)
+        if integers
+        else to_tolerance((high - low) * tolerance, (high - low) * tolerance / 4)
+    )
     for _ in range(_CLIMBING_STEPS):
         below = function(place - reach) if place - reach >= low else NOTHING
         above = function(place + reach) if place + reach <= high else NOTHING
@@ -121,7 +113,7 @@ def _climb(
                 if not integers and slope * slope < bend * tolerance:
                     break
                 within = 1 if integers else reach * (tolerance / bend).sqrt() / 2
-                trial = nearest(place + reach * slope / bend, balls.ball(within))
+                trial = to_tolerance(place + reach * slope / bend, balls.ball(within))
         if trial is None or not low <= trial <= high or trial == place:
             trial = halfway(low, high, integers)
         value, place = function(trial), trial

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
+from polycert.numerics.rounding import chebyshev_mesh, halfway
 from polycert.provers.norms import curves
-from polycert.provers.norms.weight_mesh import Terrain, chebyshev_mesh, within
+from polycert.provers.norms.weight_mesh import Terrain, within
 
 _SWEEPS = 80
 
@@ -100,7 +101,7 @@ class Exchange:
         for terrain in self.terrains:
             span, marks = terrain.span, [terrain.low, *within(points, terrain.span), terrain.high]
             gaps = [(a, b) for a, b in pairwise(marks) if a < b]
-            places = [curves.halfway(a, b, span.integers) for a, b in gaps]
+            places = [halfway(a, b, span.integers) for a, b in gaps]
             if span.integers:
                 # Neighbouring points are equally high, and so hide the hills beside them.
                 places += [end for a, b in gaps for end in (a + 1, b - 1)]

@@ -11,7 +11,7 @@ from math import prod
 
 from flint import arb, arb_mat, arb_poly, fmpq
 
-from polycert.provers.norms import curves
+from polycert.numerics.rounding import to_tolerance
 from polycert.provers.norms.exchange import Extremal, midpoints
 from polycert.provers.norms.weight_mesh import Terrain
 from polycert_checker.numbers import balls
@@ -81,7 +81,7 @@ class Medians:
             weight = next((t.weight(zero) for t in self.terrains if t.span.reaches(zero)), arb(0))
             slope = (weight * poly(arb(zero - self.centre))).mid()
             if ((slope > 0) if rising else (slope < 0)) and abs(miss / slope) < high - low:
-                trial = curves.nearest(cut - miss / slope, allowed / abs(slope))
+                trial = to_tolerance(cut - miss / slope, allowed / abs(slope))
             cut = (
                 trial
                 if trial is not None and low < trial < high
@@ -152,7 +152,7 @@ class Medians:
             moved = low > before[0] * (1 + tolerance) or high * (1 + tolerance) < before[1]
             if high <= low * (1 + tolerance) or (idle := 0 if moved else idle + 1) > _PATIENCE:
                 break
-            fine = tolerance / 64 * curves.nearest(size := lightest.max(arb(tolerance)), size / 4)
+            fine = tolerance / 64 * to_tolerance(size := lightest.max(arb(tolerance)), size / 4)
             for cut in points:
                 old = next(pair for pair in cuts if pair[0] == cut)
                 others = [pair for pair in cuts if pair is not old]

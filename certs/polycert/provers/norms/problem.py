@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Exchange, Extremal, midpoints
 from polycert.provers.norms.medians import Medians
@@ -124,7 +125,7 @@ class Problem:
             return self.leja
         if self.comparison.right.kind == "sum":
             return [point + fmpq(1, 2) for point in self.leja[1:]]
-        return [curves.halfway(a, b) for a, b in zip(self.leja, self.leja[1:], strict=False)]
+        return [halfway(a, b) for a, b in zip(self.leja, self.leja[1:], strict=False)]
 
     @cached_property
     def anchor(self) -> Extremal:
@@ -204,6 +205,6 @@ class Problem:
         for k, coefficient in enumerate(poly.coeffs()):
             size = max(k * reach + weight for reach, weight in logs)
             within = tolerance * arb(-size).exp() / (100 * (self.degree + 1) ** (1 + self.order))
-            coefficients.append(curves.nearest(coefficient.mid(), within))
+            coefficients.append(to_tolerance(coefficient.mid(), within))
         rounded = fmpq_poly(coefficients)
         return rounded.integral() if right.order else rounded

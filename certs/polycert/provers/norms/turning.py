@@ -6,6 +6,7 @@ from contextlib import suppress
 from flint import arb, fmpq
 
 from polycert.best_value.grids import Decimals, Integers, grid_of
+from polycert.numerics.rounding import halfway, to_tolerance
 from polycert.provers.norms import cover, curves, deciding
 from polycert.provers.norms.problem import NoConstant
 from polycert.provers.quantities.polynomials import exhibit
@@ -56,10 +57,10 @@ def _turning_point(slack: Slack, digits: int) -> tuple[fmpq, fmpq, bool] | None:
         if low > 0 and high > 4 * low:
             value = low * 2 ** ((high / low).floor().bit_length() // 2)
         elif (share := below / (below - above)).is_finite() and low * high > 0:
-            value = curves.nearest(low + (high - low) * share, fine)
+            value = to_tolerance(low + (high - low) * share, fine)
             value = min(max(value, low + fine), high - fine)
         else:
-            value = curves.halfway(low, high) if low != 0 else high * min(high, fmpq(1, 2))
+            value = halfway(low, high) if low != 0 else high * min(high, fmpq(1, 2))
         if (found := slack(value)) is None:
             return None
         side = int((found > 0) == rising)

@@ -9,12 +9,20 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from polycert.numerics.rounding import (
+    chebyshev_mesh,
+    halfway,
+    halfway_in_scale,
+    magnitude,
+    outward,
+    to_digits,
+    to_tolerance,
+)
 from polycert.provers.norms import curves
-from polycert.provers.norms.curves import logarithm, nearest
+from polycert.provers.norms.curves import logarithm
 from polycert_checker.forms.sets import Piece
-from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers import constants, exact
 from polycert_checker.rules.norms.statement import X
-from polycert_grammar.numerals import leading_digits
 from polycert_grammar.tree import Node, Op, free_names, walk
 
 # Distances from a landmark: each twice the last, and then ever faster.
@@ -62,12 +70,9 @@ def span_of(piece: Piece, inward: bool, accuracy: int) -> Span:
         if value is not None and not (inward and is_open):
             return value
         if value is None:
-            value = (balls.upper if up else balls.lower)(constants.enclose(end, 2 * accuracy))
-        nudge = (abs(value) if value != 0 else 1) / fmpq(4) ** accuracy
-        mantissa, exponent = leading_digits(
-            value + (nudge if up else -nudge), accuracy // 3 + 4, up
-        )
-        return mantissa * fmpq(10) ** exponent
+            value = outward(end, 2 * accuracy, up)
+        nudge = magnitude(value) / fmpq(4) ** accuracy
+        return to_digits(value + (nudge if up else -nudge), accuracy // 3 + 4, up)
 
     low = rounded(piece.low, inward, piece.low_open)
     return Span(low, rounded(piece.high, not inward, piece.high_open), piece.integers)
@@ -82,16 +87,6 @@ def kinks(weight: Node) -> list[fmpq]:
             if line is not None and line.degree() == 1:
                 found.append(-line[0] / line[1])
     return sorted(set(found))
-
-
-def chebyshev_mesh(low: fmpq, high: fmpq, count: int) -> list[fmpq]:
-    """About `count` points from low to high, closer together near the ends."""
-    if low == high:
-        return [low]
-    unit = nearest((high - low) / (8 * count**2), (high - low) / (8 * count**2))
-    start, steps = (low / unit).ceil(), float((high - low) / unit)
-    shares = (math.sin(math.pi * k / (2 * count)) ** 2 for k in range(1, count))
-    return [low, *((start + int(share * steps)) * unit for share in shares), high]
 
 
 def within(mesh: Sequence[fmpq], span: Span) -> Sequence[fmpq]:
@@ -145,9 +140,9 @@ class Terrain:
             return self.mode + side * _FAR
         near, far = steps[max(count - 1, 0)], steps[count]
         while far > near * fmpq(9, 8) + int(self.span.integers):
-            middle = curves.halfway(near, far, self.span.integers)
-            if far > 4 * near:
-                middle = near * 2 ** ((far / near).floor().bit_length() // 2)
+            middle = halfway(near, far, self.span.integers)
+            if far >= 16 * near:
+                middle = halfway_in_scale(near, far)
             near, far = (middle, far) if height(middle) > least else (near, middle)
         return fmpq(self.mode + side * far)
 
@@ -155,9 +150,9 @@ class Terrain:
         """Halfway, but in scale where a heavy tail makes the ends very unlike."""
         near, far = sorted((low - self.mode, high - self.mode), key=abs)
         if abs(far) < 64 * (unit := max(abs(near), fmpq(1))):
-            return curves.halfway(low, high)
-        size = unit * 2 ** ((abs(far) / unit).floor().bit_length() // 2)
-        return nearest(self.mode + (size if far > 0 else -size), size / 8)
+            return halfway(low, high)
+        offset = halfway_in_scale(unit, far)
+        return to_tolerance(self.mode + offset, abs(offset) / 8)
 
     def mesh(self, count: int) -> list[fmpq]:
         """`count` points between landmarks, and a ladder that leads away from each kink."""

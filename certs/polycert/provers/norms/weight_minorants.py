@@ -2,8 +2,9 @@
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
 from polycert.provers.norms import curves
-from polycert.provers.norms.weight_mesh import Terrain, chebyshev_mesh
+from polycert.provers.norms.weight_mesh import Terrain
 from polycert.search import Unproved
 from polycert_checker.rules.norms.means import Part
 
@@ -13,7 +14,7 @@ _MOST_PARTS = 400
 
 def _fit(weight: curves.Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
     """A polynomial that is below the weight by about `loss` of it, if interpolation finds one."""
-    mesh, middle = chebyshev_mesh(low, high, 2 * _DEGREE + 2), curves.halfway(low, high)
+    mesh, middle = chebyshev_mesh(low, high, 2 * _DEGREE + 2), halfway(low, high)
     values = [weight(x) for x in mesh]
     if not (least := min(values)) > 0:
         return None
@@ -24,7 +25,7 @@ def _fit(weight: curves.Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly |
         if not abs(poly(offset) / value - 1 + loss) < loss / 4:
             return None
     within = least * loss / (8 * _DEGREE)
-    rounded = [curves.nearest(c, within / (high - low) ** k) for k, c in enumerate(poly.coeffs())]
+    rounded = [to_tolerance(c, within / (high - low) ** k) for k, c in enumerate(poly.coeffs())]
     return fmpq_poly(rounded)(fmpq_poly([-middle, 1]))
 
 
@@ -46,7 +47,7 @@ def floors(terrains: list[Terrain], degree: int, loss: fmpq) -> list[Part]:
             if near < plain * loss / 100 and distant < far * loss / 100:
                 continue
             if (poly := _fit(terrain.weight, low, high, loss)) is None:
-                middle = curves.halfway(low, high)
+                middle = halfway(low, high)
                 pending += [(middle, high), (low, middle)]
             else:
                 parts.append(Part(low, high, poly))

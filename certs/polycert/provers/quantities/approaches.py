@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from polycert.provers.algebra.points import rounded
-from polycert.provers.quantities.ranges import Side, near
+from polycert.numerics.rounding import approximate, to_bits
+from polycert.provers.quantities.ranges import Side
 from polycert.search import Field
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
@@ -27,8 +27,8 @@ def _open_ends(sup: Bind) -> Iterator[tuple[Node, int]]:
 def _start(end: Node, side: int, depth: int) -> fmpq:
     if end in INFINITIES:
         return side * fmpq(2) ** depth
-    anchor = near(end, 2 * depth + 64)
-    return rounded(anchor - side * fmpq(1, 2**depth), depth + 4 + abs(anchor).ceil().bit_length())
+    anchor = approximate(end, 2 * depth + 64)
+    return to_bits(anchor - side * fmpq(1, 2**depth), depth + 4 + abs(anchor).ceil().bit_length())
 
 
 def _may_tend(sup: Bind, end: Node, side: int, value: Node) -> bool:

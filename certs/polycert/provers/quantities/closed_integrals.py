@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from polycert.provers.algebra.points import narrowed, rounded
+from polycert.numerics.rounding import to_bits
+from polycert.provers.algebra.points import narrowed
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected
@@ -26,7 +27,7 @@ def _roots(
     for factor, repeats in fmpz_poly(list(coefficients)).factor_squarefree()[1]:
         for bracket in roots.isolate(factor, low, high):
             left, right = narrowed(factor, bracket, bits)
-            found += [left if left == right else rounded(left, bits)] * repeats
+            found += [left if left == right else to_bits(left, bits)] * repeats
     return sorted(found)
 
 

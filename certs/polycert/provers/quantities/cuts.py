@@ -1,13 +1,15 @@
 """Where to cut a cell of an integral: at a singularity, around a kink, or in the middle."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 
 from flint import fmpq
 
-from polycert.provers.algebra.points import narrowed, radical, simplest, size
+from polycert.numerics.roots import bracket
+from polycert.numerics.rounding import as_rational, halfway_in_scale, magnitude, simplest
+from polycert.provers.algebra.points import narrowed, radical
 from polycert_checker.enclosures.intervals import End, Ranges, is_finite
 from polycert_checker.enclosures.terms import PIECEWISE, Term
 from polycert_checker.errors import Rejected
@@ -20,34 +22,17 @@ from polycert_grammar.tree import Node, node, op
 NAMING_DEPTH = 40
 
 
-def number(value: End) -> fmpq:
-    return value if isinstance(value, fmpq) else balls.midpoint(value)
-
-
 def _halfway(low: fmpq, high: fmpq) -> fmpq:
     """The middle, in exponent if the ends have one sign and differ much in size."""
     if high < 0:
         return -_halfway(-high, -low)
     if 0 < 16 * low < high:
-        return fmpq(2) ** (sum(x.p.bit_length() - x.q.bit_length() for x in (low, high)) // 2)
+        return halfway_in_scale(low, high)
     return middle(low, high)
 
 
-def crossing(value: Callable[[fmpq], fmpq], low: fmpq, high: fmpq, width: fmpq) -> fmpq:
-    """A point within about `width` of a change of sign, by the Illinois method."""
-    (old, at_old), (new, at_new) = (low, value(low)), (high, value(high))
-    for _ in range(200):
-        point = new - at_new * (new - old) / (at_new - at_old)
-        point = middle(point - width / 8, point + width / 8)
-        if abs(point - new) <= width / 2 or (found := value(point)) == 0:
-            return point
-        old, at_old = (new, at_new) if found * at_new < 0 else (old, at_old / 2)
-        new, at_new = point, found
-    return new
-
-
 def _value(term: Term, level: fmpq, point: fmpq) -> fmpq:
-    return number(Ranges(point, point).range(term).low) - level
+    return as_rational(Ranges(point, point).range(term).low) - level
 
 
 def _names(term: Term, low: fmpq, high: fmpq) -> Iterator[Node]:
@@ -57,12 +42,12 @@ def _names(term: Term, low: fmpq, high: fmpq) -> Iterator[Node]:
     for part in term.parts():
         if part.poly is not None and 0 < part.poly.degree() <= 8:
             simple = roots.squarefree(part.poly)
-            for bracket in roots.isolate(simple, low, high):
-                left, right = narrowed(simple, bracket, 8)
-                if (root := node(left) if left == right else radical(simple, bracket)) is not None:
+            for ends in roots.isolate(simple, low, high):
+                left, right = narrowed(simple, ends, 8)
+                if (root := node(left) if left == right else radical(simple, ends)) is not None:
                     yield root
     yield node(simplest(low, high))
-    pi = number(constants.value(op("pi")))
+    pi = as_rational(constants.value(op("pi")))
     if (turns := simplest(low / pi, high / pi)) != 0 and turns.q <= 24:
         yield op("*", turns, op("pi"))
 
@@ -93,7 +78,7 @@ class Cutter:
         """Whether the integrand fails to be smooth at a point, seen from one of `sides`."""
         if is_finite(point.value) and point.written not in self._tried:
             self._tried.add(point.written)
-            nudge = fmpq(1, 2 ** (balls.bits() // 2)) * size(number(point.value))
+            nudge = fmpq(1, 2 ** (balls.bits() // 2)) * magnitude(as_rational(point.value))
             cells = [(point.value, point.value + side * nudge)[::side] for side in sides]
             if any(self._rough(*ends) is not None for ends in cells):
                 self.singular.add(point.written)
@@ -106,7 +91,7 @@ class Cutter:
         """Cuts from `other` towards a singular end, each at half the distance of the last."""
         count = 2 + min(depth, 16) // 4
         if is_finite(end.value):
-            anchor = number(end.value)
+            anchor = as_rational(end.value)
             steps = [anchor + (other - anchor) * fmpq(2, 3) / 2**k for k in range(count + 1)]
             return [middle(*sorted(pair)) for pair in pairwise(steps)]
         first = max(side * other, fmpq(0)).floor().bit_length()
@@ -126,7 +111,7 @@ class Cutter:
                     level += ((_value(gap, level, low) + _value(gap, level, high) + 1) / 2).floor()
                 value = partial(_value, gap, level)
                 if value(low) * value(high) < 0:
-                    root = crossing(value, low, high, width / 4)
+                    root, _ = bracket(value, low, high, width / 4)
                     return [middle(root + k * width, root + (k + 1) * width) for k in (-2, 1)]
         return []
 
@@ -139,9 +124,9 @@ class Cutter:
         if len(special) == 1 or not (is_finite(low.value) and is_finite(high.value)):
             end = min(special, key=lambda each: is_finite(each.value))
             side, other = (1, low) if end is high else (-1, high)
-            points = self._towards(end, side, number(other.value), depth)[::side]
+            points = self._towards(end, side, as_rational(other.value), depth)[::side]
         else:
-            left, right = number(low.value), number(high.value)
+            left, right = as_rational(low.value), as_rational(high.value)
             points = []
             if not special and depth < NAMING_DEPTH and (term := self._rough(left, right)):
                 if bounded and _is_tame(term):

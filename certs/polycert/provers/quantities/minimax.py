@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
-from polycert.provers.algebra.points import rounded
-from polycert.provers.quantities.ranges import near
+from polycert.numerics.rounding import approximate, to_bits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import sets
@@ -84,7 +83,7 @@ def _grid(problem: Problem) -> list[fmpq]:
     for piece in sets.pieces(problem.domain):
         if piece.low is None or piece.high is None:
             return []
-        low, high = near(piece.low, 128), near(piece.high, 128)
+        low, high = approximate(piece.low, 128), approximate(piece.high, 128)
         spread = [low + (high - low) * share for share in shares] + [high]
         points += [fmpq(x.floor()) for x in spread] if piece.integers else spread
     return sorted(set(points))
@@ -137,7 +136,7 @@ def best(problem: Problem) -> tuple[fmpq_poly, fmpq] | None:
                     break
                 reference = chosen
             samples = _zoomed(problem, samples, [index for _, index in peaks])
-        found = [rounded(balls.midpoint(each), bits // 2) for each in poly.coeffs()]
+        found = [to_bits(balls.midpoint(each), bits // 2) for each in poly.coeffs()]
         return fmpq_poly(found), max(_peaks(arb_poly(found), samples, count))[0]
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from flint import fmpq, fmpq_poly
 
 from polycert import search
+from polycert.numerics.rounding import approximate
 from polycert.provers.quantities import minimax
-from polycert.provers.quantities.ranges import near
 from polycert.search import Finding, Guess, Unproved, step
 from polycert_checker.errors import Rejected
 from polycert_checker.fields import as_integer
@@ -64,7 +64,7 @@ def _least_degree(claim: Bind) -> Guess | None:
         found = minimax.read(replace(claim, HOLE, node(degree)))
         if found is None or (best := minimax.best(found[0])) is None:
             return None
-        if best[1] * MARGIN <= near(found[1], 64):
+        if best[1] * MARGIN <= approximate(found[1], 64):
             return Guess(None, fmpq(degree), rising=True)
     return None
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple
 
-from polycert.provers.quantities.cuts import Cutter, number
+from polycert.numerics.rounding import as_rational, ball_exponent
+from polycert.provers.quantities.cuts import Cutter
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved, step
 from polycert_checker.enclosures.intervals import Interval, is_finite
@@ -35,11 +36,6 @@ class Cell(NamedTuple):
     depth: int
 
 
-def _exponent(size: balls.Ball) -> int:
-    mantissa, exponent = size.mid().man_exp()
-    return int(exponent + mantissa.bit_length()) if mantissa != 0 else -(2**64)
-
-
 class Partition:
     """The cells of one integral, at the working precision."""
 
@@ -66,7 +62,7 @@ class Partition:
                 if not (self.cutter.is_special(low) and self.cutter.is_special(high)):
                     area = self.rules.integral(low, high)
                     kind = FINITE if is_finite(area.high) else INFINITE
-                    rank = -_exponent(balls.ball(area.high - area.low)) if kind == FINITE else 0
+                    rank = -ball_exponent(balls.ball(area.high - area.low)) if kind == FINITE else 0
             except Undecided as doubt:
                 self._doubt = str(doubt)
             heapq.heappush(self.heap, Cell(kind, rank, next(self._serials), low, high, area, depth))
@@ -99,12 +95,12 @@ class Partition:
     def _require_hope(self, cell: Cell) -> None:
         variable, ends = self.integral.variable, (cell.low.value, cell.high.value)
         if cell.depth > 4 and all(map(is_finite, ends)):
-            point = middle(*map(number, ends))
+            point = middle(*map(as_rational, ends))
             try:
                 with suppress(Undecided):
                     constants.value(self.integral.body, {variable: point})
             except Undefined as fault:
-                if not self.cutter.examine(mark(node(point + (point - number(ends[0])) / 3))):
+                if not self.cutter.examine(mark(node(point + (point - as_rational(ends[0])) / 3))):
                     return
                 place = f"{variable} = {balls.show(point, 10)}"
                 raise Unproved(f"the integrand is undefined around {place}: {fault}") from None

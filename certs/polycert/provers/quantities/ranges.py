@@ -45,9 +45,3 @@ def outward(value: Node, bits: int, up: bool) -> fmpq | None:
         return known
     with balls.precision(bits):
         return (balls.upper if up else balls.lower)(constants.enclose(value, bits))
-
-
-def near(value: Node, bits: int) -> fmpq:
-    """A finite constant, to about `bits` bits."""
-    known = exact.rational(value)
-    return balls.midpoint(constants.enclose(value, bits)) if known is None else known

@@ -2,7 +2,8 @@
 
 from math import isqrt
 
-from polycert.provers.quantities.ranges import Estimate, near
+from polycert.numerics.rounding import approximate
+from polycert.provers.quantities.ranges import Estimate
 from polycert.search import step
 from polycert_checker.errors import Undecided, Unsupported
 from polycert_checker.numbers import exact
@@ -18,7 +19,7 @@ def exact_estimate(mean: Bind) -> Estimate:
 
 def estimate(mean: Bind, bits: int) -> Estimate:
     as_integral(mean)  # checks n and p
-    n, p = (near(argument, 64) for argument in children(mean.domain))
+    n, p = (approximate(argument, 64) for argument in children(mean.domain))
     if p in (0, 1) or exact.polynomial(mean.body, mean.variable) is not None:
         return exact_estimate(mean)
     centre, variance = int((n * p).floor()), int((n * p * (1 - p)).ceil())
@@ -35,7 +36,7 @@ def estimate(mean: Bind, bits: int) -> Estimate:
             depth = 2 * int(n)  # no range was found for the values outside, so take every term
             continue
         found = Estimate(*ends, step("binomial_sum", first=first, last=last, bits=working))
-        previous, width = width, near(ends[1], working) - near(ends[0], working)
+        previous, width = width, approximate(ends[1], working) - approximate(ends[0], working)
         # If more terms no longer help, the terms cancel.
         stalled = previous is not None and 2 * width > previous
         if found.good_bits(bits) >= bits or last - first == n or stalled:

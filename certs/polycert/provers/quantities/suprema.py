@@ -6,9 +6,9 @@ from contextlib import suppress
 from flint import fmpq
 
 from polycert import search
-from polycert.provers.algebra.points import rounded, simplest, size
+from polycert.numerics.rounding import approximate, magnitude, simplest, to_bits
 from polycert.provers.quantities.approaches import approach
-from polycert.provers.quantities.ranges import Estimate, Side, near, outward
+from polycert.provers.quantities.ranges import Estimate, Side, outward
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
@@ -64,8 +64,8 @@ def _reached(sup: Bind, point: Node) -> bool:
 
 def _beside(sup: Bind, place: fmpq, bits: int) -> Iterator[Node]:
     """Points of the set at which the expression is about what it is at or beside `place`."""
-    nudge = size(place) / 2**bits
-    close = [end for end in _ends(sup) if abs(near(end, bits + 8) - place) <= nudge]
+    nudge = magnitude(place) / 2**bits
+    close = [end for end in _ends(sup) if abs(approximate(end, bits + 8) - place) <= nudge]
     others = [simplest(place - nudge, place + nudge), place, place - nudge, place + nudge]
     return (point for point in (*close, *map(node, others)) if _reached(sup, point))
 
@@ -80,7 +80,7 @@ def _suits_peaks(sup: Bind) -> bool:
 
 
 def _position(end: Node | None) -> tuple[bool, fmpq]:
-    return end is not None, fmpq(0) if end is None else near(end, 64)
+    return end is not None, fmpq(0) if end is None else approximate(end, 64)
 
 
 def by_peaks(sup: Bind, bits: int) -> Estimate:
@@ -133,13 +133,13 @@ def estimate(sup: Bind, bits: int) -> Estimate:
         return _joined(unbounded, defined)
     low, high = _guess(sup, bits + 4)
     slack = max(-low, high, fmpq(int(low == high == 0), 2**bits)) / 2 ** (bits + 2)
-    lower = _reaching(sup, node(rounded(low - slack, bits + 6)))
-    return _joined(lower, _below(sup, node(rounded(high + slack, bits + 6))))
+    lower = _reaching(sup, node(to_bits(low - slack, bits + 6)))
+    return _joined(lower, _below(sup, node(to_bits(high + slack, bits + 6))))
 
 
 def exact_estimate(sup: Bind, known: Estimate, hint: Node | None, bits: int) -> Estimate:
     """The sup as the hint, as a short fraction, or as the value at a point with a short name."""
-    low, high = near(known.low, 2 * bits), near(known.high, 2 * bits)
+    low, high = approximate(known.low, 2 * bits), approximate(known.high, 2 * bits)
     short = simplest(low - abs(low) / 2**bits, high + abs(high) / 2**bits)
     for value in [hint] * (hint is not None) + [node(short)] * (short.height_bits() < bits // 3):
         with suppress(Unproved):
@@ -147,7 +147,7 @@ def exact_estimate(sup: Bind, known: Estimate, hint: Node | None, bits: int) -> 
                 upper = _below(sup, value)
                 return _joined(approach(sup, value) or _reaching(sup, value), upper)
     if isinstance(point := known.step.fields.get("at"), Node):
-        for candidate in _beside(sup, near(point, bits), bits // 3):
+        for candidate in _beside(sup, approximate(point, bits), bits // 3):
             lower = _at(sup, candidate)
             return _joined(lower, _below(sup, lower.value))
     raise Unproved("the sup has no known exact value")

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from polycert.provers.reals.cuts import Miss, Searching, log2
+from polycert.numerics.rounding import ball_exponent, exponent
+from polycert.provers.reals.cuts import Miss, Searching
 from polycert.provers.reals.ends import Planner, holds
 from polycert.provers.reals.extremes import span
-from polycert.provers.reals.sampling import exponent, relations
+from polycert.provers.reals.sampling import relations
 from polycert.provers.reals.split_points import BITS, Counterexample, Mark, Surveyor
 from polycert.search import Field, Unproved, step
 from polycert_checker.enclosures.terms import GAMMAS, Term
@@ -254,7 +255,7 @@ class Search:
                 stretch = better
             if (
                 isinstance(outcome, Miss)
-                and outcome.remainder() < log2(outcome.expansion.at[0]) + 4
+                and outcome.remainder() < ball_exponent(outcome.expansion.at[0]) + 4
             ):
                 break
         return stretch
@@ -276,7 +277,7 @@ class Search:
             return None
         # A polynomial that is far below its remainder is dropped from the model altogether.
         is_drowned = miss.value == 0 and abs(miss.expansion.at[0]) > 0
-        wanted = log2(miss.expansion.at[0] if is_drowned else miss.value)
+        wanted = ball_exponent(miss.expansion.at[0] if is_drowned else miss.value)
         wanted -= 3 if miss.value > 0 else 8
         if miss.noise() > max(wanted - 2, miss.remainder() - 2):
             return stretch._replace(bits=2 * cell.bits) if cell.bits < 2048 else None

@@ -7,19 +7,12 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
-from polycert.provers.reals.sampling import nearest
+from polycert.numerics.rounding import ball_exponent, to_multiple
 from polycert_checker.enclosures.taylor import Expansion, Taylor, bernstein
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.numbers import balls
 
 _MAX_HALVINGS = 10
-
-
-def log2(value: arb) -> float:
-    """Of the size of a finite ball, to within 1; very negative for zero."""
-    mantissa, power = value.abs_upper().man_exp()
-    size = -(2**40) if mantissa == 0 else int(power) + mantissa.bit_length()
-    return max(min(size, 2**40), -(2**40))
 
 
 class Miss(NamedTuple):
@@ -30,11 +23,11 @@ class Miss(NamedTuple):
     expansion: Expansion
 
     def noise(self) -> float:
-        return log2(sum([c.rad() for c in self.expansion.at.coeffs()], arb(0)))
+        return ball_exponent(sum([c.rad() for c in self.expansion.at.coeffs()], arb(0)))
 
     def remainder(self, back: int = 0) -> float:
         over = self.expansion.over
-        return log2(over[max(over.prec - 1 - back, 0)])
+        return ball_exponent(over[max(over.prec - 1 - back, 0)])
 
     def decay(self) -> float:
         """The bits that each further order is likely to gain."""
@@ -80,8 +73,10 @@ class Searching(Taylor):
             return self._missed(balls.midpoint(place), value)
         marks = {*self.marks}
         for value, place in minima[2:]:
-            unit = fmpq(2) ** int(min(log2(value - error) - log2(bend(place)) - 4, -8))
-            marks.add(nearest(balls.midpoint(place), unit))
+            unit = fmpq(2) ** int(
+                min(ball_exponent(value - error) - ball_exponent(bend(place)) - 4, -8)
+            )
+            marks.add(to_multiple(balls.midpoint(place), unit))
         pending = [(low, high, 0) for low, high in pairwise(sorted(marks))]
         while pending:
             low, high, halvings = pending.pop()

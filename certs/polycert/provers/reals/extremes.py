@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from polycert.provers.reals.sampling import Sample, exponent, nearest
-from polycert.provers.reals.split_points import BITS, approximate
+from polycert.numerics.rounding import approximate, exponent, to_multiple
+from polycert.provers.reals.sampling import Sample
+from polycert.provers.reals.split_points import BITS, PLACE_BITS
 from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
@@ -28,7 +29,7 @@ class Peak(NamedTuple):
 
 
 def span(piece: sets.Piece) -> tuple[fmpq | None, fmpq | None]:
-    low, high = (None if end is None else approximate(end) for end in piece[:2])
+    low, high = (None if end is None else approximate(end, PLACE_BITS) for end in piece[:2])
     if piece.integers:
         low = None if low is None else fmpq(low.ceil())
         high = None if high is None else fmpq(high.floor())
@@ -53,7 +54,7 @@ def grid(piece: sets.Piece, count: int) -> list[fmpq]:
         for start in {fmpq(0), low or fmpq(0), high or fmpq(0)}:
             points |= {start + side * step for step in steps for side in (1, -1)}
     if piece.integers:
-        points = {nearest(point) for point in points}
+        points = {to_multiple(point) for point in points}
     ends = zip((low, high), piece[:2], piece[2:4], strict=True)
     blurred = {end for end, node, is_open in ends if node is not None and is_open}
     return sorted(
@@ -155,7 +156,7 @@ class Landscape:
                         move = balls.midpoint(vertex / 2)
                     move = move if abs(move) * 2**10 > abs(wider) else wider / 2**10
             unit = fmpq(1) if integers else fmpq(2) ** (exponent(move) - 24)
-            point = nearest(best.point + move, unit)
+            point = to_multiple(best.point + move, unit)
             if point in (left.point, best.point, right.point):
                 point = best.point + (unit if wider > 0 else -unit)
             if not left.point < point < right.point or (trial := self.at(point)) is None:

@@ -7,11 +7,11 @@ from math import lcm
 from flint import fmpq
 
 from polycert import search
-from polycert.provers.algebra.points import simplest
+from polycert.numerics.rounding import approximate, roundest, simplest
 from polycert.provers.reals.cover import cover
 from polycert.provers.reals.extremes import Landscape, grid, span
-from polycert.provers.reals.sampling import roundest, scaled
-from polycert.provers.reals.split_points import Counterexample, approximate
+from polycert.provers.reals.sampling import scaled
+from polycert.provers.reals.split_points import PLACE_BITS, Counterexample
 from polycert.provers.reals.sums import telescoped
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected
@@ -49,10 +49,10 @@ def decide(claim: Bind) -> Finding:
 def _period(claim: Bind) -> Node | None:
     """The least period of the angles, if their frequencies are rationals, or those times pi."""
     speeds = reductions.frequencies(claim.body, claim.variable)
-    for unit, turn in ((fmpq(1), op("pi")), (approximate(op("pi")), None)):
+    for unit, turn in ((fmpq(1), op("pi")), (approximate(op("pi"), PLACE_BITS), None)):
         common, slack = fmpq(0), fmpq(1, 2**300)
         for speed in speeds:
-            ratio = abs(approximate(speed)) / unit
+            ratio = abs(approximate(speed, PLACE_BITS)) / unit
             common = common.gcd(simplest(ratio - slack, ratio + slack))
         if common != 0 and common.height_bits() < 40:
             return node(2 / common) if turn is None else scaled(2 / common, turn)
@@ -66,7 +66,7 @@ def _periodic(claim: Bind) -> Step | None:
     with suppress(Rejected, Unproved):
         if max(lengths) < 8 or (period := _period(claim)) is None:
             return None
-        if max(lengths) < 2 * (size := approximate(period)):
+        if max(lengths) < 2 * (size := approximate(period, PLACE_BITS)):
             return None
         try:
             within = cover(Statement(reductions.one_period(claim, period)))
@@ -109,7 +109,9 @@ def _by_residues(claim: Bind) -> Step | None:
             try:
                 parts.append(cover(Statement(reductions.residue_class(claim, modulus, residue))))
             except Counterexample as found:
-                raise Counterexample(node(modulus * approximate(found.point) + residue)) from None
+                raise Counterexample(
+                    node(modulus * approximate(found.point, PLACE_BITS) + residue)
+                ) from None
         return step("residues", parts=parts)
     return None
 

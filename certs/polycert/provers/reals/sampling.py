@@ -5,22 +5,13 @@ from functools import lru_cache
 
 from flint import arb, arb_poly, fmpq
 
-from polycert.provers.algebra.points import simplest
+from polycert.numerics.rounding import simplest, to_multiple
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import SIGNS
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.reals.cell_signs import Goal
 from polycert_grammar.tree import Node, Number, op
-
-
-def exponent(value: fmpq) -> int:
-    """About log2 of the size of a rational."""
-    return int(value.p.bit_length() - value.q.bit_length())
-
-
-def nearest(value: fmpq, unit: fmpq | int = 1) -> fmpq:
-    return fmpq((value / unit + fmpq(1, 2)).floor()) * unit
 
 
 def relations(goal: Goal) -> Iterator[Goal]:
@@ -90,16 +81,6 @@ class Sample:
         return False
 
 
-def roundest(low: fmpq, high: fmpq) -> fmpq:
-    """The multiple of the largest power of two that has one in [low, high], for low < high."""
-    if low <= 0 <= high:
-        return fmpq(0)
-    unit = fmpq(2) ** (exponent(high - low) - 1)
-    while (low / (2 * unit)).ceil() * 2 * unit <= high:
-        unit *= 2
-    return (low / unit).ceil() * unit
-
-
 def scaled(factor: fmpq, constant: Node) -> Node:
     size = constant if abs(factor.p) == 1 else op("*", abs(factor.p), constant)
     size = size if factor.q == 1 else op("/", size, factor.q)
@@ -140,6 +121,6 @@ def closed_forms(low: fmpq, high: fmpq, units: list[Node], heads: set[str]) -> I
         has_slope = is_narrow and heads & {"sin", "cos", "tan"} and abs(start.cos()) > fmpq(1, 64)
         if has_slope and (found := plain(start.tan() ** 2, end.tan() ** 2)) is not None:
             angle = scaled(fmpq(1 if start.tan() > 0 else -1), op("atan", op("sqrt", found)))
-            turns = nearest(balls.midpoint(start / arb.pi()))
+            turns = to_multiple(balls.midpoint(start / arb.pi()))
             angle = angle if turns == 0 else op("+", scaled(turns, op("pi")), angle)
             yield scaled(fmpq(1, k), angle)

@@ -4,25 +4,25 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from polycert.provers.reals.sampling import (
-    Sample,
-    closed_forms,
+from polycert.numerics.rounding import (
+    approximate,
     exponent,
-    nearest,
-    relations,
+    halfway_in_scale,
     roundest,
-    scaled,
+    to_digits,
+    to_multiple,
 )
+from polycert.provers.reals.sampling import Sample, closed_forms, relations, scaled
 from polycert_checker.errors import LimitReached, Rejected, Undefined
 from polycert_checker.forms import sets
-from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.reals.cells import Statement
 from polycert_grammar.errors import shorten
-from polycert_grammar.numerals import leading_digits
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Number, op
 
 BITS = 128
+PLACE_BITS = 400  # to which the place of an irrational point is known
 _UNDEFINED = "the claim is undefined at"
 _MAX_BITS = 4096
 _EXPONENTIAL = {"^", "sinh", "cosh", "tanh", "log2"}
@@ -43,11 +43,6 @@ class Mark(NamedTuple):
     undefined: bool = False
     bits: int = BITS
     tied: bool = False
-
-
-def approximate(node: Node) -> fmpq:
-    known = exact.rational(node)
-    return balls.midpoint(constants.enclose(node, 400)) if known is None else known
 
 
 class Surveyor:
@@ -71,7 +66,7 @@ class Surveyor:
         return self._seen[node]
 
     def _mark(self, node: Node) -> Mark:
-        place = approximate(node)
+        place = approximate(node, PLACE_BITS)
         truth, at_kink, bits = self.glance(node)
         if truth:
             return Mark(node, place, at_kink and not self._piece.integers, bits=bits)
@@ -114,12 +109,11 @@ class Surveyor:
 
     def try_point(self, point: fmpq) -> None:
         """Raise Counterexample if the claim fails here, at a short decimal nearby if it can."""
-        point = nearest(point) if self._piece.integers else point
+        point = to_multiple(point) if self._piece.integers else point
         if self.glance(Number(point))[0] is not False or not self._piece.contains(Number(point)):
             return
         for digits in () if point == 0 or self._piece.integers else (1, 2, 3, 4, 6, 9, 12, 16, 24):
-            mantissa, power = leading_digits(point, digits + 1, up=True)
-            short = Number(nearest(fmpq(mantissa, 10)) * fmpq(10) ** (power + 1))
+            short = Number(to_digits(point, digits))
             if self.glance(short)[0] is False:
                 self.mark(short)
         self.mark(Number(point))
@@ -133,7 +127,7 @@ class Surveyor:
             return self.mark(_ZERO)
         if not self._piece.integers:
             for node in self._landmarks(a, b, depth):
-                if a < approximate(node) < b and (mark := self.mark(node)).special:
+                if a < approximate(node, PLACE_BITS) < b and (mark := self.mark(node)).special:
                     margin = min(mark.place - a, b - mark.place)
                     if margin > fmpq(1, 2**300) or isinstance(node, Number):
                         return mark
@@ -185,5 +179,5 @@ def _between(low: Mark, high: Mark) -> fmpq:
     small, large = sorted((abs(a), abs(b)))
     small = fmpq(1) if small == 0 else small
     if a * b >= 0 and large > 64 * small:
-        return fmpq(1 if b > 0 else -1) * fmpq(2) ** ((exponent(small) + exponent(large)) // 2)
+        return halfway_in_scale(small, large if b > 0 else -large)
     return roundest(a + (b - a) * fmpq(3, 8), b - (b - a) * fmpq(3, 8))

@@ -7,8 +7,9 @@ from flint import arb, fmpq
 
 from polycert import search
 from polycert.best_value.grids import grid_of
+from polycert.numerics.rounding import approximate
 from polycert.provers.reals.extremes import Landscape, Peak, grid, span
-from polycert.provers.reals.split_points import Surveyor, approximate
+from polycert.provers.reals.split_points import PLACE_BITS, Surveyor
 from polycert.search import Finding, Guess, Unproved
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
@@ -141,7 +142,7 @@ def in_formula(claim: Bind, universal: Bind, digits: int) -> Guess | None:
         if (witness := _witness(_tried(claim, value))) is None:
             return guess
         piece = next(each for each in pieces if each.contains(witness))
-        better = landscape.climb(approximate(witness), piece)
+        better = landscape.climb(approximate(witness, PLACE_BITS), piece)
         if better is None or not better.value > best.value:
             return guess if better is not None else None
         best = better
@@ -175,7 +176,7 @@ def at_end(claim: Bind, universal: Bind, digits: int) -> Guess | None:
             middle = fmpq(((good + bad) / 2).floor()) if piece.integers else (good + bad) / 2
             good, bad = (good, middle) if fails(middle) else (middle, bad)
         witness = _witness(_tried(claim, value := values.round(good, up=not upwards)))
-        if witness is None or approximate(witness) == value:
+        if witness is None or approximate(witness, PLACE_BITS) == value:
             return Guess(min(good, bad), max(good, bad), upwards != (claim is universal))
-        bad = approximate(witness)
+        bad = approximate(witness, PLACE_BITS)
     return None

@@ -8,8 +8,9 @@ has a weight of order y^-k, and the same holds of it in terms of 1/y and the int
 
 from collections.abc import Iterator
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat
 
+from polycert.numerics.rounding import to_multiple
 from polycert.provers.tails.basis import Basis
 from polycert.provers.tails.fixed_point_interpolant import Sketch
 from polycert_checker.numbers import balls
@@ -107,7 +108,7 @@ def _step(basis: Basis, sketch: Sketch, pairs: list[Pair], singles: list[int]) -
         target = centre + (y * y / (y + shift) if sketch.is_far(place) else y - shift)
         if not 0 < target < basis.n:
             return None
-        moved.append(int((balls.midpoint(target) + fmpq(1, 2)).floor()))
+        moved.append(int(to_multiple(target)))
     return moved
 
 

@@ -11,9 +11,9 @@ from typing import cast
 
 from flint import arb, fmpq
 
+from polycert.numerics.roots import crossing
 from polycert.numerics.rounding import approximate
 from polycert.provers.tails import proofs
-from polycert.provers.tails.crossing import crossing
 from polycert.provers.tails.independent import ESTIMATE_BITS, estimate, is_summable
 from polycert.search import Finding, Guess, NoValue, Unproved, step
 from polycert_checker.formulas import negate
