@@ -1,11 +1,10 @@
 """The door to the provers: hand a claim to the family that knows its shape."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
-from types import ModuleType
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from flint import fmpq, fmpz
 
@@ -13,7 +12,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import normal_form
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, Value, node, walk
+from polycert_grammar.tree import Bind, Node, Op, Step, Value, node, walk
 
 Field: TypeAlias = "Node | Step | int | fmpz | fmpq | Sequence[Field]"
 
@@ -22,6 +21,7 @@ FORMS = (
     "`forall S ~ MODEL: P[event] <= bound`, and `forall q in poly(d): ...` comparing two norms "
     "of q or bounding its distance from a function"
 )
+QUANTITIES = ("sup", "integral", "E")
 _earlier: ContextVar[Mapping[str, Node]] = ContextVar("earlier")
 
 
@@ -42,6 +42,22 @@ class Guess(NamedTuple):
     low: fmpq | None
     high: fmpq | None
     rising: bool
+
+
+class Family(Protocol):
+    """A module of `provers`, listed in `provers.families`. Claims reach it in normal form.
+
+    All families are imported to be asked, so each imports its solvers only when it uses them.
+    """
+
+    def owns(self, claim: Node) -> bool:
+        """Whether the claim is of this family's kind, by a glance at its form."""
+
+    def settle(self, claim: Node) -> Finding | None:
+        """None, Unproved and Rejected leave the claim to the next family that owns it."""
+
+    def guess(self, claim: Node, digits: int) -> Guess | None:
+        """Where the claim turns as its hole moves. None leaves that to a search by proofs."""
 
 
 class Unproved(Exception):
@@ -80,26 +96,28 @@ def after(verified: Mapping[str, Node]) -> Iterator[None]:
         _earlier.reset(token)
 
 
-def families(claim: Node) -> Iterator[ModuleType]:
-    """The provers that may know this shape, most special first, each loaded when its turn comes."""
-    bindings = [part for part in walk(claim) if isinstance(part, Bind)]
-    domains = {each.domain.head for each in bindings if isinstance(each.domain, Op)}
-    binders = {each.head for each in bindings}
-    if isinstance(claim, Op) and claim.head in ("and", "or"):
-        names = ["logic"]
-    elif domains & MODELS.keys():
-        # A lower bound on k may follow from comparisons of norms that stand above it.
-        lemmas = (each.domain for each in earlier().values() if isinstance(each, Bind))
-        cites = any(isinstance(each, Op) and each.head == "poly" for each in lemmas)
-        names = ["norms"] * cites + ["tails", "models"]
-    elif "poly" in domains:
-        names = ["norms", "approximation", "quantities"]
-    elif binders & {"sup", "integral", "E"}:
-        names = ["quantities", "approximation"]
-    else:
-        names = ["algebra", "reals"] if isinstance(claim, Bind) else ["reals"]
-    for name in dict.fromkeys([*names, "logic"]):
-        yield import_module(f"polycert.provers.{name}")
+def mentions(claim: Node, *heads: str) -> bool:
+    return any(isinstance(part, Op | Bind) and part.head in heads for part in walk(claim))
+
+
+def ranges_over(claim: Node, *heads: str) -> bool:
+    """Whether the claim starts with a quantifier over a set or model of one of these kinds."""
+    return isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head in heads
+
+
+def families(claim: Node) -> Iterator[Family]:
+    """The families that own the claim. Loaded by name, as they call back here for its parts."""
+    listed: Sequence[Family] = import_module("polycert.provers.families").FAMILIES
+    return (family for family in listed if family.owns(claim))
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    """The first guess that a family makes at the hole of a claim in normal form."""
+    for family in families(claim):
+        with suppress(Rejected):
+            if (found := family.guess(claim, digits)) is not None:
+                return found
+    return None
 
 
 def settle(claim: Node) -> Finding:
@@ -108,7 +126,7 @@ def settle(claim: Node) -> Finding:
     reasons: list[Exception] = []
     for family in families(claim):
         try:
-            finding: Finding | None = family.settle(claim)
+            finding = family.settle(claim)
         except (Unproved, Rejected) as reason:
             reasons.append(reason)
             continue

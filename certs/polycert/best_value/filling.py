@@ -113,7 +113,7 @@ def fill(claim: Node, digits: int) -> Answer:
 def guess_of(claim: Node, digits: int) -> Guess | None:
     for family in search.families(claim):
         try:
-            guess: Guess | None = family.guess(claim, digits) if hasattr(family, "guess") else None
+            guess: Guess | None = family.guess(claim, digits)
         except Rejected:
             continue
         if guess is not None:

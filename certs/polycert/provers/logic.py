@@ -1,16 +1,23 @@
 """Proofs of claims joined by `and` and `or`."""
 
 from polycert import search
-from polycert.search import Finding, Unproved, step
-from polycert_grammar.tree import Node, Op
+from polycert.search import Finding, Guess, Unproved, step
+from polycert_grammar.tree import Node, Op, children
+
+
+def owns(claim: Node) -> bool:
+    return isinstance(claim, Op) and claim.head in ("and", "or")
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    return None
 
 
 def settle(claim: Node) -> Finding | None:
-    if not (isinstance(claim, Op) and claim.head in ("and", "or")):
-        return None
-    deciding = claim.head == "or"  # one true part decides an `or`, and one false part an `and`
+    # One true part decides an `or`, and one false part an `and`.
+    deciding = isinstance(claim, Op) and claim.head == "or"
     steps, doubts = [], []
-    for number, part in enumerate(claim.args, 1):
+    for number, part in enumerate(children(claim), 1):
         try:
             finding = search.settle(part)
         except Unproved as doubt:

@@ -1,77 +1,23 @@
 """Claims that compare two norms of every polynomial of a degree."""
 
-from contextlib import suppress
-
-from flint import fmpq_poly
-
-from polycert import search
-from polycert.provers.norms import citing, deciding
-from polycert.provers.norms.refuting import refutation
-from polycert.search import Finding, Guess, NoValue, Unproved
-from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.formulas import negate
-from polycert_checker.numbers import exact
-from polycert_checker.rules.norms.statement import read_comparison, read_sides
-from polycert_grammar.tree import Bind, Node, Op, Step, children, free_names
-
-_WEAKER = {"<": "<=", ">": ">="}
+from polycert.search import Finding, Guess, earlier, ranges_over
+from polycert_grammar.tree import Node
 
 
-def _universal(claim: Node) -> Bind | None:
-    """The claim or its negation, whichever is about all q, if it sets q against itself."""
-    universal = claim if isinstance(claim, Bind) and claim.head == "forall" else negate(claim)
-    match universal:
-        case Bind("forall", q, Op("poly"), Op(_, sides) | Bind("forall", _, _, Op(_, sides))):
-            quotients = [each.args for each in sides if isinstance(each, Op) and each.head == "/"]
-            if any(all(q in free_names(part) for part in pair) for pair in quotients):
-                raise Unproved("the quotient is undefined at q = 0; write NORM <= K * NORM")
-            return universal if all(q in free_names(side) for side in sides) else None
-    return None
-
-
-def _weakened(claim: Node) -> Node:
-    if isinstance(claim, Bind):
-        return Bind(claim.head, claim.variable, claim.domain, _weakened(claim.body))
-    return Op(_WEAKER.get(claim.head, claim.head), claim.args) if isinstance(claim, Op) else claim
-
-
-def _settle(universal: Bind) -> Finding:
-    if _weakened(universal) != universal:
-        read_sides(_weakened(universal))
-        return Finding(False, refutation(universal, fmpq_poly()))
-    try:
-        comparison = read_comparison(universal)
-    except Unsupported:
-        # A false claim needs no supported form, if a simple polynomial shows it.
-        constants_only = any(exact.rational(part) == 0 for part in children(universal.domain))
-        for coefficients in ([1], [-1], *[[0, 1]] * (not constants_only)):
-            with suppress(Unproved, Rejected):
-                return Finding(False, refutation(universal, fmpq_poly(coefficients)))
-        raise
-    if (cited := citing.chain(comparison)) is not None:
-        return Finding(True, cited)
-    outcome = deciding.decide(comparison)
-    if isinstance(outcome, Step):
-        return Finding(True, outcome)
-    return Finding(False, refutation(universal, outcome))
+def owns(claim: Node) -> bool:
+    if ranges_over(claim, "kwise"):
+        # A lower bound on k may follow from comparisons of norms that stand above it.
+        return any(ranges_over(lemma, "poly") for lemma in earlier().values())
+    return ranges_over(claim, "poly")
 
 
 def settle(claim: Node) -> Finding | None:
-    if (universal := _universal(claim)) is None:
-        return citing.lower_bound(claim) if search.earlier() else None
-    holds, step = _settle(universal)
-    return Finding(holds == (universal is claim), step)
+    from polycert.provers.norms import claims
+
+    return claims.settle(claim)
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    from polycert.provers.norms import turning
+    from polycert.provers.norms import claims
 
-    if (universal := _universal(claim)) is None:
-        return None
-    if universal is claim:
-        return turning.guess(claim, digits)
-    try:
-        found = turning.guess(universal, digits)
-    except NoValue:
-        raise Unproved("the claim holds at every value, as no constant bounds every q") from None
-    return None if found is None else found._replace(rising=not found.rising)
+    return claims.guess(claim, digits)

@@ -119,11 +119,10 @@ def _reaching(sup: Bind, level: Node) -> Side:
 
 def _guess(sup: Bind, bits: int) -> tuple[fmpq, fmpq]:
     claim = everywhere(sup, op("<=", sup.body, HOLE))
-    for family in search.families(claim):
-        with suppress(search.NoValue):
-            found = family.guess(claim, bits * 3 // 10 + 1) if hasattr(family, "guess") else None
-            if found is not None and found.low is not None and found.high is not None:
-                return found.low, found.high
+    with suppress(search.NoValue):
+        found = search.guess(claim, bits * 3 // 10 + 1)
+        if found is not None and found.low is not None and found.high is not None:
+            return found.low, found.high
     raise Unproved("no finite bound on the sup was found; try a smaller set")
 
 

@@ -2,12 +2,16 @@
 
 from functools import lru_cache
 
-from polycert.search import Finding, Guess, step
+from polycert.search import QUANTITIES, Finding, Guess, mentions, step
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.formulas import SIGNS, negate
-from polycert_checker.rules.reals.numbers import holds_at
-from polycert_grammar.tree import HOLE, Bind, Node, Op, walk
+from polycert_grammar.tree import HOLE, MODELS, Bind, Node, Op, walk
+
+
+def owns(claim: Node) -> bool:
+    is_joined = isinstance(claim, Op) and claim.head not in SIGNS
+    return not (is_joined or mentions(claim, "poly", *QUANTITIES, *MODELS))
 
 
 def _universal(claim: Node) -> Bind | None:
@@ -25,6 +29,8 @@ def _universal(claim: Node) -> Bind | None:
 
 @lru_cache(maxsize=16)
 def settle(claim: Node) -> Finding | None:
+    from polycert_checker.rules.reals.numbers import holds_at
+
     if isinstance(claim, Op) and claim.head in SIGNS:
         return Finding(holds_at(claim, max_bits=16384), step("compare"))
     if (universal := _universal(claim)) is None:

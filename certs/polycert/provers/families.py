@@ -1,0 +1,26 @@
+"""Every family of provers, most special first. Each meets the protocol `search.Family`."""
+
+from polycert.provers import (
+    algebra,
+    approximation,
+    explicit,
+    logic,
+    models,
+    norms,
+    quantities,
+    reals,
+    tails,
+)
+from polycert.search import Family
+
+FAMILIES: tuple[Family, ...] = (
+    logic,
+    norms,
+    tails,
+    models,
+    quantities,
+    approximation,
+    explicit,
+    algebra,
+    reals,
+)
