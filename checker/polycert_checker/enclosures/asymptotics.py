@@ -16,10 +16,11 @@ from flint import arb, arb_series, fmpq, fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.enclosures import intervals, taylor
-from polycert_checker.enclosures.terms import DEFINITIONS, Term, Terms
+from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided
 from polycert_checker.numbers import balls, closed_forms, constants, exact
 from polycert_checker.numbers.closed_forms import Exponent, Symbol
+from polycert_checker.numbers.functions import TABLE
 
 
 class Scale(NamedTuple):
@@ -44,7 +45,7 @@ Germ: TypeAlias = dict[Scale, Coefficient]
 UNIT, _LOG = Scale(), Scale(logs=1)
 _MAX_TERMS = 16  # a longer closed form costs more than it is likely to cancel
 _ONE: Germ = {UNIT: fmpq(1)}
-_EQUAL = DEFINITIONS | {
+_EQUAL = {n: f.definition or f.rewriting or None for n, f in TABLE.items()} | {
     "sqrt": "u^(1/2)",
     "tan": "sin(u)/cos(u)",
     "asin": "atan(u/sqrt(1 - u^2))",

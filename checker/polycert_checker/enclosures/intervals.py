@@ -3,7 +3,7 @@
 An end is a rational, a ball around a true bound, or infinite where there is no bound.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
@@ -11,15 +11,12 @@ from flint import arb, fmpq
 
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Undecided
-from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers import balls, constants, patterns
+from polycert_checker.numbers.functions import TABLE, Function
 
 End: TypeAlias = fmpq | arb
 INFINITE = arb.pos_inf()
 _ZERO, _ONE = fmpq(0), fmpq(1)
-_INCREASING = ("exp", "log", "log2", "sqrt", "asin", "atan", "sinh", "tanh", "erf")
-_STEPS = ("sgn", "floor", "ceil")
-_GROWING = ("gamma", "lgamma", "factorial")  # from 2 on
-_DECREASING = ("acos", "erfc")
 
 
 class Interval(NamedTuple):
@@ -34,18 +31,16 @@ class Interval(NamedTuple):
         return balls.finite(balls.between(*self))
 
 
-_RANGES = {
-    **dict.fromkeys(("sin", "cos", "tanh", "erf", "sgn"), Interval(-_ONE, _ONE)),
-    **dict.fromkeys(("exp", "sqrt", "acos"), Interval(_ZERO, INFINITE)),
-    "atan": Interval(fmpq(-355, 226), fmpq(355, 226)),
-    "erfc": Interval(_ZERO, fmpq(2)),
-}
-_DOMAINS: dict[str, Callable[[Interval], bool]] = {
-    **dict.fromkeys(("log", "log2"), lambda x: x.low > 0),
-    **dict.fromkeys(("asin", "acos"), lambda x: x.low >= -1 and x.high <= 1),
-    "sqrt": lambda x: x.low >= 0,
-}
-_WHOLE = Interval(-INFINITE, INFINITE)
+def point(value: End) -> Interval:
+    return Interval(value, value)
+
+
+def _whole_range(function: Function) -> Interval:
+    low, high = function.range
+    return Interval(-INFINITE if low is None else fmpq(low), INFINITE if high is None else fmpq(high))
+
+
+_RANGES = {name: _whole_range(function) for name, function in TABLE.items()}
 
 
 def is_finite(end: End) -> bool:
@@ -89,7 +84,7 @@ def apply(head: str, arguments: Sequence[Interval]) -> Interval:
     if head in ("+", "*", "min", "max") and len(arguments) != 2:
         return reduce(lambda x, y: apply(head, [x, y]), arguments)
     low, high = _apply(head, arguments[0], arguments[-1])
-    least, most = _RANGES.get(head, _WHOLE)
+    least, most = _RANGES[head]
     return Interval(_greatest(_tidy(low, least), least), _least(_tidy(high, most), most))
 
 
@@ -120,16 +115,19 @@ def _apply(head: str, x: Interval, y: Interval) -> tuple[End, End]:
         case "lgamma" if 0 < x.low < 2 and x.high - x.low > fmpq(1, 4):
             return fmpq(-1, 8), _greatest(_at(head, x.low), _at(head, x.high))
         case "binomial" if y.low >= 0 and x.low >= y.high:
-            rest = apply("+", [x, apply("neg", [y])])
-            top, *below = (apply("lgamma", [Interval(a + 1, b + 1)]) for a, b in (x, y, rest))
-            return apply("exp", [apply("+", [top, apply("neg", [apply("+", below)])])])
-    if head in _DOMAINS and not _DOMAINS[head](x):
-        raise Undecided(f"{head} may be undefined")
-    if head in _INCREASING or head in _STEPS or (head in _GROWING and x.low >= 2):
-        return _at(head, x.low), _at(head, x.high)
-    if head in _DECREASING:
-        return _at(head, x.high), _at(head, x.low)
+            return _rewritten(head, x, y)
+    function = TABLE[head]
+    if function.direction:
+        if all(balls.is_shown(function.monotone_where or function.domain, [end]) for end in x):
+            low, high = x[:: function.direction]
+            return _at(head, low), _at(head, high)
+        if not function.monotone_where:
+            raise Undecided(f"{head} may be undefined")
     return around(balls.apply(head, [x.ball(), y.ball()]))
+
+
+def _rewritten(head: str, *arguments: Interval) -> Interval:
+    return patterns.evaluate(patterns.expression(TABLE[head].rewriting), arguments, apply, point)
 
 
 def _at(head: str, *ends: End) -> End:
@@ -144,14 +142,14 @@ def _power(base: Interval, exponent: Interval) -> tuple[End, End]:
     power = exponent.low
     if isinstance(power, fmpq) and power == exponent.high and power.q == 1:
         if power < 0:
-            positive = apply("^", [base, Interval(-power, -power)])
-            return apply("/", [Interval(_ONE, _ONE), positive])
+            positive = apply("^", [base, point(-power)])
+            return apply("/", [point(_ONE), positive])
         base = base if power.p % 2 == 1 else apply("abs", [base])
         return _at("^", base.low, power), _at("^", base.high, power)
     if base.low >= 0 and exponent.low > 0 and (base.low == 0 or power == exponent.high):
         highs = [_at("^", base.high, end) for end in exponent]
         return _at("^", base.low, power), reduce(_greatest, highs)
-    return apply("exp", [apply("*", [exponent, apply("log", [base])])])
+    return _rewritten("^", base, exponent)
 
 
 class Ranges:
@@ -166,7 +164,7 @@ class Ranges:
             if term.head in ("variable", "error"):
                 return self._variable if term.head == "variable" else Interval(-_ONE, _ONE)
             if term.head == "constant":
-                return Interval(term.value(), term.value())
+                return point(term.value())
             self._known[term] = apply(term.head, [self.range(part) for part in term.args])
         return self._known[term]
 

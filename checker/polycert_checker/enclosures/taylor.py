@@ -17,13 +17,12 @@ from flint import arb, arb_poly, arb_series, fmpq, fmpq_poly
 from polycert_checker import limits
 from polycert_checker.enclosures import intervals
 from polycert_checker.enclosures.intervals import End
-from polycert_checker.enclosures.terms import DEFINITIONS, GAMMAS, Term, Terms
+from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided, Undefined
 from polycert_checker.numbers import balls
+from polycert_checker.numbers.functions import STEEP, TABLE
 
 _NARROW = fmpq(1, 64)
-_STEEP = (*GAMMAS, "erfc")
-_ANALYTIC = ("exp", "sin", "cos", "tan", "atan", "erf", "erfc", "gamma")
 
 
 @dataclass(slots=True)
@@ -65,7 +64,7 @@ def function(head: str, x: arb_series) -> arb_series:
     is_special = head.endswith(("gamma", "erfc"))
     balls.spend(100 + (50 * x.prec**2 + balls.bits() if is_special else x.prec**2))
     balls.finite(x[0])
-    if head.endswith("gamma") and x[0] > 0:
+    if head in ("gamma", "lgamma") and x[0] > 0:
         # The derivatives of lgamma are monotone, and so is lgamma on each side of its minimum.
         result = _by_ends(arb_series.lgamma, x)
         if not (x[0] < fmpq(146, 100) or x[0] > fmpq(147, 100)):
@@ -74,11 +73,8 @@ def function(head: str, x: arb_series) -> arb_series:
     if head == "log_erfc":
         # exp(x^2)*erfc(x) is a Laplace transform, so it and its derivatives are monotone.
         return function("log", _by_ends(lambda z: (z * z).exp() * z.erfc(), x)) - x * x
-    if (
-        head in _ANALYTIC
-        or (head in ("log", "sqrt") and x[0] > 0)
-        or (head in ("asin", "acos") and abs(x[0]) < 1)
-    ):
+    interior = TABLE[head].domain.replace("<=", "<").replace(">=", ">")
+    if TABLE[head].in_arb == "series" and balls.is_shown(interior, [x[0]]):
         balls.apply(head, [x[0]])
         return cast(arb_series, getattr(x, head)())
     raise Undecided(f"{head} may be undefined or not smooth")
@@ -157,11 +153,11 @@ class Taylor:
             return Expansion(series, series, tightened=True)
         if term.poly is not None:
             return self._polynomial(term.poly)
-        is_steep = term.head == "log" and any(x.head in _STEEP for x in term.parts())
+        is_steep = term.head == "log" and any(x.head in STEEP for x in term.parts())
         if is_steep and (by_factors := self.terms.logarithm(term.args[0])) is not term:
             return self.expansion(by_factors)
         head, arguments = term.head, term.args
-        if head == "/" and arguments[1].head in _STEEP and arguments[0].poly is None:
+        if head == "/" and arguments[1].head in STEEP and arguments[0].poly is None:
             with suppress(Undecided, Undefined):
                 if not (found := self.expansion(self.terms.quotient(*arguments))).frozen:
                     return found
@@ -187,8 +183,9 @@ class Taylor:
             return Expansion(power(x.at, exponent), power(x.over, exponent), frozen)
         if head == "tanh" and x.at[0] > 0:  # so that the exponential in it is the small one
             return self.expansion(self.terms.fill("-tanh(-u)", term))
-        if head in DEFINITIONS:
-            return self.expansion(self.terms.fill(DEFINITIONS[head], term))
+        record = TABLE[term.head]
+        if record.in_arb != "series" and (equal := record.definition or record.rewriting):
+            return self.expansion(self.terms.fill(equal, term))
         return Expansion(function(head, x.at), function(head, x.over), frozen)
 
     def _polynomial(self, poly: fmpq_poly) -> Expansion:

@@ -9,28 +9,10 @@ from flint import arb, fmpq, fmpq_poly
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
 from polycert_checker.formulas import ARITHMETIC
-from polycert_checker.numbers import balls, constants, exact
-from polycert_grammar.parser import parse_expression
+from polycert_checker.numbers import balls, constants, exact, patterns
+from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, substitute
 
-GAMMAS = ("gamma", "factorial", "binomial")
-PIECEWISE = ("abs", "min", "max", "sgn", "floor", "ceil")
-# Wherever the right side is defined, so is the function of u (and v), and they are equal.
-DEFINITIONS = {
-    "^": "exp(v*log(u))",
-    "log2": "log(u)/log(2)",
-    "sinh": "(exp(u) - exp(-u))/2",
-    "cosh": "(exp(u) + exp(-u))/2",
-    "tanh": "1 - 2/(exp(2*u) + 1)",
-    "factorial": "gamma(u + 1)",
-    "binomial": "exp(lgamma(u + 1) - lgamma(v + 1) - lgamma(u - v + 1))",
-}
-_LOGARITHMS = {
-    "exp": "u",
-    "gamma": "lgamma(u)",
-    "factorial": "lgamma(u + 1)",
-    "binomial": "lgamma(u + 1) - lgamma(v + 1) - lgamma(u - v + 1)",
-}
 _MAX_POWER_DEGREE = 128
 _MAX_CONSTANT_BITS = 2**14
 
@@ -83,11 +65,6 @@ class Term:
                     pending.append(argument)
 
 
-@cache
-def _pattern(text: str) -> Node:
-    return parse_expression(text, "u", "v", "theta")
-
-
 class Terms:
     """Makes the terms of one claim, so that those built alike are one object."""
 
@@ -121,7 +98,7 @@ class Terms:
     def fill(self, pattern: str, term: Term) -> Term:
         """The pattern, with the arguments of `term` for u and v."""
         scope = {"u": term.args[0], "v": term.args[-1], "theta": self._error}
-        return self.read(_pattern(pattern), scope)
+        return self.read(patterns.expression(pattern), scope)
 
     def minus(self, left: Term, right: Term) -> Term:
         return left if right.rational() == 0 else self.make("+", left, self.make("neg", right))
@@ -157,8 +134,8 @@ class Terms:
 
     def logarithm(self, term: Term) -> Term:
         """Wherever the result is defined, `term` is positive and this is its logarithm."""
-        if term.head in _LOGARITHMS:
-            return self.fill(_LOGARITHMS[term.head], term)
+        if term.head in TABLE and TABLE[term.head].logarithm:
+            return self.fill(TABLE[term.head].logarithm, term)
         if term.head == "*":
             return self.make("+", *map(self.logarithm, term.args))
         if term.head == "/":

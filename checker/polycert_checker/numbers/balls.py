@@ -11,15 +11,15 @@ from flint import arb, ctx, fmpq, fmpz
 
 from polycert_checker import limits
 from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert_checker.numbers import patterns
+from polycert_checker.numbers.functions import EVERYWHERE, TABLE
+from polycert_grammar.tree import Node
 
 Ball: TypeAlias = arb
 # Arb takes binary exponents modulo 2^38 when it makes a rational, so stay far below that.
 _MAX_EXPONENT = 2**22
 _HUGE = arb((1, _MAX_EXPONENT))
 _TINY = arb((1, -_MAX_EXPONENT))
-_ELEMENTARY = ("sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan")
-_ELEMENTARY_OTHERS = ("sinh", "cosh", "tanh", "floor", "ceil")
-_SPECIAL = ("erf", "erfc", "gamma", "rgamma", "lgamma", "digamma")
 
 
 class TooLarge(Undecided):
@@ -138,14 +138,11 @@ def _apply(head: str, arguments: Sequence[arb]) -> arb:
             return arb(1) if x >= 0 else arb(-1) if x < 0 else arb(0, 1)
         case "^":
             return _power(x, y)
-        case "log2":
-            return apply("log", [x]) / arb.const_log2()
-        case "factorial":
-            return apply("gamma", [x + 1])
         case "binomial":
-            below = apply("rgamma", [y + 1]) * apply("rgamma", [x - y + 1])
+            spend(2 * (100 + ctx.prec))
+            below = _moderate(head, y + 1).rgamma() * _moderate(head, x - y + 1).rgamma()
             return apply("gamma", [x + 1]) * below
-    return _function(head, x)
+    return _function(head, arguments)
 
 
 def _power(base: arb, exponent: arb) -> arb:
@@ -160,20 +157,38 @@ def _power(base: arb, exponent: arb) -> arb:
     return arb.nan()
 
 
-def _function(head: str, x: arb) -> arb:
-    if head not in (*_ELEMENTARY, *_ELEMENTARY_OTHERS, *_SPECIAL):
-        raise Unsupported(f"{head} is not a function of numbers")
-    spend(100 + ctx.prec if head in _SPECIAL else 50)
-    if (
-        (head in ("log", "lgamma") and x <= 0)
-        or (head == "sqrt" and x < 0)
-        or (head in ("asin", "acos") and abs(x) > 1)
-    ):
-        raise Undefined(f"{head} is undefined at {show(x)}")
-    if head not in ("log", "sqrt", "atan") and x.abs_upper() > _HUGE:
+def is_shown(condition: str, arguments: Sequence[arb | fmpq], truth: bool = True) -> bool:
+    """Whether a condition of the table certainly has this truth value, all over the arguments."""
+    if condition == EVERYWHERE:
+        return truth
+
+    def operation(head: str, parts: list[arb | fmpq]) -> arb | fmpq:
+        return -parts[0] if head == "neg" else _apply(head, [ball(part) for part in parts])
+
+    def value(side: Node) -> arb | fmpq:
+        return patterns.evaluate(side, arguments, operation, fmpq)
+
+    return patterns.is_shown(patterns.formula(condition), truth, value)
+
+
+def _moderate(head: str, x: arb) -> arb:
+    if x.abs_upper() > _HUGE:
         kind = TooLarge if abs(x) > _HUGE else Undecided
         raise kind(f"the argument of {head} is too large")
-    if head != "lgamma" or x > 0:
-        value: arb = getattr(x, head)()
-        return value
-    return arb.nan()
+    return x
+
+
+def _function(head: str, arguments: Sequence[arb]) -> arb:
+    if head not in TABLE:
+        raise Unsupported(f"{head} is not a function of numbers")
+    function, x = TABLE[head], arguments[0]
+    spend(100 + ctx.prec if function.is_special else 50)
+    if not is_shown(function.domain, arguments):
+        if is_shown(function.domain, arguments, truth=False):
+            raise Undefined(f"{head} is undefined at {', '.join(map(show, arguments))}")
+        return arb.nan()
+    if function.in_arb == "nothing":
+        equal = patterns.expression(function.definition or function.rewriting)
+        return patterns.evaluate(equal, arguments, apply, arb)
+    value: arb = getattr(x if head in ("log", "sqrt", "atan") else _moderate(head, x), head)()
+    return value

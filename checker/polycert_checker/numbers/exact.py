@@ -3,22 +3,18 @@
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from flint import fmpq, fmpq_poly, fmpz
+from flint import arb, fmpq, fmpq_poly, fmpz
 
 from polycert_checker import limits
 from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.numbers import patterns
+from polycert_checker.numbers.functions import EVERYWHERE, OPERATORS, TABLE
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, op
 
 Values = Mapping[str, fmpq]
 NO_VALUES: Values = MappingProxyType({})
 # Past this size a power or factorial is left to balls, unless the caller insists.
 WORTHWHILE_BITS = 2**21
-# The one rational point at which each of these functions is rational, and its value there.
-_RATIONAL_AT = {
-    **dict.fromkeys(("sin", "tan", "asin", "atan", "sinh", "tanh", "erf"), (0, 0)),
-    **dict.fromkeys(("exp", "cos", "cosh", "erfc"), (0, 1)),
-    **dict.fromkeys(("log", "acos"), (1, 0)),
-}
 
 
 def rational(
@@ -58,19 +54,20 @@ def summation_range(node: Bind, values: Values) -> range | None:
 
 
 def require_defined(head: str, arguments: Sequence[fmpq]) -> None:
-    """Raise Undefined unless the operation is defined at these rationals."""
+    """Raise Undefined if exact arithmetic puts these rationals outside the domain."""
     x, y = arguments[0], arguments[-1]
     if head == "/" and y == 0:
         raise Undefined("division by zero")
     if head == "^" and ((x == 0 and y < 0) or (x < 0 and y.q != 1)):
         raise Undefined("a^b needs a > 0, or a = 0 and b >= 0, or a < 0 and an integer b")
-    if (
-        (head in ("log", "log2", "lgamma") and x <= 0)
-        or (head == "sqrt" and x < 0)
-        or (head in ("asin", "acos") and abs(x) > 1)
-        or (head == "gamma" and x <= 0 and x.q == 1)
-        or (head in ("factorial", "binomial") and x < 0 and x.q == 1)
-    ):
+    if head in OPERATORS or head not in TABLE or TABLE[head].domain == EVERYWHERE:
+        return
+
+    def value(side: Node) -> fmpq | arb:
+        known = rational(side, {"u": x, "v": y})
+        return arb.nan() if known is None else known
+
+    if patterns.is_shown(patterns.formula(TABLE[head].domain), False, value):
         raise Undefined(f"{head} is undefined at {x if x.height_bits() < 200 else 'its argument'}")
 
 
@@ -108,15 +105,13 @@ def apply(head: str, arguments: Sequence[fmpq], max_bits: int = WORTHWHILE_BITS)
         case "log2":
             exponent = x.p.bit_length() - x.q.bit_length()
             return fmpq(exponent) if x == fmpq(2) ** exponent else None
-        case "lgamma":
-            return fmpq(0) if x in (1, 2) else None
         case "gamma" | "factorial" if x.q == 1:
             n = x.p - 1 if head == "gamma" else x.p
             return fmpq(fmpz.fac_ui(n)) if _affordable(n * n.bit_length(), max_bits) else None
         case "binomial" if x.q == 1 and y.q == 1:
             return _binomial(x.p, y.p, max_bits)
-    if head in _RATIONAL_AT and x == _RATIONAL_AT[head][0]:
-        return fmpq(_RATIONAL_AT[head][1])
+    if head in TABLE and x.q == 1 and int(x.p) in TABLE[head].values:
+        return fmpq(TABLE[head].values[int(x.p)])
     return None
 
 

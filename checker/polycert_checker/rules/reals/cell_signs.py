@@ -9,10 +9,11 @@ from flint import fmpq
 from polycert_checker import limits
 from polycert_checker.enclosures import intervals
 from polycert_checker.enclosures.taylor import Taylor
-from polycert_checker.enclosures.terms import PIECEWISE, Term, Terms
+from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided, Undefined, Unsupported
 from polycert_checker.formulas import SIGNS
 from polycert_checker.numbers import balls, closed_forms, constants
+from polycert_checker.numbers.functions import PIECEWISE
 from polycert_grammar.tree import Node, Op
 
 _MAX_BRANCHINGS = 2
