@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.numerals import show_number
 from polycert_grammar.tree import INTERVALS, MODELS, REALS, Bind, Name, Node, Number, Op
 
@@ -17,13 +18,7 @@ GREEK = re.compile(
     "|omega|Delta|Theta|Lambda|Xi|Phi|Psi|Omega"
 )
 FUNCTION_NAMES = {
-    **{name: f"\\{name}" for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{name}": f"\\arc{name}" for name in ("sin", "cos", "tan")},
-    "log": r"\ln",
-    "log2": r"\log_2",
-    "min": r"\min",
-    "max": r"\max",
-    "gamma": r"\Gamma",
+    **{name: function.latex for name, function in TABLE.items() if function.latex},
     "binom": r"\operatorname{Binomial}",
 }
 FENCES = {

@@ -10,10 +10,12 @@ from flint import fmpq, fmpq_poly
 
 from polycert.api.exact import spelling_of
 from polycert.errors import FloatError, InputError
+from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.resolver import RESERVED
 from polycert_grammar.tree import (
+    FUNCTIONS,
     HOLE,
     INFINITY,
     MINUS_INFINITY,
@@ -27,17 +29,12 @@ from polycert_grammar.tree import (
     op,
 )
 
-SAME_NAMES = (
-    *("exp", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc"),
-    *("log", "gamma", "floor", "factorial", "binomial"),
-)
 HEADS = {
-    **{getattr(sympy, name): name for name in SAME_NAMES},
-    sympy.Abs: "abs",
-    sympy.Min: "min",
-    sympy.Max: "max",
-    sympy.ceiling: "ceil",
-    sympy.loggamma: "lgamma",
+    **{
+        counterpart: name
+        for name in FUNCTIONS
+        if isinstance(counterpart := getattr(sympy, TABLE[name].sympy or name, None), type)
+    },
     sympy.And: "and",
     sympy.Or: "or",
     sympy.Not: "not",

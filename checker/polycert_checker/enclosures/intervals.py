@@ -37,7 +37,9 @@ def point(value: End) -> Interval:
 
 def _whole_range(function: Function) -> Interval:
     low, high = function.range
-    return Interval(-INFINITE if low is None else fmpq(low), INFINITE if high is None else fmpq(high))
+    return Interval(
+        -INFINITE if low is None else fmpq(low), INFINITE if high is None else fmpq(high)
+    )
 
 
 _RANGES = {name: _whole_range(function) for name, function in TABLE.items()}
@@ -118,12 +120,19 @@ def _apply(head: str, x: Interval, y: Interval) -> tuple[End, End]:
             return _rewritten(head, x, y)
     function = TABLE[head]
     if function.direction:
-        if all(balls.is_shown(function.monotone_where or function.domain, [end]) for end in x):
+        if _lies_in(x, function.monotone_where or function.domain):
             low, high = x[:: function.direction]
             return _at(head, low), _at(head, high)
         if not function.monotone_where:
             raise Undecided(f"{head} may be undefined")
     return around(balls.apply(head, [x.ball(), y.ball()]))
+
+
+def _lies_in(x: Interval, condition: str) -> bool:
+    """Whether x lies in the interval on which the condition holds."""
+    if not balls.is_shown(condition, [x.low]):
+        return False
+    return balls.is_shown(condition, [x.high]) or balls.is_shown(condition, [INFINITE])
 
 
 def _rewritten(head: str, *arguments: Interval) -> Interval:

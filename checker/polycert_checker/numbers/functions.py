@@ -68,7 +68,7 @@ _PIECEWISE = Function(EVERYWHERE, (), in_arb="nothing", is_piecewise=True)
 OPERATORS = {
     "+": Function(EVERYWHERE, ("1", "1")),
     "*": Function(EVERYWHERE, ("v", "u")),
-    "neg": Function(EVERYWHERE, ("-1",)),
+    "neg": Function(EVERYWHERE, ("-1",), inverse="-v"),
     "/": Function("v != 0", ("1/v", "-u/v^2")),
     "^": Function(
         "u > 0 or (u >= 0 and v >= 0) or (v == floor(v) and (v >= 0 or u != 0))",
@@ -256,6 +256,7 @@ TABLE = OPERATORS | {
         is_special=True,
         sympy="loggamma",
     ),
+    "digamma": Function("u > 0 or u != floor(u)", (), in_arb="ball", is_special=True),
     "factorial": Function(
         "u > -1 or u != floor(u)",
         (),
@@ -276,4 +277,5 @@ TABLE = OPERATORS | {
     ),
 }
 PIECEWISE = {name for name, function in TABLE.items() if function.is_piecewise}
+GAMMAS = {name for name, function in TABLE.items() if "lgamma" in function.logarithm}
 STEEP = {name for name, function in TABLE.items() if function.is_steep}

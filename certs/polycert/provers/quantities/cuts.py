@@ -11,9 +11,10 @@ from polycert.numerics.roots import bracket
 from polycert.numerics.rounding import as_rational, halfway_in_scale, magnitude, simplest
 from polycert.provers.algebra.points import narrowed, radical
 from polycert_checker.enclosures.intervals import End, Ranges, is_finite
-from polycert_checker.enclosures.terms import PIECEWISE, Term
+from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls, constants, roots
+from polycert_checker.numbers.functions import PIECEWISE
 from polycert_checker.numbers.roots import middle
 from polycert_checker.rules.quantities.quadrature import Function, Mark, mark
 from polycert_grammar.tree import Node, node, op

@@ -14,10 +14,11 @@ from polycert.provers.reals.extremes import span
 from polycert.provers.reals.sampling import relations
 from polycert.provers.reals.split_points import BITS, Counterexample, Mark, Surveyor
 from polycert.search import Field, Unproved, step
-from polycert_checker.enclosures.terms import GAMMAS, Term
+from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.numbers import balls
+from polycert_checker.numbers.functions import GAMMAS, STEEP
 from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_checker.rules.reals.cells import Cell, Statement
 from polycert_grammar.numerals import decimal
@@ -125,7 +126,7 @@ class Search:
         divisors = {x.args[1] for x in parts if x.head == "/" and x.args[1].constant is None}
         self._forms = ["cleared" if 0 < len(divisors) <= 3 else ""]
         if heads & {"exp", "^", *GAMMAS}:
-            self._forms.insert(0 if heads & {*GAMMAS} else 1, "logs")
+            self._forms.insert(0 if heads & GAMMAS else 1, "logs")
         self._ties, self._count = 0, fmpq(0)
         first, last = span(piece)
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
@@ -213,7 +214,7 @@ class Search:
                 return None
             if cell := self._like(plan, stretch):
                 return cell
-        longest = 2 if self._surveyor.heads & {*GAMMAS, "erfc"} else 32
+        longest = 2 if self._surveyor.heads & STEEP else 32
         is_long = stretch.is_bounded() and stretch.depth > 1 and stretch.width() > longest
         if is_long and (
             cell := self._like(self._planner.tail(1 if low.place > 0 else -1), stretch)

@@ -6,9 +6,9 @@ from contextlib import suppress
 from flint import fmpq
 
 from polycert.provers.reals.split_points import BITS, Mark, Surveyor
-from polycert_checker.enclosures.terms import GAMMAS
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls
+from polycert_checker.numbers.functions import GAMMAS
 from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_checker.rules.reals.cells import Cell, Statement
 from polycert_grammar.tree import Node, Number

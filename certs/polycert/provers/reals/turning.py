@@ -1,6 +1,5 @@
 """The best value of a `?`: solve for it at each point, and take the worst point."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from flint import arb, fmpq
@@ -13,25 +12,14 @@ from polycert.provers.reals.split_points import PLACE_BITS, Surveyor
 from polycert.search import Finding, Guess, Unproved
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
-from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers import balls, constants, exact, patterns
+from polycert_checker.numbers.functions import TABLE
 from polycert_checker.rules.reals.cells import Statement
 from polycert_checker.rules.reals.numbers import holds_at
 from polycert_grammar.numerals import decimal
-from polycert_grammar.tree import HOLE, Bind, Node, Number, Op, minus, op, replace, walk
+from polycert_grammar.tree import HOLE, Bind, Node, Number, Op, minus, op, replace, substitute, walk
 
 _ROUNDS = 12
-_INVERSES: dict[str, Callable[[Node], Node]] = {
-    "neg": lambda y: op("neg", y),
-    "exp": lambda y: op("log", y),
-    "log": lambda y: op("exp", y),
-    "log2": lambda y: op("^", 2, y),
-    "sqrt": lambda y: op("^", op("sqrt", y), 4),
-    "atan": lambda y: op("tan", y),
-    "asin": lambda y: op("sin", y),
-    "sinh": lambda y: op("log", op("+", y, op("sqrt", op("+", 1, op("^", y, 2))))),
-    "cosh": lambda y: op("log", op("+", y, op("sqrt", minus(op("^", y, 2), 1)))),
-    "tanh": lambda y: op("/", op("log", op("/", op("+", 1, y), minus(1, y))), 2),
-}
 
 
 def _solved(side: Node, target: Node) -> Node | None:
@@ -52,8 +40,8 @@ def _solved(side: Node, target: Node) -> Node | None:
             target = op("^", target, op("/", 1, rest))
         case "^", 1:
             target = op("/", op("log", target), op("log", rest))
-        case head, _ if head in _INVERSES:
-            target = _INVERSES[head](target)
+        case head, _ if head in TABLE and TABLE[head].inverse:
+            target = substitute(patterns.expression(TABLE[head].inverse), "v", target)
         case _:
             return None
     return _solved(side.args[place], target)
