@@ -5,8 +5,8 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_poly
 
 from polycert_checker.enclosures.weight_moments import Weight
+from polycert_checker.forms.products import ONE, is_constant, product, split_constant
 from polycert_checker.numbers import constants, exact
-from polycert_checker.rules.quantities.statement import ONE, is_constant, product, split_constant
 from polycert_grammar.tree import Node, Op, node, op
 
 FLAT = Weight(ONE, ONE, fmpq(0), fmpq(0))
@@ -43,7 +43,7 @@ def _read_power(tree: Node, variable: str, start: fmpq | None, signed: bool = Tr
     """`tree` as a Power for x >= start. Unless `signed`, only absolute values need agree."""
     if (poly := exact.polynomial(tree, variable)) is not None:
         return _polynomial_power(poly, start, signed)
-    scale, rest = split_constant(tree)
+    scale, rest = split_constant(tree, variable)
     match rest:
         case _ if scale != ONE:
             if (inner := _read_power(rest, variable, start, signed)) is None:
@@ -65,34 +65,35 @@ def _read_power(tree: Node, variable: str, start: fmpq | None, signed: bool = Tr
     return Power(op("^", inner.factor, power), inner.centre, inner.power * power)
 
 
-def _split_exponent(tree: Node) -> tuple[Node, list[Node]]:
+def _split_exponent(tree: Node, variable: str) -> tuple[Node, list[Node]]:
     """A rest and terms with tree = rest·exp(sum of the terms)."""
     match tree:
-        case _ if is_constant(tree):
+        case _ if is_constant(tree, variable):
             return tree, []
         case Op("exp", (exponent,)) | Op("^", (Op("e"), exponent)):
             return ONE, [exponent]
-        case Op("^", (base, exponent)) if is_constant(base) and constants.sign(base) > 0:
+        case Op("^", (base, exponent)) if is_constant(base, variable) and constants.sign(base) > 0:
             return ONE, [op("*", op("log", base), exponent)]
         case Op("*", factors):
-            rests, terms = zip(*map(_split_exponent, factors), strict=True)
+            rests, terms = zip(*(_split_exponent(each, variable) for each in factors), strict=True)
             return product(*rests), [term for some in terms for term in some]
         case Op("/", (top, bottom)):
-            (above, plus), (below, less) = _split_exponent(top), _split_exponent(bottom)
+            above, plus = _split_exponent(top, variable)
+            below, less = _split_exponent(bottom, variable)
             rest = above if below == ONE else op("/", above, below)
             return rest, plus + [op("neg", term) for term in less]
         case Op("abs" | "neg" | "sqrt" | "^" as head, (base, *others)):
             power = {"^": product(*others), "sqrt": node(fmpq(1, 2))}.get(head, ONE)
-            if is_constant(power):
-                rest, exponents = _split_exponent(base)
+            if is_constant(power, variable):
+                rest, exponents = _split_exponent(base, variable)
                 return op(head, rest, *others), [product(power, term) for term in exponents]
     return tree, []
 
 
-def _summands(tree: Node) -> list[Node]:
-    scale, rest = split_constant(tree)
+def _summands(tree: Node, variable: str) -> list[Node]:
+    scale, rest = split_constant(tree, variable)
     if isinstance(rest, Op) and rest.head == "+":
-        return [product(scale, term) for inner in rest.args for term in _summands(inner)]
+        return [product(scale, term) for inner in rest.args for term in _summands(inner, variable)]
     return [tree]
 
 
@@ -101,10 +102,10 @@ def split_weight(tree: Node, variable: str, start: fmpq | None = None) -> tuple[
 
     Unless the exponential factors together make a weight, they all stay in the rest.
     """
-    rest, exponents = _split_exponent(tree)
-    terms = [term for exponent in exponents for term in _summands(exponent)]
-    offsets = [term for term in terms if is_constant(term)]
-    varying = [term for term in terms if not is_constant(term)]
+    rest, exponents = _split_exponent(tree, variable)
+    terms = [term for exponent in exponents for term in _summands(exponent, variable)]
+    offsets = [term for term in terms if is_constant(term, variable)]
+    varying = [term for term in terms if not is_constant(term, variable)]
     if len(varying) > 1 and exact.polynomial(op("+", *varying), variable) is not None:
         varying = [op("+", *varying)]
     powers = [power for term in varying if (power := _read_power(term, variable, start))]
@@ -116,7 +117,7 @@ def split_weight(tree: Node, variable: str, start: fmpq | None = None) -> tuple[
             constants.enclose(offset := op("+", 0, *offsets), 8)  # raises if it is undefined
             scale = op("exp", offset) if offsets else ONE
             weight, tree = Weight(scale, rate, powers[0].centre, powers[0].power), rest
-    scale, rest = split_constant(tree)
+    scale, rest = split_constant(tree, variable)
     if constants.sign(scale) <= 0:
         return tree, weight
     return rest, weight._replace(scale=product(scale, weight.scale))

@@ -11,6 +11,7 @@ from flint import fmpq
 from polycert_checker.enclosures import orthogonal_functions
 from polycert_checker.enclosures.weight_moments import Weight
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.products import product
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.approximation.statement import (
@@ -21,7 +22,6 @@ from polycert_checker.rules.approximation.statement import (
     read,
     read_floor,
 )
-from polycert_checker.rules.quantities.statement import product
 from polycert_grammar.tree import Node, minus, node, op
 
 

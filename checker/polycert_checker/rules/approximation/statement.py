@@ -6,24 +6,21 @@ from flint import fmpq
 
 from polycert_checker.enclosures.weight_moments import Weight
 from polycert_checker.errors import Unsupported
+from polycert_checker.forms import laws
+from polycert_checker.forms.affine import affine
+from polycert_checker.forms.laws import gamma
 from polycert_checker.forms.piecewise import Stretch, stretches
+from polycert_checker.forms.products import is_constant, product, split_factors
 from polycert_checker.forms.weights import read_weight
-from polycert_checker.numbers import constants
-from polycert_checker.rules.quantities.statement import (
-    ONE,
-    density,
-    gamma,
-    is_constant,
-    product,
-    read_bound,
-    split_constant,
-)
+from polycert_checker.numbers import constants, exact
+from polycert_checker.rules.quantities.statement import read_bound
 from polycert_grammar.tree import (
     REALS,
     Bind,
     Name,
     Node,
     Op,
+    children,
     free_names,
     minus,
     node,
@@ -71,43 +68,19 @@ class Distance(NamedTuple):
         return Bind(QUANTIFIERS[self.relation], self.polynomial, space, body)
 
 
-def _linear(tree: Node, value: Op) -> tuple[Node, list[Node]]:
-    """A constant and terms with tree = constant·(value + sum of the terms)."""
-    scale, rest = split_constant(tree)
-    if rest == value and constants.sign(scale) != 0:
-        return scale, []
-    if isinstance(rest, Op) and rest.head == "+" and constants.sign(scale) != 0:
-        inner, others = _single_out(rest.args, value)
-        slope, terms = _linear(inner, value)
-        terms += [other if slope == ONE else op("/", other, slope) for other in others]
-        return product(scale, slope), terms
-    raise Unsupported(FORM)
-
-
-def _single_out(parts: tuple[Node, ...], value: Op) -> tuple[Node, list[Node]]:
-    """The first part that uses `value`, and the others."""
-    for index, part in enumerate(parts):
-        if value in walk(part):
-            return part, [*parts[:index], *parts[index + 1 :]]
-    raise Unsupported(FORM)
-
-
-def _factor(tree: Node, value: Op, absolute: bool = False) -> tuple[Node, Node]:
-    """f and w such that `tree`, or else its absolute value, is |value - f|·w."""
-    match tree:
-        case Op("abs", (inner,)):
-            return _factor(inner, value, absolute=True)
-        case Op("*", factors):
-            inner, others = _single_out(factors, value)
-        case Op("/", (inner, bottom)):
-            others = [op("/", 1, bottom)]
-        case _ if absolute:
-            slope, terms = _linear(tree, value)
-            return op("neg", op("+", 0, 0, *terms)), ONE if slope == ONE else op("abs", slope)
-        case _:
-            raise Unsupported(FORM)
-    target, weight = _factor(inner, value, absolute)
-    return target, product(weight, *(op("abs", each) if absolute else each for each in others))
+def _target_and_weight(tree: Node, polynomial: str, variable: str) -> tuple[Node, Node]:
+    """f and w such that `tree` is |q(x) - f|·w."""
+    factors, error = split_factors(tree, polynomial)
+    if not (isinstance(error, Op) and error.head == "abs"):
+        raise Unsupported(FORM)
+    while isinstance(error, Op) and error.head == "abs":
+        error = error.args[0]
+    slope, offset = affine(error, op("apply", Name(polynomial), Name(variable)), polynomial, FORM)
+    if not is_constant(slope, variable) or constants.sign(slope) == 0:
+        raise Unsupported(FORM)
+    if exact.rational(slope) == 1:
+        return op("neg", offset), product(*factors)
+    return op("neg", op("/", offset, slope)), product(op("abs", slope), *factors)
 
 
 def coordinate(tree: Node, variable: str, dimension: int) -> Node:
@@ -132,6 +105,10 @@ def on_line(tree: Node, variable: str, meanings: dict[str, Node]) -> Node:
     return substitute(tree, "#", Name(variable))
 
 
+def _fills_line(domain: Node) -> bool:
+    return (law := laws.find(domain)) is not None and law.support(*children(domain)) == REALS
+
+
 def read(claim: Node) -> Distance:
     match claim:
         case Bind(quantifier, polynomial, Op("poly", degrees), body):
@@ -139,7 +116,7 @@ def read(claim: Node) -> Distance:
         case _:
             raise Unsupported(FORM)
     variable, measure = quantity.variable, quantity.head
-    target, weight = _factor(quantity.body, op("apply", Name(polynomial), Name(variable)))
+    target, weight = _target_and_weight(quantity.body, polynomial, variable)
     uses = free_names(op("+", target, weight)) - {variable}
     uses |= free_names(bound) | free_names(quantity.domain)
     if uses or QUANTIFIERS.get(relation) != quantifier or variable == polynomial:
@@ -147,12 +124,12 @@ def read(claim: Node) -> Distance:
     law: Node | None = None
     size: Node | None = None
     match quantity.domain:
-        case Op("copies", (Op("normal" | "exppower") as law, size)) if (
-            measure == "E" and is_constant(weight)
+        case Op("copies", (law, size)) if (
+            measure == "E" and _fills_line(law) and is_constant(weight, variable)
         ):
             pass
-        case Op("normal" | "exppower") if measure == "E":
-            measure, weight = "integral", product(weight, density(quantity.domain, variable))
+        case domain if measure == "E" and _fills_line(domain):
+            measure, weight = "integral", product(weight, laws.read_law(domain, variable)[1])
         case Op("space", (size,)) if measure != "E":
             weight = on_line(weight, variable, {"abs": op("norm", Name(variable))})
         case domain if domain != REALS or measure == "E":

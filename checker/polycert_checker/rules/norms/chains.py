@@ -3,11 +3,11 @@
 from flint import fmpq
 
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.products import ONE, product
 from polycert_checker.formulas import normal_form
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.norms.statement import Comparison, Line, X, make_norm, read_comparison
-from polycert_checker.rules.quantities.statement import ONE, product
 from polycert_checker.rules.tails import events
 from polycert_checker.rules.tails import statement as tails
 from polycert_grammar.tree import Bind, Node, Op, node, op, substitute

@@ -2,13 +2,13 @@
 
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.products import ONE, product, split_constant
 from polycert_checker.forms.sets import Piece
 from polycert_checker.forms.weights import read_weight
 from polycert_checker.formulas import canonical
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import constants
 from polycert_checker.rules.norms.statement import Comparison, Norm, X, read_comparison
-from polycert_checker.rules.quantities.statement import ONE, product, split_constant
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import (
@@ -115,7 +115,8 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
         return [op("<=", Bind(part.head, X.id, part.domain, ratio), constant)]
     if left.kind == "integral":
         constant = op("*", constant, op("abs", line.slope))
-    (small, shape), (large, other) = split_constant(left.weight), split_constant(weight)
+    small, shape = split_constant(left.weight, X.id)
+    large, other = split_constant(weight, X.id)
     if canonical(shape) == canonical(other):
         return [op("<=", op("abs", small), product(constant, op("abs", large)))]
     return [throughout(each, op("<=", left.weight, product(constant, weight))) for each in pieces]

@@ -7,6 +7,7 @@ from flint import fmpq, fmpq_poly
 
 from polycert_checker.errors import Rejected
 from polycert_checker.fields import as_list, as_rational
+from polycert_checker.forms.products import product
 from polycert_checker.forms.sets import Piece
 from polycert_checker.forms.weights import FLAT
 from polycert_checker.kernel import Context, Fields
@@ -22,7 +23,6 @@ from polycert_checker.rules.norms.domination import (
     throughout,
 )
 from polycert_checker.rules.norms.statement import Comparison, Norm, X, read_comparison
-from polycert_checker.rules.quantities.statement import product
 from polycert_grammar.tree import Bind, Node, Number, minus, op
 
 

@@ -6,10 +6,11 @@ from flint import fmpq
 
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
+from polycert_checker.forms.affine import affine
+from polycert_checker.forms.products import ONE, product, split_factors
 from polycert_checker.forms.sets import Piece
 from polycert_checker.numbers import constants, exact
-from polycert_checker.rules.quantities.statement import ONE, as_integral, product, quantities
-from polycert_checker.rules.tails.events import affine
+from polycert_checker.rules.quantities.statement import as_integral, quantities
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, substitute
@@ -112,29 +113,13 @@ def make_norm(written: Bind, order: int, argument: Line) -> Norm:
     return Norm(plain.head, tuple(pieces), weight, order, argument, written)
 
 
-def _peel(tree: Node, name: str) -> tuple[list[Node], Node]:
-    """Factors without `name`, and the one factor with it. None is dropped or simplified."""
-    match tree:
-        case Op("*", factors) if sum(name in free_names(each) for each in factors) == 1:
-            (inner,) = [each for each in factors if name in free_names(each)]
-            others, core = _peel(inner, name)
-            return others + [each for each in factors if each is not inner], core
-        case Op("/", (top, bottom)) if name not in free_names(bottom):
-            others, core = _peel(top, name)
-            return [*others, op("/", 1, bottom)], core
-        case Op("abs", (inner,)):
-            others, core = _peel(inner, name)
-            return [op("abs", each) for each in others], op("abs", core)
-    return [], tree
-
-
 def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
     """A side of the comparison, as constant factors times a norm."""
-    outside, core = _peel(side, name)
+    outside, core = split_factors(side, name)
     head, variable, domain, inside = "sup", "", None, list[Node]()
     if isinstance(core, Bind) and core.head in ("sup", "sum", "integral", "E"):
         head, variable, domain = core.head, core.variable, core.domain
-        inside, core = _peel(core.body, name)
+        inside, core = split_factors(core.body, name)
     if isinstance(core, Op) and core.head == "abs":
         core = core.args[0]
     elif on_left and head == "sup":  # the claim for q and for -q is the claim with abs

@@ -11,7 +11,9 @@ from polycert_checker import limits
 from polycert_checker.enclosures import weight_moments
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_list, as_rational
+from polycert_checker.forms.laws import gamma
 from polycert_checker.forms.piecewise import Stretch, inside, stretches, within
+from polycert_checker.forms.products import ONE, product, split_constant
 from polycert_checker.forms.weights import split_weight
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact, roots
@@ -54,20 +56,20 @@ def _split_abs(tree: Node) -> tuple[Node, Node]:
     match tree:
         case Op("*", factors):
             outers, inners = zip(*map(_split_abs, factors), strict=True)
-            return statement.product(*outers), statement.product(*inners)
+            return product(*outers), product(*inners)
         case Op("abs", (inner,)):
-            return statement.ONE, inner
+            return ONE, inner
         case Op("^", (Op("abs", (inner,)), power)):
             if (k := exact.rational(power)) is not None and k.q == 1:
                 odd = int(k.p % 2)
-                return op("^", inner, k - odd), inner if odd else statement.ONE
-    return tree, statement.ONE
+                return op("^", inner, k - odd), inner if odd else ONE
+    return tree, ONE
 
 
 def read_cells(body: Node, variable: str, spans: Sequence[Span]) -> Product:
     """`body` on the open `spans`, which are in order. No cell has the centre inside."""
     rest, weight = split_weight(body, variable, spans[0][0] if spans else None)
-    factor, rest = statement.split_constant(rest)
+    factor, rest = split_constant(rest, variable)
     outer, inner = _split_abs(rest)
     shift, cells = fmpq_poly([weight.centre, 1]), []
 
@@ -159,7 +161,7 @@ def exact_value(integral: Product, parts: list[Part]) -> Node:
                 s = (k + 1) / power
                 factor = sign * coefficient * (-1 if low is None else 1) ** k / power
                 if factor != 0:
-                    terms.append(op("*", factor, op("^", rate, -s), statement.gamma(node(s))))
+                    terms.append(op("*", factor, op("^", rate, -s), gamma(node(s))))
     return op("*", integral.factor, scale, op("+", 0, 0, *terms))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms import laws
+from polycert_checker.forms.products import NO_VARIABLE, product, split_constant
 from polycert_checker.formulas import SIGNS
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
@@ -22,7 +24,7 @@ METHODS: dict[str, dict[str, Callable[[Bind, Fields, Context], Range]]] = {
 
 def measure(quantity: Bind, step: Step, context: Context) -> Range:
     quantity = statement.on_line(quantity)
-    if not sums.is_binomial(quantity):
+    if not laws.is_discrete(quantity.domain):
         quantity = statement.as_integral(quantity)
     if (method := METHODS[quantity.head].get(step.rule)) is None:
         raise Rejected(f"{shorten(step.rule)} is no method for this {quantity.head}")
@@ -58,10 +60,10 @@ def _finite_range(side: Node, known: Mapping[Node, Range]) -> Range:
 
 
 def side_range(side: Node, known: Mapping[Node, Range]) -> Range:
-    scale, rest = statement.split_constant(side)
+    scale, rest = split_constant(side, NO_VARIABLE)
     if rest not in known or constants.sign(scale) <= 0:
         return _finite_range(side, known)
-    low, high = (end if end in INFINITIES else statement.product(scale, end) for end in known[rest])
+    low, high = (end if end in INFINITIES else product(scale, end) for end in known[rest])
     return low, high
 
 

@@ -5,12 +5,13 @@ from flint import fmpq, fmpq_poly, fmpz
 from polycert_checker import limits
 from polycert_checker.enclosures.intervals import Ranges
 from polycert_checker.enclosures.terms import Terms
-from polycert_checker.errors import Rejected
+from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
+from polycert_checker.forms import laws
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.quantities.statement import Range, as_integral
-from polycert_grammar.tree import Bind, Node, Op, children, minus, node, op
+from polycert_grammar.tree import Bind, Node, Op, children, minus, node, op, substitute
 
 
 def is_binomial(mean: Bind) -> bool:
@@ -35,11 +36,11 @@ def window(mean: Bind, first: int, last: int, bits: int) -> Range:
 
     The ratio of neighbouring masses falls along a tail, so a geometric series bounds it.
     """
-    as_integral(mean)  # checks n and p
+    _, mass_function = laws.read_law(mean.domain, mean.variable)
     (trials, p), variable, terms = children(mean.domain), mean.variable, Terms()
     if not 0 <= first <= last <= (n := as_integer(trials, "n")):
         raise Rejected("the terms must satisfy 0 <= first <= last <= n")
-    start = op("*", op("binomial", n, first), op("^", p, first), op("^", minus(1, p), n - first))
+    start = substitute(mass_function, variable, node(first))
 
     def tail(low: fmpz | int, high: fmpz | int, edge: balls.Ball, ratio: balls.Ball) -> balls.Ball:
         if low > high:
@@ -64,6 +65,8 @@ def window(mean: Bind, first: int, last: int, bits: int) -> Range:
 
 def binomial_sum(mean: Bind, fields: Fields, context: Context) -> Range:
     """The exact mean; or with `bits`, a range from its terms `first` to `last`."""
+    if not is_binomial(mean):
+        raise Unsupported("the law must be binom(n, p)")
     if fields.has("bits"):
         return window(mean, *(fields.integer(key) for key in ("first", "last", "bits")))
     value = exact_mean(mean)

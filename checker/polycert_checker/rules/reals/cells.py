@@ -13,10 +13,10 @@ from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import Fields
 from polycert_checker.forms import sets
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.kernel import Context
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.reals.cell_signs import Goal, Judge, Method, read_goal
-from polycert_checker.rules.reals.numbers import holds_at
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Number, Step, minus, op, substitute

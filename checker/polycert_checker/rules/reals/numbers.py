@@ -3,11 +3,13 @@
 from flint import arb, fmpq
 
 from polycert_checker.errors import Rejected, Undecided, Unsupported
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
-from polycert_checker.numbers.exact import NO_VALUES, Values
 from polycert_grammar.tree import Node, Op, minus
+
+__all__ = ["holds_at"]
 
 
 def compare(claim: Node, fields: Fields, context: Context) -> str:
@@ -35,18 +37,3 @@ def _shown(side: Node, digits: int) -> str:
     except Undecided:
         return "a number"
     return "about 0" if isinstance(value, arb) and value.contains(0) else balls.show(value, digits)
-
-
-def holds_at(
-    formula: Node,
-    values: Values = NO_VALUES,
-    max_bits: int | None = None,
-    blocks: constants.Blocks | None = None,
-) -> bool:
-    """The truth of relations joined by `and` and `or`. Every one of them must be defined."""
-    if isinstance(formula, Op) and formula.head in ("and", "or"):
-        truths = [holds_at(part, values, max_bits, blocks) for part in formula.args]
-        return all(truths) if formula.head == "and" else any(truths)
-    if isinstance(formula, Op) and formula.head in SIGNS:
-        return constants.sign(minus(*formula.args), values, max_bits, blocks) in SIGNS[formula.head]
-    raise Unsupported("only one variable is supported")

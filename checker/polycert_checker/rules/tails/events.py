@@ -17,10 +17,13 @@ from operator import eq, ge, gt, le, lt, ne
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
+from polycert_checker.forms.affine import affine
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Name, Node, Op, free_names, minus, node, op, replace, walk
+from polycert_grammar.tree import Name, Node, Op, free_names, minus, op, replace, walk
+
+__all__ = ["affine"]
 
 Runs = list[tuple[int, int]]  # (first, last), increasing, with a gap between neighbours
 
@@ -29,28 +32,6 @@ EVENT_FORMS = (
     "an event compares a*S + b or abs(a*S + b) with a constant, or is S in a..b or S % m == r, "
     "joined by not, and, or"
 )
-
-
-def affine(tree: Node, atom: Node, variable: str, form: str) -> tuple[Node, Node]:
-    """The slope and offset of slope*atom + offset, where only `atom` may mention `variable`.
-
-    No constant is dropped, so an undefined one makes the slope or the offset undefined.
-    """
-    limits.spend(sum(1 for _ in walk(tree)))
-    if tree == atom:
-        return node(1), node(0)
-    if variable not in free_names(tree):
-        return node(0), tree
-    if isinstance(tree, Op) and tree.head in ("+", "neg"):
-        slopes, offsets = zip(*(affine(a, atom, variable, form) for a in tree.args), strict=True)
-        return Op(tree.head, slopes), Op(tree.head, offsets)
-    if isinstance(tree, Op) and tree.head in ("*", "/"):
-        varying = [i for i, factor in enumerate(tree.args) if variable in free_names(factor)]
-        if varying == [0] or (len(varying) == 1 and tree.head == "*"):
-            before, after = tree.args[: varying[0]], tree.args[varying[0] + 1 :]
-            slope, offset = affine(tree.args[varying[0]], atom, variable, form)
-            return op(tree.head, *before, slope, *after), op(tree.head, *before, offset, *after)
-    raise Unsupported(f"cannot read {shorten(show(tree))}: {form}")
 
 
 def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> Op:

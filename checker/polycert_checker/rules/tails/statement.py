@@ -5,6 +5,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert_checker.errors import Unsupported
+from polycert_checker.forms.affine import affine
 from polycert_checker.numbers import constants
 from polycert_checker.rules.tails import events
 from polycert_checker.rules.tails.events import COMPARE, Runs
@@ -72,7 +73,7 @@ def read_comparison(body: Node, variable: str) -> Comparison:
         raise Unsupported(f"{shorten(show(body), 120)} is not one comparison; {FORM}")
     difference = minus(*body.args)
     probability = probability_in(difference)
-    slope, offset = events.affine(difference, probability, variable, FORM)
+    slope, offset = affine(difference, probability, variable, FORM)
     return Comparison(events.read_event(probability.args[0], variable), slope, offset, body.head)
 
 

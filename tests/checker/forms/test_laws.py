@@ -1,0 +1,100 @@
+"""Each record of a law or a model is complete, and agrees with itself and with mpmath."""
+
+import pytest
+from mpmath import mp
+
+from audit.numeric import value
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms import laws, sets
+from polycert_checker.forms.truth import holds_at
+from polycert_grammar import resolver, tree
+from polycert_grammar.parser import parse_claim
+
+# One member of each law, with a point and its density there.
+EXAMPLES = {
+    "normal": ("normal", 1, lambda: mp.npdf(1)),
+    "exppower": ("exppower(1)", -2, lambda: mp.exp(-2) / 2),
+    "binom": ("binom(5, 1/3)", 2, lambda: mp.mpf(80) / 243),
+}
+
+
+def law(text):
+    return parse_claim(f"E[1, x ~ {text}] > 0").args[0].domain
+
+
+def unmet(domain):
+    found = laws.conditions(domain).items()
+    return [words for words, formulas in found if not all(map(holds_at, formulas))]
+
+
+def test_every_law_and_model_of_the_grammar_has_a_record():
+    assert set(laws.LAWS) == {"normal", *resolver.LAWS} == set(EXAMPLES)
+    assert set(laws.MODELS) == set(tree.MODELS)
+
+
+@pytest.mark.parametrize("name", laws.LAWS)
+def test_the_parts_of_a_record_agree(name):
+    text, point, expected = EXAMPLES[name]
+    domain, record = law(text), laws.LAWS[name]
+    support, density = laws.read_law(domain, "x")
+    [piece] = sets.pieces(support)
+    assert piece.integers == record.discrete == laws.is_discrete(domain)
+    low = -mp.inf if piece.low is None else value(piece.low, {})
+    high = mp.inf if piece.high is None else value(piece.high, {})
+
+    def mean(f):
+        def term(x):
+            return f(x) * value(density, {"x": mp.mpf(x)})
+
+        if record.discrete:
+            return mp.nsum(term, [low, high])
+        return mp.quad(term, sorted({low, min(max(0, low), high), high}))
+
+    centre = value(record.mean(*domain.args), {})
+    spread = value(record.variance(*domain.args), {})
+    found = [value(density, {"x": mp.mpf(point)}), mean(lambda x: 1), mean(lambda x: x)]
+    found.append(mean(lambda x: (x - centre) ** 2))
+    assert [float(x) for x in found] == pytest.approx([expected(), 1, centre, spread], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("head", "parameters", "words"),
+    [
+        ("binom", (0, 0), None),
+        ("binom", (3, 1), None),
+        ("binom", (-1, 1), "n must be an integer, at least 0"),
+        ("binom", (tree.op("pi"), 1), "n must be an integer, at least 0"),
+        ("binom", (3, 2), "p must be in [0, 1]"),
+        ("binom", (3, -1), "p must be in [0, 1]"),
+        ("exppower", (0,), "g must be above 0"),
+        ("kwise", (3, -1, 0), "k must be an integer, at least 0"),
+        ("kwise_biased", (3, 1, 0, 0), None),
+        ("kwise_biased", (3, 1, 0, -1), "bias must be at least 0"),
+        ("kwise_bounded", (3, 1, 3), None),
+        ("kwise_bounded", (3, 1, 4), "mean must be in [0, n]"),
+        ("kwise_bounded", (3, 1, -1), "mean must be in [0, n]"),
+        ("kwise_bounded", (tree.INFINITY, 1, 9), None),
+        ("kwise_bounded", (tree.INFINITY, 1, -1), "mean must be in [0, n]"),
+        ("weighted_signs", (-2,), "k must be an integer, at least 0"),
+        ("copies", (tree.op("exppower", 0), 2), "g must be above 0"),
+        ("copies", (tree.op("normal"), 0), "the dimension must be an integer, at least 1"),
+        ("space", (0,), "the dimension must be an integer, at least 1"),
+        ("poly", (), None),
+        ("poly", (-1,), "the degree must be an integer, at least 0"),
+    ],
+)
+def test_conditions(head, parameters, words):
+    assert unmet(tree.op(head, *parameters)) == ([words] if words else [])
+
+
+def test_conditions_may_mention_variables():
+    domain = tree.op("exppower", tree.Name("a"))
+    assert laws.conditions(domain) == {"g must be above 0": [tree.op(">", tree.Name("a"), 0)]}
+
+
+def test_only_a_meaningful_law_is_read():
+    with pytest.raises(Rejected, match="g must be above 0"):
+        laws.read_law(tree.op("exppower", 0), "x")
+    for other in tree.op("kwise", 3, 2, 1), tree.Name("normal"):
+        with pytest.raises(Unsupported, match="expected a law"):
+            laws.read_law(other, "x")
