@@ -1,21 +1,26 @@
 """Every seed is enumerated at small sizes, so independence and bias are confirmed exactly."""
 
+import pickle
 import random
 import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, islice, product
 from math import prod
 
 import numpy as np
 import pytest
 from flint import fmpq
+from scipy.stats import chisquare
 
 from polycert.errors import InputError
 from polycert.generators import KWiseBits, KWiseHash, KWiseValues, SmallBiasBits, seed_bits
 from polycert.generators.families import _bch, _composed
 from polycert.generators.fields import digits, field
+from polycert.generators.seeded import _spread
+from polycert.generators.worst import Law
 
 
 def every_output(make):
@@ -213,3 +218,40 @@ def test_the_seed_length_needs_no_numpy():
 def test_refusals(attempt, error, message):
     with pytest.raises(error, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("stride", [1, 8, 50])
+@pytest.mark.parametrize(("n", "k", "buckets"), [(2**64, 4, 8), (1000, 2, 8), (3**20, 3, 9)])
+def test_numbered_trials_look_independent(n, k, buckets, stride):
+    firsts = [KWiseValues(n, k, buckets, seed=stride * trial)[0] for trial in range(1200)]
+    pairs = Counter(zip(firsts[::2], firsts[1::2], strict=True))
+    assert chisquare([pairs[pair] for pair in product(range(buckets), repeat=2)]).pvalue > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("make", "seed", "values"),
+    [
+        (partial(KWiseValues, 2**64, 4, 1024), 2**64, [534, 378, 798, 253]),
+        (partial(KWiseValues, 2**64, 4, 1000), 3**200, [372, 762, 727, 981]),
+        (partial(KWiseValues, 1024, 4, 1024), 2**20, [870, 949, 373, 381]),
+        (partial(KWiseValues, 1024, 3, 1024), 987654321, [142, 488, 782, 616]),
+    ],
+)
+def test_long_seeds_keep_the_values_of_the_first_release(make, seed, values):
+    assert make(seed=seed)[:4] == values
+
+
+def test_seeds_on_both_sides_of_the_shuffle_are_distinct_members():
+    seeds = 2**16 + 999
+    assert sorted(_spread(seed, seeds) for seed in range(seeds)) == list(range(seeds))
+
+
+def test_generators_pickle():
+    hashed = KWiseHash(5, 1000, key_bytes=8)
+    assert pickle.loads(pickle.dumps(hashed)).many(["a", 7]) == hashed.many(["a", 7])
+    for values in KWiseValues(999, 4, 60), KWiseBits(999, 3, fmpq(1, 3)), SmallBiasBits(999, "1/9"):
+        copy = pickle.loads(pickle.dumps(values))
+        assert (type(copy), copy.seed, copy[:]) == (type(values), values.seed, values[:])
+    law = Law(20, {9: fmpq(5, 6), 15: fmpq(1, 6)})
+    copy = pickle.loads(pickle.dumps(law))
+    assert copy.draw_bits(random.Random(1)) == law.draw_bits(random.Random(1))

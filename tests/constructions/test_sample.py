@@ -113,3 +113,17 @@ def test_numbers_are_typed_as_people_do():
 def test_a_bad_number_is_explained(read, text, message):
     with pytest.raises(ArgumentTypeError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_keys_hash_alike_however_the_file_was_saved(write, end):
+    keys = ["naïve".encode(), b"", b"caf\xe9", b"a\x0cb"]
+    write("keys.txt", b"\xef\xbb\xbf" + end.encode().join(keys))
+    ran = sample("--keys keys.txt --k 3 --buckets 2^30 --seed 1")
+    assert numbers(ran) == KWiseHash(3, 2**30, seed=1).many(keys)
+
+
+def test_keys_in_utf16_are_refused(write):
+    write("keys.txt", "apple\npear\n".encode("utf-16"))
+    ran = sample("--keys keys.txt --k 3 --buckets 8")
+    assert (ran.code, ran.out, "UTF-16" in ran.err) == (2, "", True)

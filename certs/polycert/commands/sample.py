@@ -16,8 +16,9 @@ import re
 import secrets
 import sys
 from argparse import ArgumentParser, Namespace
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -90,7 +91,9 @@ def _values(options: Namespace) -> tuple[Seeded, Iterator[list[int]]]:
     if options.k is None and options.bias is None:
         raise UsageError("--n needs --k, or --bias")
     k, p = n if options.k is None else options.k, HALF if options.p is None else options.p
-    values = Values(n, family_for(n, k, p, options.buckets, options.bias or 0), options.seed)
+    values = Values(
+        n, partial(family_for, n, k, p, options.buckets, options.bias or 0), options.seed
+    )
     stop = n if options.count is None else start + options.count
     if start >= n or stop > n:
         raise UsageError(f"--start and --count must keep to the indices 0 to {n - 1}")
@@ -104,14 +107,19 @@ def _hashes(options: Namespace) -> tuple[Seeded, Iterator[list[int]]]:
         raise UsageError("--keys needs --k and --buckets")
     longest = DEFAULT_KEY_BYTES if options.key_bytes is None else options.key_bytes
     hashed = KWiseHash(options.k, options.buckets, key_bytes=longest, seed=options.seed)
+    return hashed, map(hashed.many, _keys(options.keys))
 
-    def batches() -> Iterator[list[int]]:
-        path = options.keys
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            while lines := list(islice(file, CHUNK)):
-                yield hashed.many(line.removesuffix(b"\n").removesuffix(b"\r") for line in lines)
 
-    return hashed, batches()
+def _keys(path: str) -> Iterator[list[bytes]]:
+    """The bytes of each line, in batches, without line ends or a byte-order mark."""
+    place = sys.stdin.fileno() if path == "-" else path
+    with open(place, encoding="utf-8-sig", errors="surrogateescape", closefd=path != "-") as file:
+        text = "".join(islice(file, CHUNK)).encode(errors="surrogateescape")
+        if text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise UsageError(f"{path}: the encoding is UTF-16; save it as UTF-8")
+        while text:
+            yield text.splitlines()
+            text = "".join(islice(file, CHUNK)).encode(errors="surrogateescape")
 
 
 def _from_certificate(options: Namespace) -> int:

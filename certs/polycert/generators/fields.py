@@ -77,8 +77,12 @@ class Polynomial:
         if self.m > 1 and isinstance(keys, range) and keys.step == 1 and len(keys) >= SHORTEST_RUN:
             from polycert.generators.runs import extrapolate  # numpy is slow to load
 
-            return extrapolate(self._each, keys, self.q, self.kept, self.coefficients)
+            return extrapolate(self._each, keys, self.q, self.kept, self._degree_in_digits())
         return self._each(keys)
+
+    def _degree_in_digits(self) -> int:
+        exponents = (t for t, coefficient in enumerate(self.coefficients) if coefficient)
+        return max((sum(digits(t, self.q, t.bit_length())) for t in exponents), default=0)
 
     def _over_prime_field(self) -> Callable[[Sequence[int]], list[int]]:
         if self.q < 2**64:  # in one machine word, Horner's rule beats a remainder tree

@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polycert.generators.fields import digits
-
 LARGEST_BLOCK = 2**20
 
 
@@ -22,11 +20,9 @@ def extrapolate(
     keys: range,
     q: int,
     kept: int,
-    coefficients: list[int],
+    degree: int,
 ) -> list[int]:
-    """`evaluate(keys)`, whose values have `kept` digits, for a polynomial of these coefficients."""
-    exponents = (t for t, coefficient in enumerate(coefficients) if coefficient)
-    degree = max((sum(digits(t, q, t.bit_length())) for t in exponents), default=0)
+    """`evaluate(keys)`, whose values have `kept` digits, of this degree in a key's digits."""
     sums, places = np.zeros(1, np.int64), 0
     while q * len(sums) <= min(len(keys), LARGEST_BLOCK):
         sums, places = np.add.outer(np.arange(q), sums).ravel(), places + 1

@@ -1,7 +1,8 @@
 """One member of a family, chosen by a seed."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from hashlib import shake_256
 from operator import index
 from typing import overload
@@ -16,10 +17,33 @@ DEFAULT_KEY_BYTES = 64
 MOST_KEY_BYTES = 128
 LONGEST_SLICE = 2**27
 CHUNK = 2**18
+SHUFFLE_ROUNDS = 8
+
+
+def _shuffled(number: int, size: int) -> int:
+    """A fixed permutation of range(size) that looks random.
+
+    A Feistel network permutes the pairs of halves, and is repeated until it lands in the range.
+    """
+    half = 1 << ((size - 1).bit_length() + 1) // 2
+    while True:
+        left, right = divmod(number, half)
+        for turn in range(SHUFFLE_ROUNDS):
+            noise = int.from_bytes(shake_256(b"%d %d" % (turn, right)).digest(8))
+            left, right = right, (left + noise) % half
+        if (number := left * half + right) < size:
+            return number
 
 
 def _spread(seed: int, seeds: int) -> int:
-    """A fixed permutation of range(seeds). Without it, seed 42 would be a constant polynomial."""
+    """A fixed permutation of range(seeds). Without it, seed 42 would be a constant polynomial.
+
+    An affine map keeps the patterns of seeds that people count out, so the short ones are first
+    shuffled among themselves. Users store seeds: a change here changes their values.
+    """
+    short_bits = min(max((seeds - 1).bit_length() - 20, 16), 64)
+    if seed < 2**short_bits:
+        seed = _shuffled(seed, min(2**short_bits, seeds))
     length = seeds.bit_length() // 8 + 8
     factor, shift = (int.from_bytes(shake_256(tag).digest(length)) for tag in (b"factor", b"shift"))
     while fmpz(factor).gcd(seeds) != 1:
@@ -30,7 +54,8 @@ def _spread(seed: int, seeds: int) -> int:
 class Seeded:
     """The guarantees are over a `seed` that is uniform on range(`seeds`), as the default is."""
 
-    def __init__(self, family: Family, seed: int | None) -> None:
+    def __init__(self, choose_family: Callable[[], Family], seed: int | None) -> None:
+        self._choose_family, family = choose_family, choose_family()
         self.construction = family.name
         self.seeds = family.seeds()
         self.seed_bits = (self.seeds - 1).bit_length()
@@ -40,12 +65,20 @@ class Seeded:
             raise InputError(f"the seed must be from 0 to {last}")
         self._member = family.member(_spread(self.seed, self.seeds))
 
+    def __getstate__(self) -> dict[str, object]:
+        """FLINT's fields do not pickle, so a copy builds its member again from the seed."""
+        return {name: value for name, value in vars(self).items() if name != "_member"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._member = self._choose_family().member(_spread(self.seed, self.seeds))
+
 
 class Values(Seeded):
     """Values at the indices 0 to n - 1, by index, by slice or in order. None is stored."""
 
-    def __init__(self, n: int, family: Family, seed: int | None) -> None:
-        super().__init__(family, seed)
+    def __init__(self, n: int, choose_family: Callable[[], Family], seed: int | None) -> None:
+        super().__init__(choose_family, seed)
         self.n = index(n)
 
     @overload
@@ -80,14 +113,14 @@ class KWiseValues(Values):
     """n values, each uniform on range(buckets), and any k of them independent."""
 
     def __init__(self, n: int, k: int, buckets: int, *, seed: int | None = None) -> None:
-        super().__init__(n, families.for_values(n, k, buckets), seed)
+        super().__init__(n, partial(families.for_values, n, k, buckets), seed)
 
 
 class KWiseBits(Values):
     """n bits, each 1 with probability p, and any k of them independent: `kwise(n, k, p)`."""
 
     def __init__(self, n: int, k: int, p: Rational = HALF, *, seed: int | None = None) -> None:
-        super().__init__(n, families.for_bits(n, k, p), seed)
+        super().__init__(n, partial(families.for_bits, n, k, p), seed)
 
 
 class SmallBiasBits(Values):
@@ -96,7 +129,7 @@ class SmallBiasBits(Values):
     def __init__(
         self, n: int, bias: Rational, *, k: int | None = None, seed: int | None = None
     ) -> None:
-        super().__init__(n, families.for_bias(n, n if k is None else k, bias), seed)
+        super().__init__(n, partial(families.for_bias, n, n if k is None else k, bias), seed)
 
 
 class KWiseHash(Seeded):
@@ -111,7 +144,7 @@ class KWiseHash(Seeded):
         if not 1 <= index(key_bytes) <= MOST_KEY_BYTES:
             raise InputError(f"key_bytes must be from 1 to {MOST_KEY_BYTES}")
         self.key_bytes = index(key_bytes)
-        super().__init__(families.for_values(4 * 256**self.key_bytes, k, buckets), seed)
+        super().__init__(partial(families.for_values, 4 * 256**self.key_bytes, k, buckets), seed)
 
     def __call__(self, key: int | bytes | str) -> int:
         return self.many([key])[0]
