@@ -74,14 +74,15 @@ def numbers(rng, count, low, high):
     return [node(fmpq(rng.randint(low, high), 4)) for _ in range(count)]
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_no_floor_is_above_the_best_fit(seed):
+def rules_that_give_sound_bounds(seed):
+    """Try random witnesses. Each rule and measure that gave a positive bound, none too high."""
     rng = random.Random(seed)
     problem, measure = Problem(rng), "sup" if seed % 4 == 0 else "integral"
     claim = f"forall q in poly({problem.degree}): {measure}({problem.text}, x in R) >= 0"
-    distance, found = read(parse_claim(claim)), [0.0]
+    distance, found = read(parse_claim(claim)), []
     with suppress(Rejected):
-        found.append(float(constants.enclose(lower_bounds.closed_form(distance), 53)))
+        bound = constants.enclose(lower_bounds.closed_form(distance), 53)
+        found.append((lower_bounds.closed_form, float(bound)))
     for _ in range(10):
         bits, count = node(rng.choice([12, 30, 64])), rng.randint(1, 2)
         ends = sorted(rng.sample(problem.ends, problem.degree + 1))
@@ -91,10 +92,20 @@ def test_no_floor_is_above_the_best_fit(seed):
         waves |= {"mirror": node(rng.randint(-1, 1)), "cuts": numbers(rng, 1, 1, 99)}
         for rule, fields in (lower_bounds.steps_floor, steps), (lower_bounds.waves_floor, waves):
             with suppress(Rejected):
-                found.append(float(rule(distance, Fields({**fields, "bits": bits}))))
+                found.append((rule, float(rule(distance, Fields({**fields, "bits": bits})))))
     least = problem.least_error(measure)
     assert math.isfinite(least)
-    assert max(found) <= 1.01 * least
+    assert all(bound <= 1.01 * least for _, bound in found), seed
+    return {(rule, measure) for rule, bound in found if bound > 0}
+
+
+def test_no_floor_is_above_the_best_fit():
+    assert set().union(*map(rules_that_give_sound_bounds, range(60))) >= {
+        (lower_bounds.closed_form, "integral"),
+        (lower_bounds.steps_floor, "integral"),
+        (lower_bounds.waves_floor, "integral"),
+        (lower_bounds.waves_floor, "sup"),
+    }
 
 
 TARGET = "x*sgn(x - 2) + 3*abs(x + 1) + max(x, 4)"

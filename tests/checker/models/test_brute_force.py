@@ -134,6 +134,7 @@ def require_no_false_bound(random, model, laws, k, marks):
     true = [c for room in (MARGIN, 0.05, 0.3) for c in bounds(quantified, event, *ends, room)]
     steps = [*proofs_of(true), *markov_steps(random, marks)]
     assert accepted(bounds(quantified, event, *ends, -MARGIN), steps) == []
+    assert accepted(true, steps)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -177,5 +178,6 @@ def test_a_rate_in_a_range(seed):
     name, rate = random.choice((("kwise", "p = p"), ("kwise_bounded", f"mean = {n}*p")))
     quantified = f"forall p in [{low}, {high}]: forall S ~ {name}(n = {n}, k = {k}, {rate})"
     least, greatest = min(end for end, _ in ends), max(end for _, end in ends)
-    steps = proofs_of(bounds(quantified, event, least, greatest, 0.1))
+    steps = proofs_of(true := bounds(quantified, event, least, greatest, 0.1))
+    assert accepted(true, steps)
     assert accepted(bounds(quantified, event, least, greatest, -MARGIN), steps) == []
