@@ -11,13 +11,16 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from multiprocessing.connection import Connection, wait
+from threading import Thread
 from typing import NamedTuple
 
 from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Job, Verdict
 
-LONGEST_WAIT = 3600  # seconds; the system call refuses a huge time-out
+TICK = 0.25  # seconds between looks at the clock
+LONGEST_ALARM = 10**8  # seconds; the system call refuses a huge time
 
 
 class Task(NamedTuple):
@@ -25,12 +28,21 @@ class Task(NamedTuple):
     job: Job
 
 
-def serve(connection: Connection, limits: Limits, *inherited: Connection) -> None:
-    for parents_end in inherited:
-        parents_end.close()  # or the parent's death would go unseen
+def _alarm(seconds: float) -> None:
+    """End this process after that long, even inside FLINT; 0 cancels."""
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_REAL, min(seconds, LONGEST_ALARM))
+
+
+def serve(connection: Connection, limits: Limits, await_orphaning: Callable[[], object]) -> None:
+    def end_with_parent() -> None:
+        await_orphaning()
+        os._exit(1)
+
+    Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    silence = os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):  # FLINT prints its last words on standard output
+    silence = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):  # FLINT prints its last words on standard output
         os.dup2(silence, stream)
     if sys.platform == "linux":
         import resource
@@ -39,15 +51,21 @@ def serve(connection: Connection, limits: Limits, *inherited: Connection) -> Non
         with suppress(ValueError, OverflowError):  # the system's own limit is lower
             resource.setrlimit(resource.RLIMIT_AS, (limits.memory * 2**20,) * 2)
     while True:
-        job, done = connection.recv()
+        job, done, seconds = connection.recv()
         reached: list[Verdict] = []
-        for verdict in job(done):
-            if verdict.status == "running":
+        _alarm(seconds + 1)  # a live parent acts first
+        for verdict in chain(job(done), [None]):
+            if verdict is None or verdict.status == "running":
+                _alarm(0)  # waiting for the parent to read is not work
                 connection.send((reached, verdict))
+                _alarm(seconds + 1 if verdict else 0)
                 reached = []
             else:
                 reached.append(verdict)
-        connection.send((reached, None))
+
+
+def _await_orphaning() -> None:
+    multiprocessing.parent_process().join()  # type: ignore[union-attr]
 
 
 class Worker:
@@ -59,7 +77,7 @@ class Worker:
         # A fork starts at once, with every module loaded. Elsewhere than Linux it is not safe.
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self.connection, other_end = context.Pipe()
-        arguments = (other_end, self.limits, self.connection)
+        arguments = (other_end, self.limits, _await_orphaning)
         self.process = context.Process(target=serve, args=arguments, daemon=True)  # type: ignore[attr-defined]
         self.process.start()
         other_end.close()
@@ -73,16 +91,15 @@ class Worker:
         self.index, self.task, self.done = index, task, done
         self._expect(Verdict(task.file, "", "running"))
         with suppress(OSError):  # a death shows at the next reading
-            self.connection.send((task.job, done))
+            self.connection.send((task.job, done, self.limits.seconds))
 
     def _expect(self, running: Verdict) -> None:
-        self.running = running
-        self.deadline = time.monotonic() + self.limits.seconds
+        self.running, self.begun = running, time.monotonic()
 
     def advance(self, has_news: bool) -> bool:
         """Take in a message, a death or an overrun. Returns whether the task is finished."""
         if not has_news:
-            overdue = time.monotonic() > self.deadline
+            overdue = time.monotonic() > self.begun + self.limits.seconds
             return overdue and self._replace(str(self.limits.reached("seconds")))
         try:
             reached, running = self.connection.recv()
@@ -125,8 +142,7 @@ def run(
                 due += 1
             if not busy:
                 return
-            patience = min(worker.deadline for worker in busy) - time.monotonic()
-            ready = wait([worker.connection for worker in busy], min(patience, LONGEST_WAIT))
+            ready = wait([worker.connection for worker in busy], TICK)
             for worker in list(busy):
                 if worker.advance(worker.connection in ready):
                     finished[worker.index] = worker.done
