@@ -1,6 +1,6 @@
 - id: polycert-check
   name: polycert check
   description: Check every changed polycert certificate
-  entry: polycert-check --brief
+  entry: python -I -m polycert.hook --brief
   language: python
-  files: \.cert$
+  files: (?i)\.cert$

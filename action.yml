@@ -27,16 +27,21 @@ runs:
       with:
         python-version: "3.12"
         update-environment: false
+    # With update-environment off, the caller's later steps keep their own Python. But then
+    # setup-python leaves out LD_LIBRARY_PATH, which its Linux builds may need to find libpython.
     # -I keeps Python from importing files of the repository that is being checked.
     - shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        scripts=bin; if [ "$RUNNER_OS" = Windows ]; then scripts=Scripts; fi
         "$PYTHON" -I -m venv "$RUNNER_TEMP/polycert"
-        "$RUNNER_TEMP/polycert/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/polycert/$scripts/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
     # Inputs arrive as variables, so that no file name is read as shell code.
     - shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         PATHS: ${{ inputs.path }}
         EXPECT: ${{ inputs.expect }}
         SHARD: ${{ inputs.shard }}
@@ -44,11 +49,13 @@ runs:
         JUNIT: ${{ inputs.junit }}
         OPTIONS: ${{ inputs.options }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        scripts=bin; if [ "$RUNNER_OS" = Windows ]; then scripts=Scripts; fi
         set -f
         paths=()
         while IFS= read -r line; do
           if [ -n "$line" ]; then paths+=("$line"); fi
         done <<< "$PATHS"
-        "$RUNNER_TEMP/polycert/bin/polycert-check" --github --jobs "$JOBS" $OPTIONS \
+        "$RUNNER_TEMP/polycert/$scripts/polycert-check" --github --jobs "$JOBS" $OPTIONS \
           ${EXPECT:+--expect "$EXPECT"} ${SHARD:+--shard "$SHARD"} ${JUNIT:+--junit "$JUNIT"} \
           -- "${paths[@]}"

@@ -1,4 +1,9 @@
-"""`pytest --polycert` collects `.cert` files, with a test for each claim."""
+"""`pytest --polycert` collects `.cert` files, with a test for each claim.
+
+Every pytest run in the environment loads this module, whatever pytest's version.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,14 +24,30 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("polycert", purpose, type="bool", default=False)
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    asked = parent.config.getoption("polycert") or parent.config.getini("polycert")
-    if file_path.suffix == ".cert" and (asked or parent.session.isinitpath(file_path)):
+def _is_asked(config: pytest.Config) -> bool:
+    return bool(config.getoption("polycert") or config.getini("polycert"))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if hasattr(pytest, "version_tuple"):  # new in pytest 7, as is `file_path`
+        config.pluginmanager.register(Collection())
+    elif _is_asked(config):
+        raise pytest.UsageError("collecting polycert certificates needs pytest 7 or later")
+
+
+class Collection:
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        is_named = parent.session.isinitpath(file_path)
+        if file_path.suffix.lower() != ".cert" or not (is_named or _is_asked(parent.config)):
+            return None
+        from polycert.hook import is_tls
+
+        if is_tls(file_path) and not is_named:
+            return None
         return CertificateFile.from_parent(parent, path=file_path)
-    return None
 
 
-# The checker is imported late: every pytest run in the environment loads this module.
+# The checker is imported late, as most runs have no use for it.
 class CertificateFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from polycert_checker.limits import Limits
@@ -42,7 +63,7 @@ class CertificateFile(pytest.File):
             yield ClaimItem.from_parent(self, name=name)
 
     @cached_property
-    def verdicts(self) -> "dict[str, Verdict]":
+    def verdicts(self) -> dict[str, Verdict]:
         from polycert_checker.command.check import check_pairs
         from polycert_checker.command.paths import Pair
         from polycert_checker.limits import Limits
