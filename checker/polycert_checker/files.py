@@ -9,6 +9,7 @@ from polycert_checker.kernel import Context
 from polycert_checker.limits import Limits, metered
 from polycert_checker.sources import Source, load
 from polycert_checker.verdicts import Status, Verdict, finish, stopped
+from polycert_grammar.errors import CUT
 from polycert_grammar.limits import DEFAULT_LIMITS
 from polycert_grammar.parser import Claim, Proof
 from polycert_grammar.printer import show
@@ -27,9 +28,11 @@ def judge(formula: Node, proof: Proof, verified: Mapping[str, Node]) -> tuple[St
     return "refuted" if proof.refutes else "verified", note or ""
 
 
-def opening(file: str, claim: Claim, limits: Limits) -> Verdict:
+def opening(file: str, claim: Claim, limits: Limits, pinned: bool = False) -> Verdict:
     with limits.stack():
-        return Verdict(file, claim.name, "running", show(claim.formula), line=claim.line)
+        return Verdict(
+            file, claim.name, "running", show(claim.formula), line=claim.line, pinned=pinned
+        )
 
 
 class Check(NamedTuple):
@@ -55,7 +58,7 @@ class Check(NamedTuple):
         for claim in _with_citations(claims, self.only):
             goal, status = pinned.pop(claim.name, None), done.get(claim.name)
             if status is None:
-                yield (verdict := opening(file, claim, self.limits))
+                yield (verdict := opening(file, claim, self.limits, goal is not None))
                 try:
                     with metered(self.limits):
                         status, detail = _check(claim, goal, verified)
@@ -66,11 +69,12 @@ class Check(NamedTuple):
                 status = verdict.status
             if status == "verified":
                 verified[claim.name] = claim.formula
-        absence = "this certificate does not have it" if claims else "its certificate is not there"
+        absence = "missing: it is pinned, and "
+        absence += "this certificate does not have it" if claims else "its certificate is not there"
         for goal in pinned.values():
-            missing = opening(file, goal, self.limits)._replace(line=0 if claims else goal.line)
+            missing = opening(file, goal, self.limits, pinned=True)
             yield missing._replace(
-                status="unproved", detail=f"missing: it is pinned, and {absence}"
+                status="unproved", detail=absence, line=0 if claims else goal.line
             )
 
 
@@ -93,8 +97,8 @@ def _difference(expected: str, found: str) -> str:
     place = next((i for i, s in enumerate(expected) if found[i : i + 1] != s), len(expected))
     start = 0 if place < DIFFERENCE_WIDTH else place - DIFFERENCE_WIDTH // 2
     end = place + DIFFERENCE_WIDTH
-    before = "..." if start else ""
-    expected, found = (before + s[start:end] + "..." * (len(s) > end) for s in (expected, found))
+    before = CUT if start else ""
+    expected, found = (before + s[start:end] + CUT * (len(s) > end) for s in (expected, found))
     caret = " " * (len(before) + place - start) + "^"
     lines = (f"expected: {expected}", f"found:    {found}", f"          {caret}")
     return "\n".join(("it is not the pinned statement", *lines))

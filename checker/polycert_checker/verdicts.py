@@ -1,6 +1,6 @@
 """What a check says of each claim, and the exit code that follows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from polycert_checker.errors import LimitReached
@@ -25,6 +25,7 @@ class Verdict(NamedTuple):
     line: int = 0
     column: int = 0
     value: str | None = None  # what `prove` put in the claim's hole
+    pinned: bool = False  # the reader expects a claim of this name
     fault: bool = False  # polycert itself failed
     text: str = ""  # this claim's share of the certificate that `prove` writes
 
@@ -59,6 +60,16 @@ def stopped(verdict: Verdict, error: Exception, limits: Limits) -> Verdict:
 def finish(job: Job) -> list[Verdict]:
     """Run a job in this process, where the limits on time and memory cannot be enforced."""
     return [verdict for verdict in job([]) if verdict.status != "running"]
+
+
+def absences(
+    only: Collection[str], verdicts: Sequence[Verdict], need_pins: bool = False
+) -> list[Verdict]:
+    """A problem for each name that no file has, unless a file could not be read."""
+    seen = {each.name for each in verdicts if each.pinned or not need_pins or not each.name}
+    kind = "pinned claim" if need_pins else "claim"
+    reasons = [f"there is no {kind} named {name}" for name in only if seen.isdisjoint({"", name})]
+    return [Verdict("polycert", "", "malformed", detail=reason) for reason in reasons]
 
 
 def exit_code(verdicts: Sequence[Verdict]) -> int:

@@ -1,6 +1,7 @@
 """Errors in a file, and text that is safe to show on a terminal."""
 
 EXCERPT_WIDTH = 100
+CUT = " [text cut] "
 
 
 def printable(text: str) -> str:
@@ -9,9 +10,11 @@ def printable(text: str) -> str:
 
 
 def shorten(text: str, width: int = 60) -> str:
+    """The text or, if it is too long, its ends. Words mark the cut, as dots read as mathematics."""
     if len(text) <= width:
         return text
-    return f"{text[: width * 2 // 3]} ... {text[-(width // 3) :]}"
+    third = max(width - len(CUT), 3) // 3
+    return text[: 2 * third] + CUT + text[-third:]
 
 
 class Malformed(Exception):
@@ -27,7 +30,7 @@ class Malformed(Exception):
         start = text.rfind("\n", 0, self.offset) + 1
         before = text[start : self.offset]
         after = text[self.offset : self.offset + EXCERPT_WIDTH // 2].partition("\n")[0]
-        shown = before if len(before) <= EXCERPT_WIDTH else "..." + before[-EXCERPT_WIDTH // 2 :]
+        shown = before if len(before) <= EXCERPT_WIDTH else CUT + before[-EXCERPT_WIDTH // 2 :]
         shown, after = (printable(part.replace("\t", " ")) for part in (shown, after))
         excerpt = f"{printable(self.reason)}\n  | {shown}{after}\n  | {' ' * len(shown)}^"
         return text.count("\n", 0, start) + 1, len(before) + 1, excerpt

@@ -143,7 +143,7 @@ def test_claims_and_proofs_are_never_replaced(target, mixed, write):
     Path("other").symlink_to(mixed)
     done = run("polycert", "report", "input.txt", "-o", target)
     assert done.code == 2
-    assert "would replace" in done.err
+    assert "give --force" in done.err
     assert {path.read_text() for path in Path().iterdir()} == {text}
 
 
@@ -157,7 +157,8 @@ def test_the_file_on_standard_input_is_not_replaced(mixed):
 
 def test_an_old_page_is_replaced_whole(mixed, write):
     with write("page.html", "old").open() as reader:
-        assert run("polycert", "report", mixed, "-o", "page.html", "--figures", 0).code == 1
+        line = ("-o", "page.html", "--figures", 0, "--force")
+        assert run("polycert", "report", mixed, *line).code == 1
         assert reader.read() == "old"
     assert Path("page.html").read_text("utf-8").endswith("</html>\n")
     assert sorted(os.listdir()) == [mixed, "page.html"]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from polycert import certify
+from polycert import certify, saving
 from polycert.api import worker
 from polycert.api.exact import digit_count
 from polycert.api.results import Certificate, File, Results
@@ -15,7 +15,7 @@ from polycert_checker.command.workers import Task
 from polycert_checker.files import Check
 from polycert_checker.limits import Limits
 from polycert_checker.sources import Source, read
-from polycert_checker.verdicts import Job, Verdict
+from polycert_checker.verdicts import Job, Verdict, absences
 from polycert_grammar.limits import DEFAULT_LIMITS
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def prove(
     over: Mapping[Any, Any] | None = None,
     digits: int = certify.DEFAULT_DIGITS,
     output: Location | None = None,
+    force: bool = False,
     limits: Limits = DEFAULT_LIMITS,
 ) -> Certificate:
     """Find proofs or refutations, check them, and return the certificate.
@@ -46,16 +47,20 @@ def prove(
     `goals` is one claim, as text or as a sympy inequality; a dict of those by name; or a goal
     file's text or path. `over` gives the set of each sympy symbol. A `?` asks for the best value,
     to `digits` digits. The certificate is written to `output`, whose proofs are kept if they serve.
+    Only `force` lets it replace an input, a read-only file or a file of another kind.
 
     >>> prove("forall x in [0, 1]: exp(x) <= ?", digits=4).value
     Fraction(2719, 1000)
     """
     work = certify.Certify(_goals(goals, over or {}, limits), None, digit_count(digits), limits)
-    work = work if output is None else work.onto(_path(output))
+    if output is not None:
+        with saving.in_api() as tell:
+            file = saving.certificate_of(work.goals.name, _path(output), force, limits)
+        work = work.onto(file.name)
     verdicts = _judged(work.goals.name, work.job, limits)
     certificate = Certificate(File(certify.Certificate(verdicts).text, verdicts, limits))
     if output is not None:
-        certificate.save(_path(output))
+        file.write(certificate.text, tell)
     return certificate
 
 
@@ -90,15 +95,15 @@ def check(
     files = []
     for pair in pairs:
         certificate, pins = (
-            given.get(path) or _source(path, limits) if path else None for path in pair
+            None if path is None else given.get(path) or _source(path, limits) for path in pair
         )
         job = Check(certificate, pins, names, limits).job
         verdicts = _judged(pair.certificate or pair.expect or "", job, limits)
         files.append(File(certificate.text if certificate else "", verdicts, limits))
-    results = Results(files)
-    if absent := [name for name in names if name not in results]:
-        raise InputError(f"there is no claim named {absent[0]}")
-    return results
+    verdicts = [verdict for file in files for verdict in file.verdicts]
+    if absent := absences(names, verdicts, need_pins=expect is not None):
+        raise InputError(absent[0].detail)
+    return Results(files)
 
 
 def load(path: Location, *, limits: Limits = DEFAULT_LIMITS) -> Certificate:
@@ -108,9 +113,9 @@ def load(path: Location, *, limits: Limits = DEFAULT_LIMITS) -> Certificate:
     return Certificate(File(source.text, verdicts, limits))
 
 
-def save(result: "Certificate | Answer | Sweep", path: Location) -> None:
+def save(result: "Certificate | Answer | Sweep", path: Location, *, force: bool = False) -> None:
     """Write the certificate behind a result, atomically."""
-    result.save(path)
+    result.save(path, force=force)
 
 
 def _judged(name: str, job: Job, limits: Limits) -> list[Verdict]:

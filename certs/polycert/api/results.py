@@ -51,6 +51,7 @@ class Result:
         self.detail: str = verdict.detail
         self.file: str = verdict.file
         self.line: int = verdict.line
+        self.pinned: bool = verdict.pinned
 
     def __bool__(self) -> bool:
         return self.status == "verified"
@@ -156,9 +157,9 @@ class Certificate(Results):
         super().__init__([file])
         self.text: str = file.text
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the text atomically."""
-        saving.write(path, self.text)
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the text atomically. Only `force` lets it replace a file of another kind."""
+        saving.save(path, self.text, saving.CERTIFICATE, force, self._files[0].limits)
 
     @property
     def _only(self) -> Result:

@@ -10,10 +10,10 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from polycert.explaining import writing
-from polycert.explaining.subjects import absences, study
+from polycert.explaining.subjects import study
 from polycert_checker.command import frame, output
 from polycert_checker.sources import read
-from polycert_checker.verdicts import exit_code
+from polycert_checker.verdicts import absences, exit_code
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,6 +8,7 @@ examples:
   polycert prove goals/ -o certs/ --jobs 4
 """
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from polycert import saving
 from polycert.certify import DEFAULT_DIGITS, Certificate, Certify
 from polycert.commands.options import digits, targets
 from polycert_checker.command import frame, output, workers
+from polycert_checker.command.overwriting import JUNIT, require_replaceable
+from polycert_checker.command.paths import UsageError
 from polycert_checker.sources import read
 from polycert_checker.verdicts import Verdict
 
@@ -32,6 +35,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     limits = frame.limits_of(options)
     files = targets(options.goals, ".claims", options.output, ".cert")
+    outputs = {
+        target: saving.certificate_of(goals, target, options.force, limits)
+        for target, goals in files.items()
+    }
+    if options.junit:
+        if os.path.realpath(options.junit) in map(os.path.realpath, files):
+            raise UsageError("--junit and -o name the same file")
+        require_replaceable(options.junit, JUNIT, files.values(), options.force)
     progress = output.Progress(len(files))
     in_json: dict[str, object] = {}
 
@@ -53,7 +64,7 @@ def run(options: Namespace) -> int:
                 if target == "-" and options.json:
                     in_json["certificate"] = text
                 else:
-                    saving.write(target, text)
+                    outputs[target].write(text)
                     written.append(target)
             yield verdicts
 

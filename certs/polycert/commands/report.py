@@ -9,22 +9,20 @@ examples:
   polycert report bounds.cert --only overflow -o overflow.svg      that claim's figure alone
 """
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
 from polycert import saving
 from polycert.commands.options import whole
-from polycert.explaining.subjects import Described, absences, study
+from polycert.explaining.subjects import Described, study
 from polycert.reporting import page
 from polycert_checker.command import frame, output, paths
 from polycert_checker.command.paths import UsageError
 from polycert_checker.sources import read
-from polycert_checker.verdicts import exit_code
+from polycert_checker.verdicts import absences, exit_code
 
 FIGURES = 24
 
@@ -38,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     most = f"at most N figures for each file (default {FIGURES}); 0 needs no matplotlib"
     add("--figures", type=whole, default=FIGURES, metavar="N", help=most)
     add("-j", "--jobs", type=frame.positive, default=1, metavar="N", help="files at once")
+    frame.add_force(parser)
     frame.add_limits(parser)
 
 
@@ -63,25 +62,11 @@ def _only_figure(claims: Sequence[Described]) -> str:
     return drawn[0].rpartition("\n<figcaption>")[0] + "\n"
 
 
-def _guard(target: str, names: Sequence[str]) -> None:
-    """Refuse, before any work, a target that is an input, another certificate or a folder."""
-    if target == "-":
-        return
-    if os.path.isdir(target):
-        raise UsageError(f"{target} is a folder; use -o FILE.html")
-    is_input = False
-    for name in names:
-        with suppress(OSError):
-            is_input |= os.path.samestat(os.stat(target), os.stat(0 if name == "-" else name))
-    paths_to_it = (target.lower(), os.path.realpath(target).lower())
-    if is_input or any(path.endswith((".cert", ".claims")) for path in paths_to_it):
-        raise UsageError(f"the page would replace claims or proofs at {target}; use -o FILE.html")
-
-
 def run(options: Namespace) -> int:
     limits, target = frame.limits_of(options), options.output
     names = [each.path for each in paths.find_some(options.paths, ".cert")]
-    _guard(target, names)
+    is_figure = target.lower().endswith(".svg")
+    file = saving.Output(target, saving.FIGURE if is_figure else saving.PAGE, names, options.force)
     if options.figures:
         _load_figures()
     sources = [read(name, limits) for name in dict.fromkeys(names)]
@@ -93,10 +78,10 @@ def run(options: Namespace) -> int:
     if absent or not any(verdict.name for verdict in verdicts):
         print("nothing was written", file=sys.stderr)
         return exit_code(verdicts + absent)
-    if target.endswith(".svg"):
-        saving.write(target, _only_figure(claims))
+    if is_figure:
+        file.write(_only_figure(claims))
     else:
-        saving.write(target, page.page(results, options.title, options.figures, not options.only))
+        file.write(page.page(results, options.title, options.figures, not options.only))
     said = output.tally(verdicts) + f"\nwrote {output.one_line(target)}" * (target != "-")
     print(said, file=sys.stderr if target == "-" else sys.stdout)
     return exit_code(verdicts)

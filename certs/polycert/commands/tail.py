@@ -16,6 +16,7 @@ import os
 import sys
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from typing import Any
 
 from polycert import saving
@@ -102,6 +103,7 @@ def configure(parser: ArgumentParser) -> None:
         "--plot", metavar="FILE", help="draw a sweep beside the textbook bounds: .png, .svg or .pdf"
     )
     add("-j", "--jobs", type=frame.positive, default=1, metavar="N", help="rows at once")
+    frame.add_force(parser)
     frame.add_limits(parser)
 
 
@@ -130,6 +132,11 @@ def run(options: Namespace) -> int:
     arguments = Arguments(options.question, frame.limits_of(options), _flag)
     if options.plot is not None:
         _require_plottable(options.plot, arguments)
+        if os.path.realpath(options.plot) == os.path.realpath(options.output or "-"):
+            raise InputError("--plot and -o name the same file")
+        plot = saving.Output(options.plot, saving.PLOT, force=options.force)
+    if options.output is not None:
+        file = saving.Output(options.output, saving.ANSWERS, (), options.force, arguments.limits)
 
     def in_workers(tasks: Iterable[workers.Task], limits: Limits) -> Iterator[list[Verdict]]:
         if arguments.swept:
@@ -148,10 +155,11 @@ def run(options: Namespace) -> int:
     if to_stdout and in_json:
         more["certificate"] = sweep.certificate.text
     elif options.output is not None:
-        saving.write(options.output, sweep.certificate.text)
+        file.write(sweep.certificate.text)
     if options.plot is not None:
-        os.makedirs(os.path.dirname(options.plot) or os.curdir, exist_ok=True)
-        sweep.plot().savefig(options.plot, dpi=150)
+        image = BytesIO()
+        sweep.plot().savefig(image, dpi=150, format=os.path.splitext(options.plot)[1][1:])
+        plot.write(image.getvalue())
     if in_json:
         output.print_json(sweep.verdicts, answers=list(map(wording.record, sweep)), **more)
         return exit_code(sweep.verdicts)

@@ -165,11 +165,3 @@ def _gathered(verdicts: Sequence[Verdict], carriers: Sequence[Verdict]) -> list[
         parts.setdefault(name, {})[stage] = Part(carrier.text, carrier.detail)
     lost = {"description": parts[""][""]} if "" in parts else {}  # the whole job failed
     return [Described(verdict, parts.get(verdict.name, lost)) for verdict in verdicts]
-
-
-def absences(only: Collection[str], verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """A problem for each name that no file has, unless a file could not be read."""
-    seen = {verdict.name for verdict in verdicts}
-    missing = [] if "" in seen else [name for name in only if name not in seen]
-    reasons = [f"there is no claim named {name}" for name in missing]
-    return [Verdict("polycert", "", "malformed", detail=reason) for reason in reasons]

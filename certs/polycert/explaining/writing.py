@@ -17,7 +17,7 @@ from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Op
 
 WIDTH = 88
-LONGEST_STATEMENT = 2000  # characters; a longer one is cut short, and not put into words
+LONGEST_STATEMENT = 2000  # characters; a longer one is not put into words
 LONGEST_DISPLAY = 80  # characters of a formula that fit on one line of a paper
 PREAMBLE = r"% Needs \usepackage{amsmath,amssymb,amsthm} and \newtheorem{lemma}{Lemma}."
 GLUE = "\0"  # stands for a space at which a line must not break
@@ -73,7 +73,7 @@ TEXT = (Stage("wording", _in_words), Stage("explanation", _why), Stage("slack", 
 
 def as_text(claim: Described) -> str:
     verdict = claim.verdict
-    statement = _wrapped(shorten(verdict.statement, LONGEST_STATEMENT))
+    statement = _wrapped(output.stated(verdict))
     blocks = [f"{shorten(verdict.name)}: {verdict.status}\n{statement}"]
     blocks += [part.text or _lack(name, part.failure) for name, part in claim.parts.items()]
     if verdict.status not in ACCEPTED:

@@ -6,7 +6,6 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from polycert.explaining.subjects import ACCEPTED, Described, Part, Stage, owner
-from polycert.explaining.writing import LONGEST_STATEMENT
 from polycert.reporting import cards
 from polycert.reporting.cards import text
 from polycert_checker.command import output
@@ -86,7 +85,7 @@ def _grouped(claims: Sequence[Described]) -> list[tuple[Described, Described | N
 
 def _body(claim: Described, is_open: bool) -> str:
     verdict, parts = claim
-    typed = f"<pre>{text(shorten(verdict.statement, LONGEST_STATEMENT))}</pre>"
+    typed = f"<pre>{text(output.stated(verdict))}</pre>"
     stated = parts.get("statement", NOTHING).text
     blocks = [stated or typed, parts.get("slack", NOTHING).text.partition("\n")[2]]
     if verdict.status not in ACCEPTED:

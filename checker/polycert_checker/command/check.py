@@ -10,11 +10,11 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from polycert_checker.command import frame, output, paths, workers
+from polycert_checker.command import frame, output, overwriting, paths, workers
 from polycert_checker.files import Check
 from polycert_checker.limits import Limits
 from polycert_checker.sources import read
-from polycert_checker.verdicts import Verdict
+from polycert_checker.verdicts import Verdict, absences
 
 
 def _shard(text: str) -> slice:
@@ -61,8 +61,11 @@ def check_pairs(
 def run(options: Namespace) -> int:
     if len(options.expect) > 1:
         raise paths.UsageError("--expect may be given once; put several goal files in a folder")
-    pairs = paths.pairs(options.paths, *options.expect)[options.shard or slice(None)]
-    if not pairs:
+    pairs = paths.pairs(options.paths, *options.expect)
+    if options.junit:
+        inputs = [path for pair in pairs for path in pair if path]
+        overwriting.require_replaceable(options.junit, overwriting.JUNIT, inputs, options.force)
+    if not (pairs := pairs[options.shard or slice(None)]):
         raise paths.UsageError("this shard has no files; use fewer shards")
     progress = output.Progress(len(pairs))
     files = check_pairs(
@@ -73,10 +76,9 @@ def run(options: Namespace) -> int:
         lambda running: progress.show(f"{running.file} {running.name}"),
     )
     verdicts = frame.show_files(files, progress, options, sys.stdout)
-    seen = {verdict.name for verdict in verdicts}
-    if "" not in seen:  # a file that could not be read may hold the name
-        reasons = [f"there is no claim named {name}" for name in options.only if name not in seen]
-        absent = [Verdict("--only", "", "malformed", detail=reason) for reason in reasons]
-        output.print_problems(absent)
-        verdicts += absent
-    return frame.conclude(verdicts, options, sys.stdout)
+    output.print_problems(absent := absences(options.only, verdicts, bool(options.expect)))
+    pinned = [verdict.pinned for verdict in verdicts if verdict.name and options.expect]
+    counts = {"pinned": pinned.count(True), "unpinned": pinned.count(False)} if pinned else {}
+    if counts and not options.json:
+        print("{pinned} pinned, {unpinned} not pinned".format_map(counts))
+    return frame.conclude(verdicts + absent, options, sys.stdout, **counts)

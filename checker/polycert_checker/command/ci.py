@@ -5,16 +5,17 @@ from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from polycert_checker.command.output import STATEMENT_WIDTH, explanation, one_line
+from polycert_checker.command.output import explanation, one_line, place, stated
 from polycert_checker.verdicts import Verdict
 from polycert_grammar.errors import shorten
 
+MOST_ANNOTATIONS = 10  # GitHub drops any further errors of a step
 IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def account(verdict: Verdict) -> str:
-    return f"{shorten(verdict.statement, STATEMENT_WIDTH)}\n{explanation(verdict)}".strip()
+    return f"{stated(verdict)}\n{explanation(verdict)}".strip()
 
 
 def _kind(verdict: Verdict) -> str | None:
@@ -35,24 +36,24 @@ def write_junit(verdicts: Sequence[Verdict], path: str) -> None:
         cases = list(group)
         suite = SubElement(root, "testsuite", _counts(cases), name=file)
         for verdict in cases:
-            where = {"classname": file, "file": file, "line": str(verdict.line)}
-            case = SubElement(suite, "testcase", where, name=verdict.name or "(file)")
+            # The schemas have no `file` or `line` for a case, so the place goes in its text.
+            case = SubElement(suite, "testcase", classname=file, name=verdict.name or "(file)")
             if kind := _kind(verdict):
                 message = f"{verdict.status}: " + explanation(verdict).partition("\n")[0]
-                SubElement(case, kind, type=verdict.status, message=message).text = account(verdict)
+                failure = SubElement(case, kind, type=verdict.status, message=message)
+                failure.text = f"{place(verdict)}\n{account(verdict)}"
     indent(root)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 
 
 def annotations(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    for verdict in verdicts:
-        if verdict.status != "verified":
-            properties = {
-                "file": one_line(verdict.file).removeprefix("./"),
-                "line": str(verdict.line or 1),
-                "col": str(verdict.column or 1),
-                "title": f"{shorten(verdict.name) or 'file'} {verdict.status}",
-            }
-            listed = ",".join(f"{key}={v.translate(IN_PROPERTY)}" for key, v in properties.items())
-            yield f"::error {listed}::{account(verdict).translate(IN_MESSAGE)}"
+    failed = [verdict for verdict in verdicts if verdict.status != "verified"]
+    if len(failed) > MOST_ANNOTATIONS:
+        yield f"::error::{len(failed)} failures, too many to annotate; the log lists them all"
+        del failed[MOST_ANNOTATIONS - 1 :]
+    for verdict in failed:
+        file = one_line(verdict.file).removeprefix("./").translate(IN_PROPERTY)
+        title = f"{shorten(verdict.name) or 'file'} {verdict.status}"
+        where = f"file={file},line={verdict.line or 1},col={verdict.column or 1}"
+        yield f"::error {where},title={title}::{account(verdict).translate(IN_MESSAGE)}"

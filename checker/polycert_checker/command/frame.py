@@ -45,10 +45,15 @@ def limits_of(options: Namespace) -> Limits:
     return Limits(*(getattr(options, f"max_{name}") for name in Limits._fields))
 
 
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="write over any file")
+
+
 def add_reporting(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object and no more")
     parser.add_argument("--brief", action="store_true", help="a line a file, and what failed")
     parser.add_argument("--junit", metavar="FILE", help="also write a JUnit report")
+    add_force(parser)
     parser.add_argument(
         "--github",
         action="store_true",
@@ -95,24 +100,31 @@ def conclude(verdicts: list[Verdict], options: Namespace, stream: TextIO, **more
 
 def execute(name: str, arguments: Sequence[str], command: Callable[[], int]) -> int:
     """Run a command, so that however it ends, the exit code and `--json` keep their promises."""
+    closed = [stream for stream in ("stdin", "stdout", "stderr") if getattr(sys, stream) is None]
+    for stream in closed:  # or a pipe to a worker would get its number; reading it still fails
+        setattr(sys, stream, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w+"))
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding stops the workers
     try:
+        if "stdout" in closed:
+            raise UsageError("standard output is closed")
         code = command()
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:
         print(f"{name}: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 2
     except (UsageError, OSError) as error:
         problem = Verdict(name, "", "malformed", detail=output.one_line(str(error)))
+        quiet = isinstance(error, BrokenPipeError)
     except Exception as error:
-        problem = stopped(Verdict(name, "", "running"), error, DEFAULT_LIMITS)
-    output.print_problems([problem])
-    if "--json" in arguments:
-        output.print_json([problem])
+        problem, quiet = stopped(Verdict(name, "", "running"), error, DEFAULT_LIMITS), False
+    try:
+        output.print_problems([] if quiet else [problem])
+        if "--json" in arguments:
+            output.print_json([problem])
+        sys.stdout.flush()
+    except OSError:  # Python would try the output again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return exit_code([problem])

@@ -29,8 +29,14 @@ def explanation(verdict: Verdict) -> str:
     return printable(shorten(verdict.detail, DETAIL_WIDTH))
 
 
+def stated(verdict: Verdict) -> str:
+    """A statement that a proof has settled is shown whole, since any part may change its sense."""
+    settled = verdict.status in ("verified", "refuted")
+    return verdict.statement if settled else shorten(verdict.statement, STATEMENT_WIDTH)
+
+
 def abridged(verdict: Verdict) -> Verdict:
-    """All that is ever shown, to keep in memory: a short `def` can spell a huge statement."""
+    """What to keep in memory once it is printed: a short `def` can spell a huge statement."""
     return verdict._replace(statement=shorten(verdict.statement, STATEMENT_WIDTH))
 
 
@@ -47,8 +53,7 @@ def print_file(verdicts: Sequence[Verdict], stream: TextIO, brief: bool) -> None
         shown = [claim for claim in claims if not brief or claim.status != "verified"]
         width = min(max([len(claim.name) for claim in shown], default=0), NAME_WIDTH)
         for claim in shown:
-            statement = shorten(claim.statement, STATEMENT_WIDTH)
-            lines.append(f"  {claim.status:8}  {shorten(claim.name):{width}}  {statement}")
+            lines.append(f"  {claim.status:8}  {shorten(claim.name):{width}}  {stated(claim)}")
             start = f"line {claim.line}: " if claim.line and claim.status != "verified" else ""
             said = (start + explanation(claim)).removesuffix(": ")
             lines += [f"{'':12}{line}" for line in said.splitlines()]

@@ -20,7 +20,7 @@ class Pair(NamedTuple):
 
 
 def find(paths: Sequence[str], suffix: str) -> list[Found]:
-    """The files given, and those with the suffix under each folder given, each once."""
+    """The files given, and those with the suffix (in any case) under each folder, each once."""
     found: dict[Found, None] = {}
     for path in paths:
         if path == "-" or not os.path.isdir(path):
@@ -30,12 +30,12 @@ def find(paths: Sequence[str], suffix: str) -> list[Found]:
             os.path.join(folder, name)
             for folder, _, names in os.walk(path, onerror=_fail)
             for name in names
-            if name.endswith(suffix)
+            if name.lower().endswith(suffix)
         ]
         for file in sorted(below):
             if not os.path.isfile(file):  # reading a pipe or a device might never end
                 raise UsageError(f"{file} is not a regular file")
-            found[Found(file, os.path.relpath(file, path).removesuffix(suffix))] = None
+            found[Found(file, os.path.relpath(file, path)[: -len(suffix)])] = None
     return list(found)
 
 
@@ -67,7 +67,15 @@ def pairs(paths: Sequence[str], expect: str | None = None) -> list[Pair]:
     for folder, names, _ in os.walk(expect):
         for link in filter(os.path.islink, [os.path.join(folder, name) for name in names]):
             raise UsageError(f"{link} links to a folder, and the pins there would not be read")
-    pins = {each.stem: each.path for each in find_some([expect], ".claims")}
-    present = {each.stem for each in certificates}
+    pins: dict[str, str] = {}
+    for path, stem in find_some([expect], ".claims"):
+        if pins.setdefault(stem, path) != path:
+            raise UsageError(f"{pins[stem]} and {path} pin the same certificate")
+    present = {each.stem: each.path for each in certificates}
+    for suffix in (".cert", ".claim", ".claims.txt"):
+        for path, stem in find([expect], suffix):
+            checked = stem in present and os.path.samefile(path, present[stem])
+            if stem not in pins and not checked:  # goals may stand beside their certificates
+                raise UsageError(f"{path} would pin nothing, as its name does not end in .claims")
     paired = [Pair(each.path, pins.get(each.stem)) for each in certificates]
     return paired + [Pair(None, path) for stem, path in pins.items() if stem not in present]

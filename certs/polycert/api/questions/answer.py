@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from flint import fmpq
 
+from polycert import saving
 from polycert.api.exact import fraction, fraction_of
 from polycert.api.questions import textbook
 from polycert.api.questions.asking import EXACT, Ask, worst_name
@@ -64,9 +65,9 @@ class Answer:
         self.certificate.require()
         return self
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the certificate atomically."""
-        self.certificate.save(path)
+        saving.save(path, self.certificate.text, saving.ANSWERS, force, self.limits)
 
     @property
     def value_text(self) -> str | None:

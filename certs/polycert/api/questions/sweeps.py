@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Self
 
+from polycert import saving
 from polycert.api.questions import tables
 from polycert.api.questions.answer import Answer, certificate_text
 from polycert.api.questions.arguments import Arguments
@@ -48,9 +49,9 @@ class Sweep:
         self.certificate.require()
         return self
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write one certificate for all the rows, atomically."""
-        self.certificate.save(path)
+        saving.save(path, self.certificate.text, saving.ANSWERS, force, self[0].limits)
 
     def csv(self) -> str:
         return tables.as_csv(self)

@@ -78,7 +78,7 @@ def _sharpness(answer: Answer) -> tuple[str, str]:
 
 
 def _facts(answer: Answer, exactly: bool) -> list[tuple[str, str]]:
-    question, statement = answer.question, shorten(answer.statement, output.STATEMENT_WIDTH)
+    question, statement = answer.question, output.stated(answer.verdicts[0])
     facts = [("S", _subject(question)), (answer.status, statement)]
     if not answer:
         reason = output.explanation(answer.verdicts[0]).removeprefix("no value fills the hole; ")
