@@ -2,14 +2,18 @@
 
 The variable is the end plus or minus t, or 1/t or -1/t, for t in (0, width], and L is log(1/t).
 A germ is a sum of coefficients times scales, largest first. A coefficient is exact, except that the
-last may be a ball, which stands for a function of t with values in it. The order of the terms only
-guides the work: every bound is proved for the whole cell.
+last may be a ball, which stands for a function of t with values in it. So sin(t)/t may have the
+germ 1 - t^2/6 + [-0.01, 0.01]*t^4, which is an equation on the whole cell and not just a limit.
+
+The order of the terms only guides the work. Every bound rests on one fact, in `Germs.bound`: a
+scale that falls as t does lies between 0 and its value at t = width.
 """
 
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cmp_to_key, reduce
-from math import factorial, prod
+from itertools import accumulate
+from operator import mul
 from typing import NamedTuple, TypeAlias
 
 from flint import arb, arb_series, fmpq, fmpq_poly
@@ -18,8 +22,8 @@ from polycert_checker import limits
 from polycert_checker.enclosures import intervals, taylor
 from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided
-from polycert_checker.numbers import balls, closed_forms, constants, exact
-from polycert_checker.numbers.closed_forms import Exponent, Symbol
+from polycert_checker.numbers import balls, closed_forms, constants, exact, patterns
+from polycert_checker.numbers.closed_forms import ClosedForm, Exponent, from_fraction
 from polycert_checker.numbers.functions import TABLE
 
 
@@ -28,59 +32,44 @@ class Scale(NamedTuple):
 
     power: Exponent = 0
     logs: Exponent = 0
-    growth: "frozenset[tuple[Scale, Symbol]]" = frozenset()
+    growth: "frozenset[tuple[Scale, ClosedForm]]" = frozenset()
 
     def times(self, other: "Scale", exponent: Exponent = 1) -> "Scale":
         """self * other^exponent"""
         growth = dict(self.growth)
         for scale, factor in other.growth:
-            factor *= closed_forms.number(closed_forms.from_fraction(exponent))
+            factor *= closed_forms.number(from_fraction(exponent))
             growth[scale] = growth.get(scale, closed_forms.ZERO) + factor
         kept = frozenset([item for item in growth.items() if item[1].terms])
         return Scale(self.power + other.power * exponent, self.logs + other.logs * exponent, kept)
 
 
-Coefficient: TypeAlias = fmpq | Symbol | arb
+Coefficient: TypeAlias = fmpq | ClosedForm | arb
 Germ: TypeAlias = dict[Scale, Coefficient]
 UNIT, _LOG = Scale(), Scale(logs=1)
 _MAX_TERMS = 16  # a longer closed form costs more than it is likely to cancel
 _ONE: Germ = {UNIT: fmpq(1)}
-_EQUAL = {n: f.definition or f.rewriting or None for n, f in TABLE.items()} | {
-    "sqrt": "u^(1/2)",
-    "tan": "sin(u)/cos(u)",
-    "asin": "atan(u/sqrt(1 - u^2))",
-    "acos": "pi/2 - asin(u)",
-    "erfc": "1 - erf(u)",
-    "gamma": "exp(lgamma(u))",
-}
-# For u > 0. The error of each series is at most its first omitted term, so |theta| <= 1.
-_FOR_LARGE = {
-    "atan": "pi/2 - atan(1/u)",
-    "erf": "1 - exp(-u^2)/(u*sqrt(pi))*(1 - 1/(2*u^2) + 3/(4*u^4) - 15/(8*u^6) + 7*theta/u^8)",
-    "lgamma": "(u - 1/2)*log(u) - u + log(2*pi)/2"
-    " + 1/(12*u) - 1/(360*u^3) + 1/(1260*u^5) - 1/(1680*u^7) + 1/(1188*u^9) + theta/(521*u^11)",
-}
-_ROUGHLY = {"sin": "theta", "cos": "theta", "sgn": "theta"}
-_ROUGHLY |= {"floor": "u - (1 + theta)/2", "ceil": "u + (1 + theta)/2"}
+_MAX_MULTIPLIED_POWER = 16
+_MAX_RECURRENCES = 64
 
 
 def ball(x: Coefficient) -> arb:
-    return x.ball() if isinstance(x, Symbol) else balls.ball(x)
+    return x.ball() if isinstance(x, ClosedForm) else balls.ball(x)
 
 
-def _symbol(x: fmpq | Symbol) -> Symbol:
-    return x if isinstance(x, Symbol) else closed_forms.number(x)
+def _closed_form(x: fmpq | ClosedForm) -> ClosedForm:
+    return x if isinstance(x, ClosedForm) else closed_forms.number(x)
 
 
 def _apply(head: str, *arguments: Coefficient) -> Coefficient:
-    """An operation that is defined at these coefficients."""
+    """An operation that is defined at these coefficients, as exactly as they allow."""
     known = [x for x in arguments if not isinstance(x, arb)]
     if len(known) < len(arguments):
         return balls.apply(head, [ball(x) for x in arguments])
     rationals = [x for x in known if isinstance(x, fmpq)]
     if len(rationals) == len(known) and (value := exact.apply(head, rationals)) is not None:
         return value
-    found = closed_forms.apply(head, [_symbol(x) for x in known])
+    found = closed_forms.apply(head, [_closed_form(x) for x in known])
     if head == "+" and len(found.terms) > 1 and found.ball().contains(0) and found.is_zero():
         return fmpq(0)
     if len(found.terms) > _MAX_TERMS:
@@ -88,29 +77,22 @@ def _apply(head: str, *arguments: Coefficient) -> Coefficient:
     return found if (value := found.rational()) is None else value
 
 
-def _maclaurin(head: str, k: int, exponent: fmpq) -> Coefficient:
-    """Coefficient k of the function at 0, or of log(1 + x) or (1 + x)^exponent."""
-    wave = (0, 1, 0, -1)[(k + (head == "cos")) % 4]
-    match head:
-        case "exp" | "sin" | "cos":
-            return fmpq(1 if head == "exp" else wave, factorial(k))
-        case "log" | "atan":
-            return fmpq(-((-1) ** k) if head == "log" else wave, k) if k else fmpq(0)
-        case "erf":
-            rational = fmpq(2 * wave, max(k, 1) * factorial(k // 2))
-            return _apply("/", rational, _apply("sqrt", closed_forms.pi()))
-    return prod([(exponent - j) / (j + 1) for j in range(k)], start=fmpq(1))
+def _evaluate(pattern: str, *arguments: Coefficient) -> Coefficient:
+    tree = patterns.expression(pattern)
+    return patterns.evaluate(tree, arguments, lambda head, parts: _apply(head, *parts), fmpq)
 
 
-def _derivative(head: str, x: Coefficient) -> list[Coefficient]:
-    """The exact slope of atan, erf or lgamma, with which a tangent can be told from a secant."""
-    if head == "atan":
-        return [_apply("/", fmpq(1), _apply("+", fmpq(1), _apply("*", x, x)))]
-    if head == "erf":
-        return [
-            _apply("*", _maclaurin(head, 1, fmpq(0)), _apply("exp", _apply("*", fmpq(-1), x, x)))
-        ]
-    return [_apply("digamma", x)] if head == "lgamma" else []
+def _exact_coefficients(head: str, centre: Coefficient, order: int) -> list[Coefficient]:
+    """The Taylor coefficients at `centre` that have closed forms, up to `order`."""
+    function = TABLE[head]
+    if function.maclaurin and centre == (1 if head == "log" else 0):
+        factor = _evaluate(function.maclaurin_factor)
+        return [_apply("*", factor, function.maclaurin(k)) for k in range(order + 1)]
+    # An exact slope tells a tangent from a secant.
+    slopes = [_evaluate(derivative, centre) for derivative in function.derivatives]
+    if head == "lgamma":
+        slopes = [_apply("digamma", centre)]
+    return [_apply(head, centre), *slopes][: order + 1]
 
 
 class Germs:
@@ -124,11 +106,12 @@ class Germs:
             raise Undecided("the cell must be narrower than 1, or lie beyond 1 or -1")
         limits.spend(order**3)
         self.terms, self._anchor, self._end, self._order = terms, anchor, end, order
-        self._least_log = -width.upper().log()
+        self._least_log = -width.upper().log()  # L at t = width
         self._known: dict[Term, Germ] = {}
         self._bounds = {UNIT: arb(1)}
         self._slopes: dict[Scale, Germ] = {}
-        self._is_rough = False
+        self._has_plain_range = False
+        # The cell of end*x, which rises towards the end.
         ends: tuple[intervals.End, intervals.End]
         if anchor is None:
             ends = 1 / width.upper(), intervals.INFINITE
@@ -137,11 +120,11 @@ class Germs:
         self._ranges = intervals.Ranges(*ends) if end > 0 else intervals.Ranges(-ends[1], -ends[0])
 
     def _slope(self, scale: Scale) -> Germ:
-        """The derivative of log(scale) with respect to L."""
+        """The derivative by L of log(scale) = -power*L + logs*log(L) + the growth."""
         if scale not in self._slopes:
             parts: list[tuple[Scale, Coefficient]] = [
-                (UNIT, -closed_forms.from_fraction(scale.power)),
-                (Scale(logs=-1), closed_forms.from_fraction(scale.logs)),
+                (UNIT, -from_fraction(scale.power)),
+                (Scale(logs=-1), from_fraction(scale.logs)),
             ]
             for inner, factor in scale.growth:
                 parts += self._product({inner: factor}, self._slope(inner)).items()
@@ -149,11 +132,12 @@ class Germs:
         return self._slopes[scale]
 
     def _at_width(self, scale: Scale) -> arb:
-        parts = [self._at_width(inner) * factor.ball() for inner, factor in scale.growth]
-        log = sum(parts, -self._least_log * closed_forms.from_fraction(scale.power))
-        return balls.apply(
-            "exp", [log + self._least_log.log() * closed_forms.from_fraction(scale.logs)]
-        )
+        """The value of a scale at t = width."""
+        logarithm = -self._least_log * from_fraction(scale.power)
+        for inner, factor in scale.growth:
+            logarithm += self._at_width(inner) * factor.ball()
+        logarithm += self._least_log.log() * from_fraction(scale.logs)
+        return balls.apply("exp", [logarithm])
 
     def bound(self, scale: Scale) -> arb:
         """The range of a scale, which must be 1 or fall as t does."""
@@ -166,8 +150,8 @@ class Germs:
     def _compare(self, first: Scale, second: Scale) -> int:
         """Negative if the first is the larger for small t."""
         if first.growth == second.growth:
-            keys = (first.power, -first.logs), (second.power, -second.logs)
-            return (keys[0] > keys[1]) - (keys[0] < keys[1])
+            lead = first.power - second.power or second.logs - first.logs
+            return (lead > 0) - (lead < 0)
         slope = self._slope(first.times(second, -1))
         return -1 if slope and ball(next(iter(slope.values()))) > 0 else 1
 
@@ -176,6 +160,7 @@ class Germs:
         return sum([ball(c) * self.bound(each.times(scale, -1)) for each, c in items], arb(0))
 
     def _sum(self, parts: Iterable[tuple[Scale, Coefficient]]) -> Germ:
+        """Collect and sort terms. From the first ball on, or past the order, they fold into one."""
         totals: Germ = {}
         for scale, part in parts:
             limits.spend(10)
@@ -198,6 +183,7 @@ class Germs:
         return self._sum(pairs)
 
     def _signs(self, x: Germ) -> set[int]:
+        """Scales are positive, so a germ has the signs of its quotient by its first scale."""
         return intervals.around(self.folded(x.items(), next(iter(x)))).signs() if x else {0}
 
     def signs(self, term: Term, thorough: bool = False) -> set[int]:
@@ -205,7 +191,7 @@ class Germs:
 
     def is_analytic(self, term: Term) -> bool:
         """An expansion needs the inside of each function's domain, but a plain range does not."""
-        return not self._is_rough
+        return not self._has_plain_range
 
     def germ(self, term: Term) -> Germ:
         """A result shows that `term` is defined on the cell."""
@@ -213,31 +199,32 @@ class Germs:
             try:
                 self._known[term] = self._germ(term)
             except Undecided:
-                if not all(map(intervals.is_finite, found := self._ranges.range(term))):
+                found = self._ranges.range(term)
+                if not all(map(intervals.is_finite, found)):
                     raise
-                self._known[term], self._is_rough = {UNIT: found.ball()}, True
+                self._known[term], self._has_plain_range = {UNIT: found.ball()}, True
         return self._known[term]
 
     def _germ(self, term: Term) -> Germ:
-        head, point = term.head, fmpq(0) if self._anchor is None else self._anchor.rational()
         if term.constant is not None:
             value = term.value()
-            closed = (
-                value if isinstance(value, fmpq) else _apply("+", constants.symbol(term.constant))
-            )
-            return self._sum([(UNIT, closed)])
+            if isinstance(value, fmpq):
+                return self._sum([(UNIT, value)])
+            return self._sum([(UNIT, _apply("+", constants.symbol(term.constant)))])
+        point = fmpq(0) if self._anchor is None else self._anchor.rational()
         if term.poly is not None and point is not None:
-            step = -1 if self._anchor is None else 1
+            step = -1 if self._anchor is None else 1  # x = point - step*end*t^step
             limits.spend(limits.cap("bits", term.poly.length() ** 2 * point.height_bits()) // 200)
             shifted = term.poly(fmpq_poly([point, -step * self._end]))
             return self._sum((Scale(step * k), c) for k, c in enumerate(shifted.coeffs()))
-        if head == "variable" and self._anchor is not None:
+        if term.head == "variable" and self._anchor is not None:
             return self._plus(self.germ(self._anchor), {Scale(1): fmpq(-self._end)})
-        if head == "error":
-            return {UNIT: arb(0, 1)}
+        return {UNIT: arb(0, 1)} if term.head == "error" else self._operation(term)
+
+    def _operation(self, term: Term) -> Germ:
         parts = [self.germ(argument) for argument in term.args]
         x, y = parts[0], parts[-1]
-        match head:
+        match head := term.head:
             case "+":
                 return self._plus(*parts)
             case "*":
@@ -252,30 +239,37 @@ class Germs:
                 return self._log(x)
             case "exp":
                 return self._exp(x)
-            case "abs" | "min" | "max":
+            case "abs" | "min" | "max":  # these commute with division by a scale
                 scales = [scale for part in parts for scale in part]
                 lead = min(scales, key=cmp_to_key(self._compare), default=UNIT)
                 ranges = [intervals.around(self.folded(part.items(), lead)) for part in parts]
                 return {lead: intervals.apply(head, ranges).ball()}
-        if (pattern := self._pattern(head, x)) is not None:
-            return self.germ(self.terms.fill(pattern, term))
-        return self._function(head, x)
+        if rewriting := self._rewriting(head, x):
+            return self.germ(self.terms.fill(rewriting, term))
+        large, centre, small = self._split(x)
+        if large:
+            raise Undecided(f"{head} has no expansion where its argument is large")
+        if head in ("sin", "cos"):
+            return self._angle_sum(head, centre, small)
+        return self._function(head, centre, small)
 
-    def _pattern(self, head: str, x: Germ) -> str | None:
-        large, middle, _ = self._split(x)
-        if head in _ROUGHLY and (large or head not in ("sin", "cos")):
-            return _ROUGHLY[head]
-        if head == "gamma" and not large and -64 < ball(middle) <= 0:
-            return "gamma(u + 1)/u"
-        if head == "lgamma" and not large and middle == 0:
-            return "lgamma(u + 1) - log(u)"
-        if head in _FOR_LARGE and large:
+    def _rewriting(self, head: str, x: Germ) -> str:
+        """The expression from the table to expand in place of head(x), if there is one."""
+        function = TABLE[head]
+        large, centre, _ = self._split(x)
+        if function.envelope and (large or function.is_piecewise):
+            return function.envelope
+        if function.near_singularity and not large:
+            limit, rewriting = function.near_singularity
+            if -_MAX_RECURRENCES < ball(centre) <= limit:
+                return rewriting
+        if function.at_infinity and large:
             if (signs := self._signs(x)) == {1}:
-                return _FOR_LARGE[head]
-            if signs == {-1} and head != "lgamma":
+                return function.at_infinity
+            if signs == {-1} and function.is_odd:
                 return f"-{head}(-u)"
             raise Undecided(f"the argument of {head} has no sign")
-        return _EQUAL.get(head)
+        return function.definition or function.rewriting
 
     def _split(self, x: Germ) -> tuple[Germ, Coefficient, Germ]:
         """The terms that grow, the constant, and the terms that vanish."""
@@ -283,32 +277,30 @@ class Germs:
         large = {scale: c for scale, c in others.items() if self._compare(scale, UNIT) < 0}
         return large, x.get(UNIT, fmpq(0)), {s: c for s, c in others.items() if s not in large}
 
-    def _series(self, head: str, centre: Coefficient, small: Germ, exponent: fmpq = fmpq()) -> Germ:  # noqa: B008
-        """The function at centre + small, by Taylor's theorem with Lagrange's remainder."""
-        over = arb_series([ball(centre) + self.folded(small.items(), UNIT).union(arb(0)), 1])
-        over = taylor.power(over, exponent) if head == "^" else taylor.function(head, over)
-        at_home = head != "lgamma" and centre == (1 if head in ("log", "^") else 0)
-        if not small:
-            return self._sum([(UNIT, fmpq(1) if head == "^" else _apply(head, centre))])
-        if at_home:
-            known = [_maclaurin(head, k, exponent) for k in range(self._order + 1)]
-        else:
-            known = [_apply(head, centre), *_derivative(head, centre)]
-        known = known[: self._order + 1]
+    def _reach(self, centre: Coefficient, small: Germ) -> arb_series:
+        """The variable of a series, at every point between centre and centre + small."""
+        return arb_series([ball(centre) + self.folded(small.items(), UNIT).union(arb(0)), 1])
+
+    def _taylor_sum(self, known: list[Coefficient], over: arb_series, small: Germ) -> Germ:
+        """The sum of known[k]*small^k, and Lagrange's remainder from the series over the reach."""
         result: Germ = {UNIT: balls.finite(over[len(known)])}
         for coefficient in reversed(known):
             result = self._plus(self._product(result, small), {UNIT: coefficient})
         return result
 
-    def _function(self, head: str, x: Germ) -> Germ:
-        _, middle, small = self._split(x)
-        if head not in ("sin", "cos"):
-            return self._series(head, middle, small)
-        sine, cosine = _apply("sin", middle), _apply("cos", middle)
-        factors = (sine, cosine) if head == "sin" else (cosine, _apply("neg", sine))
-        parts = zip(factors, ("cos", "sin"), strict=True)
+    def _function(self, head: str, centre: Coefficient, small: Germ) -> Germ:
+        """head(centre + small), which must be analytic all the way from the centre."""
+        over = taylor.function(head, self._reach(centre, small))
+        if not small:
+            return self._sum([(UNIT, _apply(head, centre))])
+        return self._taylor_sum(_exact_coefficients(head, centre, self._order), over, small)
+
+    def _angle_sum(self, head: str, centre: Coefficient, small: Germ) -> Germ:
+        """f(c + s) = f(c)*cos(s) + f'(c)*sin(s), for f = sin or cos."""
+        value, slope = _apply(head, centre), _evaluate(TABLE[head].derivatives[0], centre)
         return self._plus(
-            *[self._product({UNIT: c}, self._series(f, fmpq(0), small)) for c, f in parts]
+            self._product({UNIT: value}, self._function("cos", fmpq(0), small)),
+            self._product({UNIT: slope}, self._function("sin", fmpq(0), small)),
         )
 
     def _factored(self, x: Germ, positive: bool) -> tuple[Scale, Coefficient, Germ]:
@@ -319,38 +311,41 @@ class Germs:
         return lead, factor, {scale.times(lead, -1): _apply("/", c, factor) for scale, c in rest}
 
     def _power(self, x: Germ, exponent: fmpq) -> Germ:
-        if exponent.q == 1 and 0 <= exponent <= 16:
+        """x^a = factor^a * scale^a * (1 + rest)^a, the last by the binomial series."""
+        if exponent.q == 1 and 0 <= exponent <= _MAX_MULTIPLIED_POWER:
             return reduce(self._product, [x] * int(exponent.p), _ONE)
         lead, factor, rest = self._factored(x, exponent.q != 1)
-        first = {
-            UNIT.times(lead, closed_forms.to_fraction(exponent)): _apply("^", factor, exponent)
-        }
-        return self._product(first, self._series("^", fmpq(1), rest, exponent))
+        scale = UNIT.times(lead, closed_forms.to_fraction(exponent))
+        first = {scale: _apply("^", factor, exponent)}
+        over = taylor.power(self._reach(fmpq(1), rest), exponent)
+        ratios = [(exponent - k) / (k + 1) for k in range(self._order)]
+        known: list[Coefficient] = [*accumulate(ratios, mul, initial=fmpq(1))]
+        return self._product(first, self._taylor_sum(known, over, rest) if rest else _ONE)
 
     def _log(self, x: Germ) -> Germ:
+        """log(x) = log(factor) + log(scale) + log(1 + rest)."""
         lead, factor, rest = self._factored(x, positive=True)
         parts: list[tuple[Scale, Coefficient]] = [
-            (_LOG, -closed_forms.from_fraction(lead.power)),
+            (_LOG, -from_fraction(lead.power)),
             (UNIT, _apply("log", factor)),
             *[(scale, _apply("+", c)) for scale, c in lead.growth],
         ]
         if lead.logs:
             if not self._least_log > 1:
                 raise Undecided("log(L) needs L > 1")
-            share = balls.between(0, 3)  # 0 < log(L) <= 8/e * L^(1/8)
-            parts.append(
-                (Scale(logs=Fraction(1, 8)), share * closed_forms.from_fraction(lead.logs))
-            )
-        return self._sum([*parts, *self._series("log", fmpq(1), rest).items()])
+            share = balls.between(0, 3)  # log(L) is no scale, but 0 < log(L) <= 8/e * L^(1/8)
+            parts.append((Scale(logs=Fraction(1, 8)), share * from_fraction(lead.logs)))
+        return self._sum([*parts, *self._function("log", fmpq(1), rest).items()])
 
     def _exp(self, x: Germ) -> Germ:
-        large, middle, small = self._split(x)
-        scale, factor = UNIT, _apply("exp", middle)
+        """The terms of x that grow become a scale, in which exp(a*L) is t^-a."""
+        large, centre, small = self._split(x)
+        scale, factor = UNIT, _apply("exp", centre)
         for inner, rate in large.items():
-            if isinstance(rate, arb):
+            if isinstance(rate, arb):  # exp(rate*inner) is some share of its upper bound
                 rate, factor = balls.upper(rate), _apply("*", factor, balls.between(0, 1))
             if inner == _LOG and isinstance(rate, fmpq):
                 scale = scale.times(Scale(-closed_forms.to_fraction(rate)))
             else:
-                scale = scale.times(Scale(growth=frozenset([(inner, _symbol(rate))])))
-        return self._product({scale: factor}, self._series("exp", fmpq(0), small))
+                scale = scale.times(Scale(growth=frozenset([(inner, _closed_form(rate))])))
+        return self._product({scale: factor}, self._function("exp", fmpq(0), small))

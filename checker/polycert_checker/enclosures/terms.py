@@ -95,9 +95,10 @@ class Terms:
             return self.make("+", self.number(0), *[self.read(body, scope) for body in bodies])
         raise Unsupported("cells need functions of one variable, and sums with rational ends")
 
-    def fill(self, pattern: str, term: Term) -> Term:
-        """The pattern, with the arguments of `term` for u and v."""
-        scope = {"u": term.args[0], "v": term.args[-1], "theta": self._error}
+    def fill(self, pattern: str, term: Term, theta: int | None = None) -> Term:
+        """The pattern, with the arguments of `term` for u and v. By default theta is unknown."""
+        error = self._error if theta is None else self.number(theta)
+        scope = {"u": term.args[0], "v": term.args[-1], "theta": error}
         return self.read(patterns.expression(pattern), scope)
 
     def minus(self, left: Term, right: Term) -> Term:

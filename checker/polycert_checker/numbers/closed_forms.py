@@ -1,19 +1,23 @@
 """Exact closed forms, to see that constants such as sin(pi) or sqrt(12) - 2*sqrt(3) are zero.
 
-A `Symbol` is a sum of rationals times products of atoms to rational powers. Every rewriting is an
-identity wherever the operation is defined, so equal forms have equal values; unequal forms may too.
+A closed form is a sum of rationals times products of atoms to rational powers. Every rewriting is
+an identity wherever the operation is defined, so equal forms have equal values; unequal forms may
+too. The specification lists the identities, in rules/reals.md.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
+from operator import mul
 from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
 
 from polycert_checker import limits
 from polycert_checker.errors import Undecided
-from polycert_checker.numbers import balls, exact
+from polycert_checker.numbers import balls, exact, patterns
+from polycert_checker.numbers.functions import TABLE
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Atom:
     """An operation left as it is. With the head "+" it is its one argument, unexpanded."""
 
     head: str
-    arguments: "tuple[Symbol, ...]" = ()
+    arguments: "tuple[ClosedForm, ...]" = ()
 
     def __hash__(self) -> int:
         """A string's hash differs from run to run, and with it the order of a set and the work."""
@@ -34,9 +38,12 @@ Exponent: TypeAlias = int | Fraction
 Product: TypeAlias = frozenset[tuple[Atom, Exponent]]
 _EMPTY: Product = frozenset()
 _MAX_TERMS = 400
+_MAX_MULTIPLIED_POWER = 16
+_MAX_RECURRENCES = 16
+_MAX_CLEARINGS = 8
 
 
-class Symbol:
+class ClosedForm:
     def __init__(self, terms: Iterable[tuple[Product, fmpq]]) -> None:
         totals: dict[Product, fmpq] = {}
         for product, factor in terms:
@@ -44,29 +51,29 @@ class Symbol:
             totals[product] = totals[product] + factor if product in totals else factor
         self.terms = {product: factor for product, factor in totals.items() if factor != 0}
         self._hash: int | None = None
-        self._ball = 0, arb(0)
+        self._ball = 0, arb(0)  # a precision, and the ball that was found with it
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Symbol) and self.terms == other.terms
+        return isinstance(other, ClosedForm) and self.terms == other.terms
 
     def __hash__(self) -> int:
         if self._hash is None:
             self._hash = hash(frozenset((p, c.p, c.q) for p, c in self.terms.items()))
         return self._hash
 
-    def __add__(self, other: "Symbol") -> "Symbol":
-        return Symbol([*self.terms.items(), *other.terms.items()])
+    def __add__(self, other: "ClosedForm") -> "ClosedForm":
+        return ClosedForm([*self.terms.items(), *other.terms.items()])
 
-    def __neg__(self) -> "Symbol":
-        return Symbol((product, -factor) for product, factor in self.terms.items())
+    def __neg__(self) -> "ClosedForm":
+        return ClosedForm((product, -factor) for product, factor in self.terms.items())
 
-    def __sub__(self, other: "Symbol") -> "Symbol":
+    def __sub__(self, other: "ClosedForm") -> "ClosedForm":
         return self + -other
 
-    def __mul__(self, other: "Symbol") -> "Symbol":
+    def __mul__(self, other: "ClosedForm") -> "ClosedForm":
         if len(self.terms) * len(other.terms) > _MAX_TERMS:
             return opaque("*", self, other)
-        return Symbol(
+        return ClosedForm(
             _term([*mine, *theirs], a * b) if mine and theirs else (mine or theirs, a * b)
             for mine, a in self.terms.items()
             for theirs, b in other.terms.items()
@@ -78,22 +85,26 @@ class Symbol:
     def is_zero(self) -> bool:
         """Whether the form is zero once multiplied by its nonzero divisors and conjugates."""
         form = self
-        for _ in range(8):
-            powers = [(a, k) for product in form.terms for a, k in product if a.head == "+"]
-            if all(0 < k < 1 for _, k in powers):
-                roots = [(a, k) for a, k in powers if 2 * k == 1 and len(a.arguments[0].terms) > 1]
-                if roots and abs((conjugate := form._flipped(roots[0])).ball()) > 0:
-                    form *= conjugate
-                    continue
+        for _ in range(_MAX_CLEARINGS):
+            if (cleared := form._cleared()) is None:
                 break
-            atom, least = min(powers, key=lambda power: power[1])
-            lift = [(atom, max(-least, 0))]
-            terms = [_term([*product, *lift], factor) for product, factor in form.terms.items()]
-            form = apply("+", [_expanded(list(product), factor) for product, factor in terms])
+            form = cleared
         return not form.terms
 
-    def _flipped(self, root: tuple[Atom, Exponent]) -> "Symbol":
-        return Symbol((each, -c if root in each else c) for each, c in self.terms.items())
+    def _cleared(self) -> "ClosedForm | None":
+        """A nonzero multiple with a sum less in its divisors, or else with a square root less."""
+        sums = [(atom, k) for product in self.terms for atom, k in product if atom.head == "+"]
+        if not all(0 < k < 1 for _, k in sums):
+            atom, least = min(sums, key=lambda power: power[1])
+            lift = atom, max(-least, 0)
+            terms = [_term([*product, lift], factor) for product, factor in self.terms.items()]
+            return apply("+", [_expanded(list(product), factor) for product, factor in terms])
+        roots = [(atom, k) for atom, k in sums if 2 * k == 1 and len(atom.arguments[0].terms) > 1]
+        if not roots:
+            return None
+        # (a + b*sqrt(s))*(a - b*sqrt(s)) = a^2 - b^2*s
+        conjugate = ClosedForm((p, -c if roots[0] in p else c) for p, c in self.terms.items())
+        return self * conjugate if abs(conjugate.ball()) > 0 else None
 
     def ball(self) -> arb:
         if (value := self.rational()) is not None:
@@ -111,15 +122,16 @@ class Symbol:
         raise Undecided("a constant cannot be told from zero")
 
 
-def number(value: fmpq | fmpz | int) -> Symbol:
-    return Symbol([(_EMPTY, fmpq(value))])
+def number(value: fmpq | fmpz | int) -> ClosedForm:
+    return ClosedForm([(_EMPTY, fmpq(value))])
 
 
-def opaque(head: str, *arguments: Symbol) -> Symbol:
-    return Symbol([(frozenset([(Atom(head, arguments), 1)]), fmpq(1))])
+def opaque(head: str, *arguments: ClosedForm) -> ClosedForm:
+    """The operation as one atom, with no identity applied."""
+    return ClosedForm([(frozenset([(Atom(head, arguments), 1)]), fmpq(1))])
 
 
-def pi() -> Symbol:
+def pi() -> ClosedForm:
     """A new one each time: a shared one would keep its ball, and so spare a later claim work."""
     return opaque("pi")
 
@@ -158,7 +170,7 @@ def _term(powers: Iterable[tuple[Atom, Exponent]], factor: fmpq) -> tuple[Produc
     return frozenset(item for item in totals.items() if item[1]), factor
 
 
-def _positive_factors(x: Symbol) -> list[tuple[Atom, Exponent]]:
+def _positive_factors(x: ClosedForm) -> list[tuple[Atom, Exponent]]:
     """Positive atoms and their powers, whose product is x > 0."""
     (product, factor), *others = x.terms.items()
     if others:
@@ -173,36 +185,36 @@ def _positive_factors(x: Symbol) -> list[tuple[Atom, Exponent]]:
     return powers
 
 
-def power(base: Symbol, exponent: fmpq) -> Symbol:
+def power(base: ClosedForm, exponent: fmpq) -> ClosedForm:
+    """(a*b)^r = a^r * b^r and (a^k)^r = a^(k*r), where r is an integer or a and b are positive."""
     value = base.rational()
     if value is not None and (result := exact.apply("^", [value, exponent])) is not None:
         return number(result)
-    if exponent.q == 1 and len(base.terms) > 1 and 0 <= exponent <= 16:
+    if exponent.q == 1 and len(base.terms) > 1 and 0 <= exponent <= _MAX_MULTIPLIED_POWER:
         return apply("*", [ONE, *[base] * int(exponent.p)])
     if exponent.q == 1 and len(base.terms) == 1:
         ((product, factor),) = base.terms.items()
         if (whole := exact.apply("^", [factor, exponent])) is not None:
             return _expanded([(atom, k * to_fraction(exponent)) for atom, k in product], whole)
     if base.sign() > 0:
-        return _expanded(
-            [(a, k * to_fraction(exponent)) for a, k in _positive_factors(base)], fmpq(1)
-        )
+        powers = [(atom, k * to_fraction(exponent)) for atom, k in _positive_factors(base)]
+        return _expanded(powers, fmpq(1))
     if exponent.q != 1:
         raise Undecided("a fractional power of a negative number")
     return power(-base, exponent) * number(-1 if exponent.p % 2 == 1 else 1)
 
 
-def _expanded(powers: list[tuple[Atom, Exponent]], factor: fmpq) -> Symbol:
+def _expanded(powers: list[tuple[Atom, Exponent]], factor: fmpq) -> ClosedForm:
     """A product, with small whole powers of sums multiplied out, as in sqrt(1 + pi)^3."""
     sums, rest = [], []
     for atom, exponent in powers:
-        whole = exponent // 1 if atom.head == "+" and 1 <= exponent <= 16 else 0
+        whole = exponent // 1 if atom.head == "+" and 1 <= exponent <= _MAX_MULTIPLIED_POWER else 0
         sums += [*atom.arguments] * whole
         rest.append((atom, exponent - whole))
-    return apply("*", [Symbol([_term(rest, factor)]), *sums])
+    return apply("*", [ClosedForm([_term(rest, factor)]), *sums])
 
 
-def _argument_of(head: str, x: Symbol) -> Symbol | None:
+def _argument_of(head: str, x: ClosedForm) -> ClosedForm | None:
     """The u for which x is head(u), if it is."""
     for atom, _ in next(iter(x.terms), _EMPTY):
         if atom.head == head and x == opaque(head, *atom.arguments):
@@ -210,25 +222,24 @@ def _argument_of(head: str, x: Symbol) -> Symbol | None:
     return None
 
 
-def _exp(x: Symbol) -> Symbol:
+def _exp(x: ClosedForm) -> ClosedForm:
+    """exp(a + b) = exp(a)*exp(b), exp(r*a) = exp(a)^r, and exp(log(a)) = a."""
     result = ONE
     for product, factor in x.terms.items():
-        exponent = Symbol([(product, fmpq(1))])
+        exponent = ClosedForm([(product, fmpq(1))])
         result *= power(_argument_of("log", exponent) or opaque("exp", exponent), factor)
     return result
 
 
-def _log(x: Symbol) -> Symbol:
+def _log(x: ClosedForm) -> ClosedForm:
+    """log(a*b) = log(a) + log(b) and log(a^r) = r*log(a) for a, b > 0, and log(exp(a)) = a."""
     if x.sign() <= 0:
         raise Undecided("the logarithm of a number that is not positive")
     total = ZERO
     for atom, exponent in _positive_factors(x):
-        inner = (
-            atom.arguments[0] if atom.head in ("+", "exp") else opaque(atom.head, *atom.arguments)
-        )
-        total += (inner if atom.head == "exp" else opaque("log", inner)) * number(
-            from_fraction(exponent)
-        )
+        base = atom.arguments[0] if atom.head == "+" else opaque(atom.head, *atom.arguments)
+        logarithm = atom.arguments[0] if atom.head == "exp" else opaque("log", base)
+        total += logarithm * number(from_fraction(exponent))
     return total
 
 
@@ -236,12 +247,27 @@ def _log(x: Symbol) -> Symbol:
 _SQUARED_SINES = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}
 
 
-def _circular(head: str, x: Symbol) -> Symbol:
+def _at_known_angle(head: str, x: ClosedForm) -> ClosedForm | None:
+    """sin or cos at a multiple of pi/6 or pi/4."""
     twelfths = (x * power(pi(), fmpq(-1)) * number(12)).rational()
-    if twelfths is not None and twelfths.q == 1:
-        k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)
-        if (square := _SQUARED_SINES.get(min(k % 12, 12 - k % 12))) is not None:
-            return power(number(square), fmpq(1, 2)) * number(1 if k < 12 else -1)
+    if twelfths is None or twelfths.q != 1:
+        return None
+    k = int((twelfths.p + (6 if head == "cos" else 0)) % 24)  # cos(x) = sin(x + pi/2)
+    square = _SQUARED_SINES.get(min(k % 12, 12 - k % 12))
+    if square is None:
+        return None
+    return power(number(square), fmpq(1, 2)) * number(1 if k < 12 else -1)
+
+
+def _of_angle_sum(head: str, a: ClosedForm, b: ClosedForm) -> ClosedForm:
+    sin_a, cos_a, sin_b, cos_b = (_circular(f, angle) for angle in (a, b) for f in ("sin", "cos"))
+    return sin_a * cos_b + cos_a * sin_b if head == "sin" else cos_a * cos_b - sin_a * sin_b
+
+
+def _circular(head: str, x: ClosedForm) -> ClosedForm:
+    """sin or cos, in terms of the sines of the simplest angles."""
+    if (known := _at_known_angle(head, x)) is not None:
+        return known
     (product, factor), *others = x.terms.items()
     if not others and factor < 0:
         return _circular(head, -x) * number(-1 if head == "sin" else 1)
@@ -249,44 +275,47 @@ def _circular(head: str, x: Symbol) -> Symbol:
         return u if head == "sin" else power(ONE - u * u, fmpq(1, 2))
     if (u := _argument_of("atan", x)) is not None:
         return (u if head == "sin" else ONE) * power(ONE + u * u, fmpq(-1, 2))
-    if 0 < len(others) < 3 or (not others and 1 < factor.p <= 8):
-        part = Symbol([(product, factor if others else factor / factor.p * (factor.p // 2))])
-        a, b, c, d = (_circular(f, angle) for angle in (part, x - part) for f in ("sin", "cos"))
-        return a * d + b * c if head == "sin" else b * d - a * c
+    if 0 < len(others) < 3:
+        first = ClosedForm([(product, factor)])
+        return _of_angle_sum(head, first, x - first)
+    if not others and 1 < factor.p <= 8:
+        about_half = ClosedForm([(product, fmpq(factor.p // 2, factor.q))])
+        return _of_angle_sum(head, about_half, x - about_half)
     if head == "cos" and abs(opaque(head, x).ball()) > fmpq(1, 2**20):
         size = power(ONE - power(opaque("sin", x), fmpq(2)), fmpq(1, 2))
         return size * number(opaque(head, x).sign())
     return opaque(head, x)
 
 
-def _gamma(x: Symbol) -> Symbol:
-    if 1 <= x.terms.get(_EMPTY, 0) <= 16 and (x - ONE).ball() > 0:
+def _gamma(x: ClosedForm) -> ClosedForm:
+    """gamma(x) = (x - 1)*gamma(x - 1) for x > 1, and gamma(1/2) = sqrt(pi)."""
+    if 1 <= x.terms.get(_EMPTY, 0) <= _MAX_RECURRENCES and (x - ONE).ball() > 0:
         return (x - ONE) * apply("gamma", [x - ONE])
     return power(pi(), fmpq(1, 2)) if x == HALF else opaque("gamma", x)
 
 
-def _inverse_circular(head: str, x: Symbol) -> Symbol:
-    for k in (2, 3, 4, 6) if head == "asin" else (2, 3):
-        if apply(head[1:], [angle := pi() * number(fmpq(k, 12))]) == x:
+def _inverse_circular(head: str, x: ClosedForm) -> ClosedForm:
+    """asin or atan of x >= 0, which is known if x is the sine or tangent of a known angle."""
+    for twelfths in (2, 3, 4, 6) if head == "asin" else (2, 3):
+        angle = pi() * number(fmpq(twelfths, 12))
+        if apply(head.removeprefix("a"), [angle]) == x:
             return angle
     return opaque(head, x)
 
 
-def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
+def apply(head: str, arguments: Sequence[ClosedForm]) -> ClosedForm:
     """One operation of the language. The caller has shown that it is defined."""
     if not arguments:
         return _exp(ONE) if head == "e" else opaque(head)
     if head == "+":
-        return Symbol(term for argument in arguments for term in argument.terms.items())
+        return ClosedForm(term for argument in arguments for term in argument.terms.items())
     known = [value for argument in arguments if (value := argument.rational()) is not None]
     if len(known) == len(arguments) and (result := exact.apply(head, known)) is not None:
         return number(result)
     x, y = arguments[0], arguments[-1]
     match head:
         case "*":
-            for factor in arguments[1:]:
-                x *= factor
-            return x
+            return reduce(mul, arguments)
         case "neg":
             return -x
         case "/":
@@ -297,30 +326,22 @@ def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
             return ZERO if y.sign() else ONE
         case "^" if x.sign() > 0:
             return _exp(y * _log(x))
-        case "sqrt":
-            return power(x, fmpq(1, 2))
         case "exp":
             return _exp(x)
-        case "log" | "log2":
-            return _log(x) if head == "log" else apply("/", [_log(x), _log(number(2))])
-        case "sinh" | "cosh":
-            return (_exp(x) + (_exp(-x) if head == "cosh" else -_exp(-x))) * HALF
-        case "tan" | "tanh":
-            return apply("/", [apply(f + head[3:], [x]) for f in ("sin", "cos")])
+        case "log":
+            return _log(x)
+        case "tanh":
+            return apply("/", [apply("sinh", [x]), apply("cosh", [x])])
         case "sin" | "cos":
             return _circular(head, x)
-        case "asin" | "atan" | "erf" if x.ball() < 0:
+        case _ if TABLE[head].is_odd and x.ball() < 0:
             return -apply(head, [-x])
         case "atan" if x.ball() > 1:
             return pi() * HALF - apply(head, [power(x, fmpq(-1))])
         case "asin" | "atan":
             return _inverse_circular(head, x)
-        case "acos":
-            return pi() * HALF - apply("asin", [x])
-        case "erfc":
-            return ONE - apply("erf", [x])
-        case "gamma" | "factorial":
-            return _gamma(x if head == "gamma" else x + ONE)
+        case "gamma":
+            return _gamma(x)
         case "lgamma":
             return _log(apply("gamma", [x]))
         case "abs" | "sgn":
@@ -331,4 +352,6 @@ def apply(head: str, arguments: Sequence[Symbol]) -> Symbol:
             return x
         case "floor" | "ceil" if (whole := balls.apply(head, [x.ball()])).is_exact():
             return number(balls.midpoint(whole))
+    if definition := TABLE[head].definition:
+        return patterns.evaluate(patterns.expression(definition), arguments, apply, number)
     return opaque(head, *arguments)

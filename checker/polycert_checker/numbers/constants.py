@@ -183,7 +183,7 @@ def _closed_form(node: Node, values: Values, found: fmpq | arb) -> fmpq | arb:
     return found
 
 
-def symbol(node: Node, values: Values = NO_VALUES) -> closed_forms.Symbol:
+def symbol(node: Node, values: Values = NO_VALUES) -> closed_forms.ClosedForm:
     """The closed form of an expression that is known to be defined."""
     if isinstance(node, Op):
         return closed_forms.apply(node.head, [symbol(argument, values) for argument in node.args])

@@ -33,7 +33,7 @@ class Function(NamedTuple):
     monotone_where: str = ""
     # Bounds on its values. None is no bound.
     range: tuple[fmpq | int | None, fmpq | int | None] = (None, None)
-    # Equal to it everywhere, and linear in theta. A piecewise function never has theta = 1.
+    # Equal to it everywhere, and linear in theta. In floor and ceil, theta is never 1.
     envelope: str = ""
     # Equal to it for u > 0, and of use where u is large.
     at_infinity: str = ""
@@ -82,7 +82,7 @@ TABLE = OPERATORS | {
     "abs": _PIECEWISE._replace(sympy="Abs"),
     "min": _PIECEWISE._replace(latex=r"\min", sympy="Min"),
     "max": _PIECEWISE._replace(latex=r"\max", sympy="Max"),
-    "sgn": _PIECEWISE._replace(direction=1, range=(-1, 1)),
+    "sgn": _PIECEWISE._replace(direction=1, range=(-1, 1), envelope="theta"),
     "floor": _PIECEWISE._replace(in_arb="ball", direction=1, envelope="u - (1 + theta)/2"),
     "ceil": _PIECEWISE._replace(
         in_arb="ball", direction=1, envelope="u + (1 + theta)/2", sympy="ceiling"

@@ -1,4 +1,8 @@
-"""Whether a formula holds all over one cell, by the signs that the cell's method can show."""
+"""Whether a formula holds all over one cell, by the signs that the cell's method can show.
+
+Piecewise parts that keep to one branch are replaced first. A relation then holds if the gap between
+its sides has only the signs that it allows, which `Judge._has_signs` has four ways to show.
+"""
 
 from contextlib import suppress
 from math import factorial
@@ -13,16 +17,12 @@ from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided, Undefined, Unsupported
 from polycert_checker.formulas import SIGNS
 from polycert_checker.numbers import balls, closed_forms, constants
-from polycert_checker.numbers.functions import PIECEWISE
+from polycert_checker.numbers.functions import PIECEWISE, TABLE
 from polycert_grammar.tree import Node, Op
 
 _MAX_BRANCHINGS = 2
-_EXTREMES = {
-    "sin": ("1", "-1"),
-    "cos": ("1", "-1"),
-    "floor": ("u", "u - 1"),
-    "ceil": ("u", "u + 1"),
-}
+_MAX_FALLING_FACTORS = 64
+_ENVELOPED = ("sin", "cos", "floor", "ceil")
 
 
 class Method(Protocol):
@@ -51,10 +51,10 @@ def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goa
         if not (isinstance(part, Op) and part.head in SIGNS):
             raise Unsupported("only one variable is supported")
         sides = [terms.read(side, {variable: terms.variable}) for side in part.args]
-        left, right = sides[:: -1 if ">" in part.head else 1]
+        left, right = reversed(sides) if ">" in part.head else sides
         if form == "logs":
             left, right = terms.logarithm(left), terms.logarithm(right)
-        elif form == "cleared":
+        elif form == "cleared":  # a/b <= c/d is a*d <= c*b, as b and d are positive
             (a, b), (c, d) = terms.fraction(left, divisors), terms.fraction(right, divisors)
             left, right = terms.times(a, d), terms.times(c, b)
         return Goal(part.head.replace(">", "<"), sides=(left, right))
@@ -74,13 +74,14 @@ class Judge:
 
     def holds(self, goal: Goal) -> bool:
         if goal.head in ("and", "or"):
-            truths = [self.holds(part) for part in goal.parts]
+            truths = [self.holds(part) for part in goal.parts]  # each part must be defined
             return all(truths) if goal.head == "and" else any(truths)
         left, right = map(self.resolved, goal.sides)
         allowed, gap = SIGNS[goal.head], self._terms.minus(left, right)
         if self._method.signs(gap) <= allowed or (left is right and 0 in allowed):
             return True
         if goal.head in ("<=", "<"):
+            # a <= max(b, c) follows from a <= b, and so does min(a, c) <= b.
             pairs = [(left, x) for x in self._options(right) if right.head != "min"]
             pairs += [(x, right) for x in self._options(left) if left.head == "min"]
             if any(self.holds(Goal(goal.head, sides=pair)) for pair in pairs):
@@ -96,38 +97,45 @@ class Judge:
     def _has_signs(self, gap: Term, allowed: set[int]) -> bool:
         limits.spend(20)
         kinks = [part for part in gap.parts() if part.head in PIECEWISE]
-        if 0 < len(kinks) <= _MAX_BRANCHINGS and (options := self._options(kinks[0])):
-            with suppress(Undecided, Undefined):
-                if all(self._has_signs(self._put(gap, {kinks[0]: x}), allowed) for x in options):
-                    return True
+        if 0 < len(kinks) <= _MAX_BRANCHINGS and self._holds_in_each_branch(gap, kinks[0], allowed):
+            return True
         if self._method.signs(gap, thorough=True) <= allowed:
             return True
         if 0 in allowed and not kinks and self._method.is_analytic(gap) and self._is_zero(gap):
             return True
         return not isinstance(self._method, Taylor) and self._holds_at_extremes(gap, allowed)
 
+    def _holds_in_each_branch(self, gap: Term, kink: Term, allowed: set[int]) -> bool:
+        """At each point an abs, min or max equals one of its options."""
+        with suppress(Undecided, Undefined):
+            if options := self._options(kink):
+                return all(self._has_signs(self._put(gap, {kink: x}), allowed) for x in options)
+        return False
+
     def _holds_at_extremes(self, gap: Term, allowed: set[int]) -> bool:
         """A linear function of a bounded part lies between its values at the bounds."""
-        parts = [part for part in gap.parts() if part.head in _EXTREMES]
+        parts = [part for part in gap.parts() if part.head in _ENVELOPED]
         if len(parts) != 1 or allowed == SIGNS["!="] or not gap.is_linear_in(part := parts[0]):
             return False
-        near, far = (
-            self._put(gap, {part: self._terms.fill(x, part)}) for x in _EXTREMES[part.head]
-        )
-        never_reached = {0} if part.head in PIECEWISE else set()
-        return self._has_signs(near, allowed) and self._has_signs(far, allowed | never_reached)
+        bounds = (self._terms.fill(TABLE[part.head].envelope, part, theta) for theta in (-1, 1))
+        near, far = (self._put(gap, {part: bound}) for bound in bounds)
+        # floor and ceil never reach the far bound, so a gap of 0 there does no harm.
+        harmless = {0} if part.head in PIECEWISE else set()
+        return self._has_signs(near, allowed) and self._has_signs(far, allowed | harmless)
 
     def _put(self, term: Term, changes: dict[Term, Term]) -> Term:
+        """The term with these changes of its parts. They gain the parts that are rebuilt."""
         if term not in changes and term.args and term.poly is None:
             changes[term] = self._terms.make(term.head, *[self._put(x, changes) for x in term.args])
         return changes.get(term, term)
 
     def _is_zero(self, gap: Term) -> bool:
         """An analytic function vanishes on the whole cell if it does near one point."""
+        # An atom that no identity sees into, so that what cancels here cancels nearby too.
         opaque = closed_forms.opaque("*", closed_forms.number(self._inside))
         forms = {self._terms.variable: opaque}
 
-        def form(term: Term) -> closed_forms.Symbol:
+        def form(term: Term) -> closed_forms.ClosedForm:
             if term.constant is not None:
                 return constants.symbol(term.constant)
             if term not in forms:
@@ -153,31 +161,39 @@ class Judge:
     def _falling(self, term: Term) -> Term:
         """binomial(n, k) is a polynomial in n >= 0, if k is a small natural number."""
         terms, n, k = self._terms, term.args[0], term.args[1].rational()
-        if k is None or k not in range(1, 65) or -1 in self._method.signs(n):
+        if k is None or k not in range(1, _MAX_FALLING_FACTORS + 1) or -1 in self._method.signs(n):
             return term
         factors = [terms.minus(n, terms.number(j)) for j in range(int(k))]
         return terms.times(terms.number(fmpq(1, factorial(int(k)))), *factors)
 
     def _branch(self, term: Term) -> Term:
-        terms, signs, x = self._terms, self._method.signs, term.args[0]
-        if term.head in ("abs", "sgn"):
-            for side, needed in ((1, {0, 1}), (-1, {-1, 0} if term.head == "abs" else {-1})):
-                if signs(x) <= needed:
-                    return (
-                        self._options(term)[side < 0] if term.head == "abs" else terms.number(side)
-                    )
-        elif term.head in ("min", "max"):
-            kept, losing = list(term.args), {-1, 0} if term.head == "max" else {0, 1}
-            for x in term.args:
-                others = [*kept]
-                others.remove(x)
-                if any(signs(terms.minus(x, other)) <= losing for other in others):
-                    kept = others
-            return kept[0] if len(kept) == 1 else terms.make(term.head, *kept)
-        else:
-            side = 1 if term.head == "floor" else -1
-            whole = fmpq((balls.midpoint(self._at_point(term).ball()) + fmpq(1, 2)).floor())
-            here, beyond = (signs(terms.minus(x, terms.number(k))) for k in (whole, whole + side))
-            if here <= {0, side} and beyond == {-side}:
-                return terms.number(whole)
-        return term
+        """The branch that a piecewise term keeps to, or else the term."""
+        if term.head in ("min", "max"):
+            return self._without_losers(term)
+        if term.head in ("floor", "ceil"):
+            return self._whole_part(term)
+        x = term.args[0]
+        signs = self._method.signs(x)
+        if signs <= {0, 1}:
+            return x if term.head == "abs" else self._terms.number(1)
+        if term.head == "abs":
+            return self._terms.make("neg", x) if signs <= {-1, 0} else term
+        return self._terms.number(-1) if signs == {-1} else term  # sgn(0) is 1
+
+    def _without_losers(self, term: Term) -> Term:
+        """A min or max, less each argument that one of the rest matches or beats on the cell."""
+        kept, losing = list(term.args), {-1, 0} if term.head == "max" else {0, 1}
+        for x in term.args:
+            others = [*kept]
+            others.remove(x)
+            if any(self._method.signs(self._terms.minus(x, other)) <= losing for other in others):
+                kept = others
+        return kept[0] if len(kept) == 1 else self._terms.make(term.head, *kept)
+
+    def _whole_part(self, term: Term) -> Term:
+        """floor(x) is k if k <= x < k + 1, and ceil(x) is k if k - 1 < x <= k."""
+        terms, x, side = self._terms, term.args[0], 1 if term.head == "floor" else -1
+        k = (balls.midpoint(self._at_point(term).ball()) + fmpq(1, 2)).floor()
+        from_k = self._method.signs(terms.minus(x, terms.number(fmpq(k))))
+        from_next = self._method.signs(terms.minus(x, terms.number(fmpq(k + side))))
+        return terms.number(fmpq(k)) if from_k <= {0, side} and from_next == {-side} else term
