@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.numerals import show_number
+from polycert_grammar.printer import distinctly_named
 from polycert_grammar.tree import INTERVALS, MODELS, REALS, Bind, Name, Node, Number, Op
 
 __all__ = ["escape", "latex", "numeral"]
@@ -51,7 +52,7 @@ def numeral(spelling: str) -> str:
 
 def latex(tree: Node) -> str:
     """The mathematics of a claim or an expression, without the surrounding `$`."""
-    return _show(tree, QUANTIFIER)
+    return _show(distinctly_named(tree), QUANTIFIER)
 
 
 def _show(tree: Node, level: int, flat: bool = False) -> str:

@@ -10,7 +10,8 @@ _DIGITS = r"[0-9]++(?:_[0-9]++)*+"
 _HEX_DIGITS = r"[0-9a-fA-F]++(?:_[0-9a-fA-F]++)*+"
 NUMERAL = (
     rf"(?:0[xX]{_HEX_DIGITS}(?:\.{_HEX_DIGITS})?[pP][+-]?{_DIGITS}"
-    rf"|{_DIGITS}(?:\.{_DIGITS})?(?:[eE][+-]?{_DIGITS})?)"
+    # A number may start with its point, but not in 1...5, which would be the range up to 0.5.
+    rf"|(?:{_DIGITS}(?:\.{_DIGITS})?|(?<![.\w])\.{_DIGITS})(?:[eE][+-]?{_DIGITS})?)"
 )
 
 

@@ -1,5 +1,6 @@
 """Syntax trees to text that parses to the same meaning."""
 
+from polycert_grammar.names import UNRESERVED
 from polycert_grammar.numerals import decimal, show_number
 from polycert_grammar.tree import (
     INTERVALS,
@@ -13,9 +14,11 @@ from polycert_grammar.tree import (
     Op,
     Step,
     Value,
+    bound_names,
+    unshadowed,
 )
 
-__all__ = ["decimal", "show", "show_number", "show_proof", "show_step"]
+__all__ = ["decimal", "distinctly_named", "show", "show_number", "show_proof", "show_step"]
 
 QUANTIFIER, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGNED, POWER, ATOM = range(10)
 WIDTH = 100
@@ -23,6 +26,15 @@ WIDTH = 100
 
 def show(tree: Node, level: int = QUANTIFIER) -> str:
     """The text of `tree`, in parentheses if it binds less tightly than `level`."""
+    return _show(distinctly_named(tree), level)
+
+
+def distinctly_named(tree: Node) -> Node:
+    """Rename each bound variable that a reader could take for a built-in, as ln to ln_."""
+    return tree if UNRESERVED.isdisjoint(bound_names(tree)) else unshadowed(tree, UNRESERVED)
+
+
+def _show(tree: Node, level: int = QUANTIFIER) -> str:
     if isinstance(tree, Name):
         return tree.id
     if isinstance(tree, Number):
@@ -35,47 +47,47 @@ def show(tree: Node, level: int = QUANTIFIER) -> str:
 
 def _binder(tree: Bind) -> tuple[str, int]:
     drawn = tree.head == "E" or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
-    binding = f"{tree.variable} {'~' if drawn else 'in'} {show(tree.domain)}"
+    binding = f"{tree.variable} {'~' if drawn else 'in'} {_show(tree.domain)}"
     if tree.head in ("forall", "exists"):
-        return f"{tree.head} {binding}: {show(tree.body)}", QUANTIFIER
-    inside = f"{show(tree.body)}, {binding}"
+        return f"{tree.head} {binding}: {_show(tree.body)}", QUANTIFIER
+    inside = f"{_show(tree.body)}, {binding}"
     return f"E[{inside}]" if tree.head == "E" else f"{tree.head}({inside})", ATOM
 
 
 def _term(term: Node) -> str:
     if isinstance(term, Op) and term.head == "neg":
-        return f" - {show(term.args[0], PRODUCT)}"
-    text = show(term, PRODUCT)
+        return f" - {_show(term.args[0], PRODUCT)}"
+    text = _show(term, PRODUCT)
     return f" - {text[1:]}" if text[0] == "-" and isinstance(term, Number) else f" + {text}"
 
 
 def _operation(tree: Op) -> tuple[str, int]:
     match tree.head, tree.args:
         case "+", (first, *rest):
-            return show(first, PRODUCT) + "".join([_term(term) for term in rest]), SUM
+            return _show(first, PRODUCT) + "".join([_term(term) for term in rest]), SUM
         case "*", (first, *rest):
             is_product = isinstance(first, Op) and first.head == "*"
-            factors = [show(first, SIGNED if is_product else PRODUCT)]
-            return "*".join(factors + [show(factor, SIGNED) for factor in rest]), PRODUCT
+            factors = [_show(first, SIGNED if is_product else PRODUCT)]
+            return "*".join(factors + [_show(factor, SIGNED) for factor in rest]), PRODUCT
         case "/" | "%", (left, right):
             symbol = "/" if tree.head == "/" else " % "
-            return f"{show(left, PRODUCT)}{symbol}{show(right, SIGNED)}", PRODUCT
+            return f"{_show(left, PRODUCT)}{symbol}{_show(right, SIGNED)}", PRODUCT
         case "neg", (inner,):
-            return f"-{show(inner, SIGNED)}", SIGNED
+            return f"-{_show(inner, SIGNED)}", SIGNED
         case "^" | "copies", (base, exponent):
-            return f"{show(base, ATOM)}^{show(exponent, SIGNED)}", POWER
+            return f"{_show(base, ATOM)}^{_show(exponent, SIGNED)}", POWER
         case head, (left, right) if head in RELATIONS or head == "in":
-            return f"{show(left, SUM)} {head} {show(right, SUM)}", RELATION
+            return f"{_show(left, SUM)} {head} {_show(right, SUM)}", RELATION
         case "and" | "or", items:
             own = AND if tree.head == "and" else OR
-            return f" {tree.head} ".join([show(item, own + 1) for item in items]), own
+            return f" {tree.head} ".join([_show(item, own + 1) for item in items]), own
         case "not", (inner,):
-            text = show(inner)
+            text = _show(inner)
             if isinstance(inner, Op) and inner.head in ("and", "or"):
                 return f"not ({text})", NOT
             quantified = text.replace("not ", "").startswith(("forall ", "exists "))
             return f"not {text}", QUANTIFIER if quantified else NOT
-    return _bracketed(tree.head, [show(argument) for argument in tree.args], tree), ATOM
+    return _bracketed(tree.head, [_show(argument) for argument in tree.args], tree), ATOM
 
 
 def _bracketed(head: str, texts: list[str], tree: Op) -> str:
@@ -90,7 +102,7 @@ def _bracketed(head: str, texts: list[str], tree: Op) -> str:
         case "union":
             return " union ".join(texts)
         case "space":
-            return f"R^{show(tree.args[0], SIGNED)}"
+            return f"R^{_show(tree.args[0], SIGNED)}"
         case "P":
             return f"P[{texts[0]}]"
         case "index":
@@ -120,7 +132,7 @@ def _value(value: Value, indent: str) -> str:
         items = [_value(item, inner) for item in value]
         opening, closing, padding = "[", "]", ""
     else:
-        return show(value)
+        return _show(value)
     line = opening + padding + ", ".join(items) + padding + closing
     if len(indent) + len(line) <= WIDTH - 16 and "\n" not in line:
         return line

@@ -7,13 +7,14 @@ from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_poly
+from sympy.codegen import cfunctions
 
 from polycert.api.exact import spelling_of
 from polycert.errors import FloatError, InputError
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.errors import shorten
+from polycert_grammar.names import RESERVED
 from polycert_grammar.printer import show
-from polycert_grammar.resolver import RESERVED
 from polycert_grammar.tree import (
     FUNCTIONS,
     HOLE,
@@ -35,6 +36,8 @@ HEADS = {
         for name in FUNCTIONS
         if isinstance(counterpart := getattr(sympy, TABLE[name].sympy or name, None), type)
     },
+    **{getattr(sympy, name): name for name in ("sech", "asinh", "acosh", "atanh")},
+    **{getattr(cfunctions, name): name for name in ("log2", "log10", "log1p", "expm1")},
     sympy.And: "and",
     sympy.Or: "or",
     sympy.Not: "not",
@@ -123,7 +126,9 @@ class _Reader:
         """A name that the language allows and that no other symbol has."""
         if symbol not in self.names:
             wanted = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9_]", "", str(symbol)) or "x"
-            self.names[symbol] = fresh_name(wanted, {*RESERVED, *self.names.values()})
+            self.names[symbol] = fresh_name(
+                wanted, {*RESERVED, *HEADS.values(), *self.names.values()}
+            )
         return self.names[symbol]
 
     def read(self, part: Any) -> Node:
@@ -146,7 +151,7 @@ class _Reader:
             return self._product(part)
         if part.is_Relational:
             return op(part.rel_op, *map(self.read, part.args))
-        if part.func in HEADS and (part.func != sympy.log or len(part.args) == 1):
+        if part.func in HEADS:
             return op(HEADS[part.func], *map(self.read, part.args))
         if part.func == sympy.sign:  # it is 0 at 0, where sgn is 1
             inner = self.read(part.args[0])

@@ -1,0 +1,73 @@
+"""Parse trees to what a variable ranges over: sets, models and laws."""
+
+from polycert_grammar.expressions import extended, number
+from polycert_grammar.names import LAWS
+from polycert_grammar.scopes import Scope
+from polycert_grammar.syntax import Part, arguments, callee, error, kind, named, parts
+from polycert_grammar.tree import INFINITY, MINUS_INFINITY, MODELS, REALS, Node, Op, op
+
+
+def real_set(pieces: list[Part], scope: Scope) -> Node:
+    sets = tuple([_piece(piece, scope) for piece in pieces])
+    return sets[0] if len(sets) == 1 else Op("union", sets)
+
+
+def set_or_space(pieces: list[Part], scope: Scope) -> Node:
+    if len(pieces) == 1 and kind(pieces[0]) == "power" and parts(pieces[0])[0] == "R":
+        return op("space", number(parts(pieces[0])[1], scope))
+    return real_set(pieces, scope)
+
+
+def quantified_set(pieces: list[Part], scope: Scope) -> Node:
+    if pieces == ["poly"]:
+        return op("poly")
+    if len(pieces) == 1 and callee(pieces[0]) == "poly":
+        return op("poly", number(arguments(pieces[0], 1)[0], scope))
+    return set_or_space(pieces, scope)
+
+
+def _piece(syntax: Part, scope: Scope) -> Node:
+    match kind(syntax), parts(syntax):
+        case "NAME", _ if syntax == "R":
+            return REALS
+        case "range", [low, high]:
+            head = ".."
+        case "interval", [left, low, high, right]:
+            head = f"{left}{right}"
+        case _:
+            reason = "expected a set: an interval such as [0, 1), a range such as 0..9, or R"
+            raise error(reason, syntax)
+    ends = extended(low, scope), extended(high, scope)
+    if ends[0] == INFINITY or ends[1] == MINUS_INFINITY:
+        raise error("this set is empty", syntax)
+    if (head[0], ends[0]) == ("[", MINUS_INFINITY) or (head[1], ends[1]) == ("]", INFINITY):
+        raise error("an infinite end is open, as in [0, inf)", syntax)
+    return Op(head, ends)
+
+
+def model(syntax: Part, scope: Scope) -> Node:
+    name = callee(syntax)
+    if name not in MODELS or name == "kwise_biased" or scope.own(name):
+        reason = "expected a model: kwise(...), kwise_bounded(...) or weighted_signs(...)"
+        raise error(reason, syntax)
+    keys = [parts(each)[0] for each in arguments(syntax) if kind(each) == "keyword"]
+    if name == "kwise" and "bias" in keys:
+        name = "kwise_biased"
+    values: dict[str, Node] = dict.fromkeys(MODELS[name], op("/", 1, 2))  # p's default
+    for key, value in named(syntax, MODELS[name], positional=False, optional="p").items():
+        read = extended if (name, key) == ("kwise_bounded", "n") else number
+        values[key] = read(value, scope)
+    return Op(name, tuple(values.values()))
+
+
+def law(syntax: Part, scope: Scope) -> Node:
+    if syntax in ("normal", "laplace"):
+        return op("normal") if syntax == "normal" else op("exppower", 1)
+    if kind(syntax) == "power":
+        base, count = parts(syntax)
+        return op("copies", scope.below(law, base), number(count, scope))
+    if (name := callee(syntax)) in LAWS and not scope.own(name):
+        given = named(syntax, LAWS[name], positional=True)
+        return Op(name, tuple([number(given[key], scope) for key in LAWS[name]]))
+    forms = ", ".join(f"{name}({', '.join(keys)})" for name, keys in LAWS.items())
+    raise error(f"expected a distribution: normal, laplace, {forms} or D^n", syntax)
