@@ -11,9 +11,8 @@
 _EXPORTS = {
     "polycert.api.files": ("prove", "check", "load", "save"),
     "polycert.api.results": ("Certificate", "Result", "Results"),
-    "polycert.api.tails": ("tail", "sweep"),
-    "polycert.api.questions.answer": ("Answer",),
-    "polycert.api.questions.sweeps": ("Sweep",),
+    "polycert.api.tails.calls": ("tail", "sweep"),
+    "polycert.api.tails.answers": ("Answer", "Sweep"),
     "polycert.errors": (
         "Error",
         "FloatError",
@@ -57,10 +56,9 @@ __all__ = [
 TYPE_CHECKING = False  # type checkers take it as true, and `typing` is slow to load
 if TYPE_CHECKING:
     from polycert.api.files import check, load, prove, save
-    from polycert.api.questions.answer import Answer
-    from polycert.api.questions.sweeps import Sweep
     from polycert.api.results import Certificate, Result, Results
-    from polycert.api.tails import sweep, tail
+    from polycert.api.tails.answers import Answer, Sweep
+    from polycert.api.tails.calls import sweep, tail
     from polycert.errors import (
         Error,
         FloatError,

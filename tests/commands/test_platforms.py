@@ -1,6 +1,7 @@
-"""Workers whose parent is killed, and a Python with nothing that only POSIX has."""
+"""Workers whose parent is killed or kept waiting, and a Python with nothing that only POSIX has."""
 
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -89,6 +90,16 @@ def test_workers_do_not_outlive_a_killed_parent(write, line, count):
         parent.wait()
         for pid in left():
             os.kill(pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("line", [["check"], ["explain"], ["sample"], ["prove", "-o", "-"]])
+def test_a_slow_claim_shows_its_name_and_time(write, line):
+    write("a.cert", SLOW)
+    screen, terminal = pty.openpty()
+    command = [CHECK[0].with_name("polycert"), *line, "a.cert", *CHECK[1:], "--max-seconds", "2"]
+    subprocess.run(command, stderr=terminal, stdout=subprocess.DEVNULL)
+    assert b"a.cert slow  1 s" in os.read(screen, 4096)
+    os.close(terminal), os.close(screen)
 
 
 def test_nothing_needs_posix(write):

@@ -201,5 +201,5 @@ def test_a_plain_question_loads_no_heavy_library():
         "--json",
         env={"PYTHONPROFILEIMPORTTIME": "1"},
     )
-    assert "polycert.api.questions.textbook" in done.err
+    assert "polycert.api.tails.textbook" in done.err
     assert not [name for name in ("numpy", "sympy", "mpmath", "matplotlib") if name in done.err]

@@ -1,11 +1,10 @@
 """The law and the polynomial that an accepted proof stands for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from flint import fmpq, fmpq_poly
 
-from polycert.api.results import companions
 from polycert.provers.models import reading as models
 from polycert.provers.tails import reading as tails
 from polycert.search import step
@@ -16,10 +15,10 @@ from polycert_grammar.parser import Claim
 from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, walk
 
 
-def _proofs(name: str, accepted: Mapping[str, Claim]) -> Iterator[tuple[Bind, Step]]:
-    """What the claim's proof establishes; then its companion's, if that is about the same thing."""
-    own = accepted.get(name)
-    for claim in (own, *map(accepted.get, companions(name))):
+def _proofs(names: Sequence[str], accepted: Mapping[str, Claim]) -> Iterator[tuple[Bind, Step]]:
+    """What the first claim's proof establishes; then its companions', if about the same thing."""
+    own = accepted.get(names[0])
+    for claim in map(accepted.get, names):
         if own and claim and claim.proof and _subject(claim.formula) == _subject(own.formula):
             formula = normal_form(claim.formula, negated=claim.proof.refutes)
             if isinstance(formula, Bind):
@@ -32,8 +31,8 @@ def _subject(formula: Node) -> list[Node]:
     return [part for part in walk(formula) if isinstance(part, Op) and part.head in heads]
 
 
-def law(name: str, accepted: Mapping[str, Claim]) -> dict[fmpq, fmpq] | None:
-    for formula, proof in _proofs(name, accepted):
+def law(names: Sequence[str], accepted: Mapping[str, Claim]) -> dict[fmpq, fmpq] | None:
+    for formula, proof in _proofs(names, accepted):
         if proof.rule == "sandwich" and (fields := Fields(proof.fields)).has("nodes"):
             # A law on the nodes, if there is one, has the sandwich's mean as its probability.
             with suppress(Rejected):
@@ -43,9 +42,9 @@ def law(name: str, accepted: Mapping[str, Claim]) -> dict[fmpq, fmpq] | None:
     return None
 
 
-def polynomial(name: str, accepted: Mapping[str, Claim]) -> tuple[fmpq_poly, str] | None:
+def polynomial(names: Sequence[str], accepted: Mapping[str, Claim]) -> tuple[fmpq_poly, str] | None:
     """The polynomial, and the name of its variable."""
-    for formula, proof in _proofs(name, accepted):
+    for formula, proof in _proofs(names, accepted):
         if proof.rule == "marginal":
             proof = Fields(proof.fields).step("by")
         if proof.rule == "polynomial":

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from polycert import certify, saving
 from polycert.api import worker
-from polycert.api.exact import digit_count
 from polycert.api.results import Certificate, File, Results
 from polycert.errors import InputError, in_caller, raise_problems
+from polycert.exact import digit_count
 from polycert_checker.command import paths
 from polycert_checker.command.workers import Task
 from polycert_checker.files import Check
@@ -21,8 +21,7 @@ from polycert_grammar.limits import DEFAULT_LIMITS
 if TYPE_CHECKING:
     import sympy
 
-    from polycert.api.questions.answer import Answer
-    from polycert.api.questions.sweeps import Sweep
+    from polycert.api.tails.answers import Answer, Sweep
 
 Location: TypeAlias = str | os.PathLike[str]
 Goal: TypeAlias = "str | sympy.Basic"

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from polycert import saving
-from polycert.api.exact import fraction, fraction_of
 from polycert.errors import InputError, NotVerified, in_caller
+from polycert.exact import fraction, fraction_of
 from polycert.latex import escape, latex
 from polycert_checker.command import output
 from polycert_checker.limits import Limits
@@ -68,7 +68,7 @@ class Result:
         from polycert.api import evidence
 
         with in_caller(self._file.limits):
-            law = evidence.law(self.name, self._file.accepted)
+            law = evidence.law([self.name, *companions(self.name)], self._file.accepted)
         if law is None:
             return None
         return {int(x.p) if x.q == 1 else fraction(x): fraction(law[x]) for x in sorted(law)}
@@ -79,7 +79,7 @@ class Result:
         from polycert.api import evidence, symbolic
 
         with in_caller(self._file.limits):
-            found = evidence.polynomial(self.name, self._file.accepted)
+            found = evidence.polynomial([self.name, *companions(self.name)], self._file.accepted)
         return found and symbolic.expression(*found)
 
     @cached_property

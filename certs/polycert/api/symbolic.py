@@ -9,8 +9,8 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy.codegen import cfunctions
 
-from polycert.api.exact import spelling_of
 from polycert.errors import FloatError, InputError
+from polycert.exact import spelling_of
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.errors import shorten
 from polycert_grammar.names import RESERVED

@@ -9,13 +9,14 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
-from polycert_checker.command.workers import TICK, Task, Worker, serve
+from polycert_checker.command.workers import TICK, Task, Watch, Worker, serve
 from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Verdict
 
@@ -139,14 +140,17 @@ def _take(limits: Limits) -> _Interpreter:
     return _Interpreter(limits)
 
 
-def run(tasks: Iterable[Task], limits: Limits) -> Iterator[list[Verdict]]:
+def run(
+    tasks: Iterable[Task], limits: Limits, watch: Watch | None = None
+) -> Iterator[list[Verdict]]:
     """Each task's verdicts. Threads that call at once get a worker each."""
     for task in tasks:
         worker = _take(limits)
         try:
             worker.assign(0, task, [])
             while not worker.advance(worker.connection.poll(TICK)):
-                pass
+                if watch:
+                    watch(worker.running, time.monotonic() - worker.begun)
         except BaseException:  # an interruption must not leave it at work
             worker.stop()
             raise

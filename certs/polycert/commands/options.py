@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
+from polycert.errors import InputError
+from polycert.exact import MOST_DIGITS
 from polycert_checker import limits
 from polycert_checker.command import frame, paths
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.numbers import exact
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import Node
-
-MOST_DIGITS = 1000
 
 
 def digits(text: str) -> int:
@@ -24,8 +24,7 @@ def digits(text: str) -> int:
 
 def constant(text: str) -> Node:
     """An expression with no variable, which may be irrational: `sqrt(2)*100`."""
-    from polycert.api.questions.typed import number  # not needed to start `prove`
-    from polycert.errors import InputError
+    from polycert.api.typed_numbers import number  # not needed to start `prove`
 
     try:
         return number("the value", text, {})

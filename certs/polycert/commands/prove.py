@@ -52,12 +52,7 @@ def run(options: Namespace) -> int:
         return workers.Task(goals.name, work.job)
 
     def saved() -> Iterator[list[Verdict]]:
-        outcomes = workers.run(
-            map(task, files),
-            limits,
-            options.jobs,
-            lambda running: progress.show(f"{running.file} {running.name}"),
-        )
+        outcomes = workers.run(map(task, files), limits, options.jobs, progress.watch)
         for target, verdicts in zip(files, outcomes, strict=True):
             if text := Certificate(verdicts).text:
                 progress.clear()

@@ -129,7 +129,11 @@ def _from_certificate(options: Namespace) -> int:
     source = read(options.certificate, limits)
 
     def in_worker(job: Job) -> list[Verdict]:
-        [verdicts] = workers.run([workers.Task(source.name, job)], limits)
+        progress = output.Progress(1)
+        try:
+            [verdicts] = workers.run([workers.Task(source.name, job)], limits, watch=progress.watch)
+        finally:
+            progress.clear()
         return verdicts
 
     try:

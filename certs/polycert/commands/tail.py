@@ -15,20 +15,19 @@ examples:
 import os
 import sys
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from functools import partial
 from io import BytesIO
 from typing import Any
 
 from polycert import saving
-from polycert.api.questions import wording
-from polycert.api.questions.arguments import Arguments
-from polycert.api.questions.sweeps import Sweep, answered
+from polycert.api.tails import wording
+from polycert.api.tails.answers import Sweep, answered
+from polycert.api.tails.arguments import Arguments
 from polycert.certify import DEFAULT_DIGITS
 from polycert.commands.options import digits
 from polycert.errors import InputError
 from polycert_checker.command import frame, output, workers
-from polycert_checker.limits import Limits
-from polycert_checker.verdicts import Verdict, exit_code
+from polycert_checker.verdicts import exit_code
 
 # By group: the flags, the name of their value, and their help. The first flag names the argument.
 FLAGS = {
@@ -112,7 +111,7 @@ def _flag(name: str) -> str:
 
 
 def _require_plottable(path: str, arguments: Arguments) -> None:
-    from polycert.api.questions import plots
+    from polycert.api.tails import plots
 
     plots.require_matplotlib()
     if os.path.splitext(path)[1][1:].lower() not in plots.FORMATS:
@@ -138,17 +137,7 @@ def run(options: Namespace) -> int:
     if options.output is not None:
         file = saving.Output(options.output, saving.ANSWERS, (), options.force, arguments.limits)
 
-    def in_workers(tasks: Iterable[workers.Task], limits: Limits) -> Iterator[list[Verdict]]:
-        if arguments.swept:
-            return workers.run(tasks, limits, options.jobs)
-        progress = output.Progress(1, "answered")
-        try:
-            return iter(
-                list(workers.run(tasks, limits, watch=lambda now: progress.show(now.statement)))
-            )
-        finally:
-            progress.clear()
-
+    in_workers = partial(workers.run, jobs=options.jobs)
     in_json, to_stdout = options.format == "json", options.output == "-"
     sweep = answered(arguments, in_workers, options.digits, exactly=in_json or options.exact)
     more: dict[str, object] = {}

@@ -124,7 +124,7 @@ def study(
     progress = output.Progress(2 * len(sources), "passes")
 
     def run(tasks: list[workers.Task]) -> Iterator[list[Verdict]]:
-        for verdicts in workers.run(tasks, limits, jobs, lambda now: progress.show(now.name)):
+        for verdicts in workers.run(tasks, limits, jobs, progress.watch):
             progress.done += 1
             yield verdicts
 

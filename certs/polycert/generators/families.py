@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
-from polycert.api.exact import float_error, fraction_of
 from polycert.errors import InputError, in_caller
+from polycert.exact import float_error, fraction_of
 from polycert.generators.fields import Polynomial, digits, power_bits
 from polycert_checker.errors import Rejected
 from polycert_checker.limits import Limits

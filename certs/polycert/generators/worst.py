@@ -7,8 +7,8 @@ from random import Random, SystemRandom
 
 from flint import fmpq
 
-from polycert.api.exact import fraction
 from polycert.errors import InputError, LimitError, NotVerified, in_caller
+from polycert.exact import fraction
 from polycert.provers.models.simplex import solve
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.reading import law_of

@@ -8,7 +8,7 @@ examples:
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from polycert_checker.command import frame, output, overwriting, paths, workers
 from polycert_checker.files import Check
@@ -42,7 +42,7 @@ def check_pairs(
     limits: Limits,
     only: Collection[str] = (),
     jobs: int = 1,
-    watch: Callable[[Verdict], None] = lambda running: None,
+    watch: workers.Watch | None = None,
 ) -> Iterator[list[Verdict]]:
     """The verdicts on each pair, from worker processes."""
 
@@ -68,13 +68,7 @@ def run(options: Namespace) -> int:
     if not (pairs := pairs[options.shard or slice(None)]):
         raise paths.UsageError("this shard has no files; use fewer shards")
     progress = output.Progress(len(pairs))
-    files = check_pairs(
-        pairs,
-        frame.limits_of(options),
-        options.only,
-        options.jobs,
-        lambda running: progress.show(f"{running.file} {running.name}"),
-    )
+    files = check_pairs(pairs, frame.limits_of(options), options.only, options.jobs, progress.watch)
     verdicts = frame.show_files(files, progress, options, sys.stdout)
     output.print_problems(absent := absences(options.only, verdicts, bool(options.expect)))
     pinned = [verdict.pinned for verdict in verdicts if verdict.name and options.expect]

@@ -88,11 +88,15 @@ class Progress:
         self._visible = False
         self._terminal = sys.stderr.isatty()
 
-    def show(self, doing: str) -> None:
+    def watch(self, running: Verdict, seconds: float) -> None:
+        self.show(f"{running.file} {running.name}", seconds)
+
+    def show(self, doing: str, seconds: float) -> None:
         if self._terminal and (
             not self._visible or time.monotonic() > self._drawn_at + REDRAW_SECONDS
         ):
-            line = shorten(f"{self.done}/{self.total} {self.unit}  {one_line(doing)}", 70)
+            line = shorten(f"{self.done}/{self.total} {self.unit}  {one_line(doing)}", 68)
+            line += f"  {int(seconds)} s"
             print(f"\r{line:78}", end="", file=sys.stderr, flush=True)
             self._drawn_at, self._visible = time.monotonic(), True
 

@@ -21,6 +21,7 @@ from polycert_checker.verdicts import Job, Verdict
 
 TICK = 0.25  # seconds between looks at the clock
 LONGEST_ALARM = 10**8  # seconds; the system call refuses a huge time
+Watch = Callable[[Verdict, float], None]  # sees the oldest claim in hand, and its seconds so far
 
 
 class Task(NamedTuple):
@@ -124,9 +125,9 @@ def run(
     tasks: Iterable[Task],
     limits: Limits,
     jobs: int = 1,
-    watch: Callable[[Verdict], None] = lambda running: None,
+    watch: Watch | None = None,
 ) -> Iterator[list[Verdict]]:
-    """Each task's verdicts, in the order of the tasks. `watch` sees each claim as it is begun."""
+    """Each task's verdicts, in the order of the tasks."""
     waiting = enumerate(tasks)
     idle: list[Worker] = []
     busy: list[Worker] = []
@@ -148,8 +149,9 @@ def run(
                     finished[worker.index] = worker.done
                     idle.append(worker)
                     busy.remove(worker)
-                else:
-                    watch(worker.running)
+            if watch and busy:
+                oldest = min(busy, key=lambda worker: worker.begun)
+                watch(oldest.running, time.monotonic() - oldest.begun)
     finally:
         for worker in idle + busy:
             worker.stop()

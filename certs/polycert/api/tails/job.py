@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from polycert import best_value, search
-from polycert.api.questions.question import Question, whole
+from polycert.api.tails.question import Question, whole
 from polycert.certify import Certify
 from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context

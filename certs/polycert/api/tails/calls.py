@@ -5,12 +5,11 @@ from fractions import Fraction
 from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from polycert.api import worker
-from polycert.api.exact import digit_count
-from polycert.api.questions.answer import Answer
-from polycert.api.questions.arguments import Arguments
-from polycert.api.questions.sweeps import Sweep, answered
+from polycert.api.tails.answers import Answer, Sweep, answered
+from polycert.api.tails.arguments import Arguments
 from polycert.certify import DEFAULT_DIGITS
 from polycert.errors import InputError
+from polycert.exact import digit_count
 from polycert_checker.limits import Limits
 from polycert_grammar.limits import DEFAULT_LIMITS
 
@@ -58,7 +57,7 @@ def tail(
     arguments = Arguments(options, limits)
     if arguments.swept:
         raise InputError(f"{arguments.swept[0]} has several values; use polycert.sweep for that")
-    return answered(arguments, worker.run, digit_count(digits), exactly=True)[0]
+    return answered(arguments, worker.run, digit_count(digits), exactly=True, quiet=True)[0]
 
 
 def sweep(

@@ -7,8 +7,8 @@ from itertools import islice
 
 from flint import fmpq, fmpz
 
-from polycert.api.exact import float_error
 from polycert.errors import InputError
+from polycert.exact import float_error
 from polycert.numerics.rounding import approximate
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import exact

@@ -5,11 +5,11 @@ from collections import defaultdict
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from polycert.api.questions.answer import Answer
-from polycert.api.questions.question import SHAPES
-from polycert.api.questions.tables import BOUNDS, described
-from polycert.api.questions.textbook import FULLY_INDEPENDENT
-from polycert.api.questions.wording import log2
+from polycert.api.tails.question import SHAPES
+from polycert.api.tails.solution import Solution
+from polycert.api.tails.tables import BOUNDS, Table, described
+from polycert.api.tails.textbook import FULLY_INDEPENDENT
+from polycert.api.tails.wording import log2
 from polycert.errors import InputError, in_caller
 from polycert.numerics.rounding import approximate
 from polycert_checker.limits import Limits
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
-
-    from polycert.api.questions.sweeps import Sweep
 
 FORMATS = ("png", "svg", "pdf")
 # Values that span more than this factor are drawn by their exponents, which also fit a float.
@@ -56,26 +54,26 @@ def _mark(axis: "Axis", label: str, by_exponent: bool) -> None:
         axis.set_major_formatter(lambda exponent, _: f"$2^{{{exponent:g}}}$")
 
 
-def figure(sweep: "Sweep") -> "Figure":
+def figure(table: Table) -> "Figure":
     """Other swept arguments give a curve each, and leave no room for the comparisons."""
     require_matplotlib()
-    if not sweep.swept:
+    if not table.swept:
         raise InputError("a plot needs a range for k, n, the threshold or delta")
     with in_caller(Limits()):
-        return _drawn(sweep)
+        return _drawn(table)
 
 
-def _drawn(sweep: "Sweep") -> "Figure":
+def _drawn(table: Table) -> "Figure":
     from matplotlib.figure import Figure
 
-    asked, across = sweep[0].asked or "delta", sweep.swept[-1]
-    found = [_number(each.value_text if each.asked else each.worst_text) for each in sweep]
-    wide_x = _is_wide([place[-1] for place in sweep.places])
+    asked, across = table.answers[0].asked or "delta", table.swept[-1]
+    found = [_number(each.value_text if each.asked else each.worst_text) for each in table.answers]
+    wide_x = _is_wide([place[-1] for place in table.places])
     wide_y = asked == "delta" or _is_wide(found)
-    xs = [_placed(place[-1], wide_x) for place in sweep.places]
+    xs = [_placed(place[-1], wide_x) for place in table.places]
     curves = defaultdict(list)
-    for row in sorted(range(len(sweep)), key=xs.__getitem__):
-        curves[described(sweep.swept[:-1], sweep.places[row][:-1])].append(row)
+    for row in sorted(range(len(table.answers)), key=xs.__getitem__):
+        curves[described(table.swept[:-1], table.places[row][:-1])].append(row)
     drawing = Figure(figsize=(7, 4.5), layout="constrained")
     axes = drawing.add_subplot()
     for label, rows in curves.items():
@@ -83,7 +81,7 @@ def _drawn(sweep: "Sweep") -> "Figure":
         if label:
             axes.plot(x, y, "o-", markersize=4, label=label)
         else:
-            _draw_beside_textbook(axes, [sweep[row] for row in rows], x, y, wide_y)
+            _draw_beside_textbook(axes, [table.answers[row] for row in rows], x, y, wide_y)
     _mark(axes.xaxis, f"threshold ({across})" if across in SHAPES else across, wide_x)
     _mark(axes.yaxis, asked, wide_y)
     axes.grid(alpha=0.3)
@@ -96,7 +94,7 @@ def _number(text: str | None) -> Node | None:
 
 
 def _draw_beside_textbook(
-    axes: "Axes", answers: list[Answer], x: list[float], y: list[float], by_exponent: bool
+    axes: "Axes", answers: list[Solution], x: list[float], y: list[float], by_exponent: bool
 ) -> None:
     asked = answers[0].asked
     is_exact = all(each.sharp if asked else each.is_worst_case_sharp for each in answers if each)

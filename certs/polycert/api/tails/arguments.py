@@ -7,8 +7,8 @@ from itertools import product
 
 from flint import fmpq
 
-from polycert.api.questions import typed
-from polycert.api.questions.question import SHAPES, Model, Question, mean_of
+from polycert.api import typed_numbers
+from polycert.api.tails.question import SHAPES, Model, Question, mean_of
 from polycert.errors import InputError, in_caller
 from polycert.numerics.rounding import approximate
 from polycert_checker.limits import Limits
@@ -64,10 +64,12 @@ class Arguments:
             self._values = {
                 name: found
                 for name, value in self.given.items()
-                if _may_sweep(name, value) and (found := typed.values(spell(name), value))
+                if _may_sweep(name, value) and (found := typed_numbers.values(spell(name), value))
             }
-        if math.prod(map(len, self._values.values())) > typed.MOST_VALUES:
-            raise InputError(f"the sweep has over {typed.MOST_VALUES} rows; use longer steps")
+        if math.prod(map(len, self._values.values())) > typed_numbers.MOST_VALUES:
+            raise InputError(
+                f"the sweep has over {typed_numbers.MOST_VALUES} rows; use longer steps"
+            )
         self.swept = list(self._values)
 
     def rows(self) -> list[tuple[Question, list[Node]]]:
@@ -145,7 +147,7 @@ class _Reading:
             raise InputError(
                 f"{self.spell(name)} needs a value: only k, delta or the threshold can be asked for"
             )
-        self.read[name] = typed.number(self.spell(name), self.given[name], self.names)
+        self.read[name] = typed_numbers.number(self.spell(name), self.given[name], self.names)
         return self.read[name]
 
     def _refusal(self, name: str, requirement: str, tree: Node) -> InputError:
@@ -192,8 +194,8 @@ class _Reading:
             return node(0) if model == "weighted" else HALF, None
         most = 1 if name == "p" else None if n == INFINITY else int(approximate(n).p)
         ends = [
-            self._within(name, 0, most, typed.number(self.spell(name), end, self.names))
-            for end in typed.ends(self.spell(name), self.given[name])
+            self._within(name, 0, most, typed_numbers.number(self.spell(name), end, self.names))
+            for end in typed_numbers.ends(self.spell(name), self.given[name])
         ]
         sizes: list[fmpq] = list(map(approximate, ends))
         if sizes[0] > sizes[-1]:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from polycert.api.questions.typed import tidy
+from polycert.api.typed_numbers import tidy
 from polycert_checker.numbers import constants
 from polycert_grammar.tree import (
     HOLE,

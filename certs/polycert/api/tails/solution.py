@@ -1,21 +1,19 @@
-"""The answer to one question, read from the verdicts on its certificate."""
+"""What was found for one question, read from the verdicts on its certificate."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
-from polycert import saving
-from polycert.api.exact import fraction, fraction_of
-from polycert.api.questions import textbook
-from polycert.api.questions.asking import EXACT, Ask, worst_name
-from polycert.api.questions.question import Question, Unknown, whole
 from polycert.api.results import Certificate, File, Result, Weights, companions
+from polycert.api.tails import textbook
+from polycert.api.tails.job import EXACT, Ask, worst_name
+from polycert.api.tails.question import Question, Unknown, whole
 from polycert.errors import LimitError, in_caller
+from polycert.exact import fraction, fraction_of
 from polycert.numerics.rounding import approximate
 from polycert_checker.limits import Limits
 from polycert_checker.verdicts import Status, Verdict
@@ -38,8 +36,8 @@ def certificate_text(verdicts: Sequence[Verdict]) -> str:
     return f"{HEADER}\n" + "".join(shares)
 
 
-class Answer:
-    """What `tail` found. It is true only if its claim is verified."""
+class Solution:
+    """The numbers and evidence that answer a question. It is true only if its claim is verified."""
 
     def __init__(self, ask: Ask, verdicts: Sequence[Verdict]) -> None:
         self.question: Question = ask.question
@@ -59,15 +57,6 @@ class Answer:
 
     def __bool__(self) -> bool:
         return self.status == "verified"
-
-    def require(self) -> Self:
-        """Raise NotVerified unless the claim is verified."""
-        self.certificate.require()
-        return self
-
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the certificate atomically."""
-        saving.save(path, self.certificate.text, saving.ANSWERS, force, self.limits)
 
     @property
     def value_text(self) -> str | None:
@@ -199,13 +188,3 @@ class Answer:
         except ValueError:  # past the generators' limits
             return None
         return Seed((family.seeds() - 1).bit_length(), family.name)
-
-    def __repr__(self) -> str:
-        from polycert.api.questions import wording
-
-        return wording.account(self)
-
-    def _repr_markdown_(self) -> str:
-        from polycert.api.questions import wording
-
-        return wording.markdown(self)

@@ -4,11 +4,11 @@ import math
 
 from flint import fmpq
 
-from polycert.api.questions.answer import Answer
-from polycert.api.questions.asking import SHORT_BITS
-from polycert.api.questions.question import Question
-from polycert.api.questions.textbook import FULLY_INDEPENDENT
 from polycert.api.results import LONGEST_TYPESET
+from polycert.api.tails.job import SHORT_BITS
+from polycert.api.tails.question import Question
+from polycert.api.tails.solution import Solution
+from polycert.api.tails.textbook import FULLY_INDEPENDENT
 from polycert.errors import in_caller
 from polycert.numerics.rounding import approximate
 from polycert_checker.command import output
@@ -33,7 +33,7 @@ def _with_power(number: Node | str) -> str:
     return show(tree) + (f" (about 2^{log2(value):.1f})" if 0 < value < fmpq(1, 1000) else "")
 
 
-def headline(answer: Answer) -> str:
+def headline(answer: Solution) -> str:
     if answer.asked is None or answer.status not in ("verified", "refuted"):
         return answer.status
     if answer.value_text is None:
@@ -66,7 +66,7 @@ def _subject(question: Question) -> str:
     return f"the sum of {n} k-wise independent bits, each 1 with probability {rate}"
 
 
-def _sharpness(answer: Answer) -> tuple[str, str]:
+def _sharpness(answer: Solution) -> tuple[str, str]:
     if answer.asked != "threshold" and answer.value_text == "0":
         return "sharp", "nothing is less"
     if answer.refuted_text is None:
@@ -77,7 +77,7 @@ def _sharpness(answer: Answer) -> tuple[str, str]:
     return "bracket", f"{refuted}; the best value lies between the two"
 
 
-def _facts(answer: Answer, exactly: bool) -> list[tuple[str, str]]:
+def _facts(answer: Solution, exactly: bool) -> list[tuple[str, str]]:
     question, statement = answer.question, output.stated(answer.verdicts[0])
     facts = [("S", _subject(question)), (answer.status, statement)]
     if not answer:
@@ -106,7 +106,7 @@ def _facts(answer: Answer, exactly: bool) -> list[tuple[str, str]]:
     return facts
 
 
-def _comparisons(answer: Answer) -> list[str]:
+def _comparisons(answer: Solution) -> list[str]:
     if not answer.textbook:
         return []
     asked = answer.asked or "delta"
@@ -118,22 +118,22 @@ def _comparisons(answer: Answer) -> list[str]:
     return lines
 
 
-def _body(facts: list[tuple[str, str]], answer: Answer) -> list[str]:
+def _body(facts: list[tuple[str, str]], answer: Solution) -> list[str]:
     return [f"  {label:{LABEL_WIDTH}} {fact}" for label, fact in facts] + _comparisons(answer)
 
 
-def account(answer: Answer, exactly: bool = False) -> str:
+def account(answer: Solution, exactly: bool = False) -> str:
     return "\n".join([headline(answer), *_body(_facts(answer, exactly), answer)])
 
 
-def markdown(answer: Answer) -> str:
+def markdown(answer: Solution) -> str:
     if len(answer.statement) > LONGEST_TYPESET:
         return f"```text\n{account(answer)}\n```"
     body = "\n".join(_body(_facts(answer, exactly=False), answer))
     return f"**{headline(answer)}**\n\n$${answer.certificate[0].latex}$$\n\n```text\n{body}\n```"
 
 
-def record(answer: Answer) -> dict[str, object]:
+def record(answer: Solution) -> dict[str, object]:
     """For JSON. Numbers that may be long or fractional are strings in the claim language."""
     solved, unsolved = answer.solved, answer.asked if answer.value_text is None else None
     threshold = None if solved.shape == "event" else show(solved.threshold)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from polycert.commands.options import MOST_DIGITS
 from polycert.errors import FloatError, InputError
 from polycert_checker.numbers import exact
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import Node
+
+MOST_DIGITS = 1000
 
 
 class _LowestTerms(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, fmpq
 
-from polycert.api.questions.question import ONE_SIDED, Question, whole
+from polycert.api.tails.question import ONE_SIDED, Question, whole
 from polycert.numerics.rounding import approximate
 from polycert_checker.numbers import balls, constants
 from polycert_grammar.numerals import decimal

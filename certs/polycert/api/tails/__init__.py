@@ -1,0 +1,1 @@
+"""`tail` and `sweep`: from arguments to questions, their solutions, and how those are shown."""
