@@ -37,7 +37,7 @@ _FORBIDDEN = re.compile(
 )
 _TOKEN = re.compile(
     r"(?:[ \t\n]++|#[^\n]*+)*+"
-    rf"(?:(?P<NUMBER>(?>{NUMERAL})(?!\w))|(?P<STRAY>{NUMERAL}\w++)|(?P<NAME>[A-Za-z]\w*+)"
+    rf"(?:(?P<NAME>[A-Za-z]\w*+)|(?P<NUMBER>(?>{NUMERAL})(?!\w))|(?P<STRAY>{NUMERAL}\w++)"
     r"|(?P<SYMBOL>[<>=!]=|\*\*|\.\.|.)|\Z)",
     re.ASCII,
 )
@@ -59,9 +59,9 @@ def tokenize(text: str, limits: Limits) -> list[Token]:
         if kind == "NUMBER" and previous == "polycert" and word != FORMAT:
             reason = f"this file is in format {shorten(word)}, and this polycert reads format"
             raise Malformed(f"{reason} {FORMAT}; a newer format needs a newer polycert", start)
-        if kind == "NAME":
+        if word in KEYWORDS:
             names_a_claim = previous == "claim" or (before_that, previous) == ("claim", "=")
-            if word in KEYWORDS and not names_a_claim and not _BEFORE_EQUALS.match(text, position):
+            if not names_a_claim and not _BEFORE_EQUALS.match(text, position):
                 kind = word.upper()
         elif word == "[" and previous in ("=", ",", "[") and (bulk := _NUMBERS.match(text, start)):
             kind, word, position = "NUMBERS", bulk[0], bulk.end()

@@ -3,6 +3,7 @@
 from polycert_grammar.names import UNRESERVED
 from polycert_grammar.numerals import decimal, show_number
 from polycert_grammar.tree import (
+    FUNCTIONS,
     INTERVALS,
     MODELS,
     REALS,
@@ -26,7 +27,9 @@ WIDTH = 100
 
 def show(tree: Node, level: int = QUANTIFIER) -> str:
     """The text of `tree`, in parentheses if it binds less tightly than `level`."""
-    return _show(distinctly_named(tree), level)
+    text = _show(tree, level)
+    # A bound variable stands between spaces, and splitting costs less than a walk of the tree.
+    return text if UNRESERVED.isdisjoint(text.split()) else _show(distinctly_named(tree), level)
 
 
 def distinctly_named(tree: Node) -> Node:
@@ -62,6 +65,8 @@ def _term(term: Node) -> str:
 
 
 def _operation(tree: Op) -> tuple[str, int]:
+    if tree.head in FUNCTIONS:
+        return f"{tree.head}({', '.join([_show(each) for each in tree.args])})", ATOM
     match tree.head, tree.args:
         case "+", (first, *rest):
             return _show(first, PRODUCT) + "".join([_term(term) for term in rest]), SUM

@@ -7,7 +7,7 @@ from audit.numeric import value
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.truth import holds_at
-from polycert_grammar import resolver, tree
+from polycert_grammar import names, tree
 from polycert_grammar.parser import parse_claim
 
 # One member of each law, with a point and its density there.
@@ -28,7 +28,7 @@ def unmet(domain):
 
 
 def test_every_law_and_model_of_the_grammar_has_a_record():
-    assert set(laws.LAWS) == {"normal", *resolver.LAWS} == set(EXAMPLES)
+    assert set(laws.LAWS) == {"normal", *names.LAWS} == set(EXAMPLES)
     assert set(laws.MODELS) == set(tree.MODELS)
 
 
