@@ -1,7 +1,7 @@
 """Goals to a certificate: the same text, with a header and a checked proof after each claim."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -61,32 +61,63 @@ class Certify(NamedTuple):
                 continue
             goal = Goal(claim, passage, kept, verified)
             running = opening(self.goals.name, claim, self.limits)
-            try:
-                with metered(self.limits):
-                    # If this claim is cut short, the proof that it came with is not lost.
-                    standing = passage.proof or goal.earlier_proof(claim.name, claim.formula)
-            except Exception:
-                standing = passage.proof
-            yield (running := running._replace(text=passage.with_proof(standing)))
-            try:
-                with metered(self.limits), search.after(verified):
-                    if claim.hole is None:
-                        verdicts = [goal.prove(running, standing)]
-                    else:
-                        from polycert.best_value.claims import answered
+            if claim.hole is None:
+                yield from self._proved(goal, running)
+            else:
+                yield from self._answered(goal, running, names)
 
-                        verdicts = answered(goal, running, self.digits, names)
-            except Exception as error:
-                verified.pop(claim.name, None)
-                verdicts = [stopped(running, error, self.limits)]
-            yield from verdicts
+    def _proved(self, goal: Goal, running: Verdict) -> Iterator[Verdict]:
+        # If this claim is cut short, the proof that it came with is not lost.
+        standing = goal.passage.proof
+        with suppress(Exception), metered(self._for_comparing):
+            standing = standing or goal.earlier_proof(goal.claim.name, goal.claim.formula)
+        yield (running := running._replace(text=goal.passage.with_proof(standing)))
+        yield from self._attempt(goal, running, lambda: [goal.prove(running, standing)])
+
+    def _answered(self, goal: Goal, running: Verdict, names: set[str]) -> Iterator[Verdict]:
+        from polycert import stored_answers
+        from polycert.best_value.claims import answered
+
+        stored = []
+        with suppress(Exception), metered(self._for_comparing):
+            stored = stored_answers.find(goal, names)
+        running = running._replace(text=goal.passage.with_proof(""))
+        yield running._replace(text="".join(claim.text for claim in stored) or running.text)
+        fresh = self._attempt(goal, running, lambda: answered(goal, running, self.digits, names))
+        as_asked = self.digits != DEFAULT_DIGITS and stored_answers.is_sharp(fresh)
+        with metered(self._for_comparing):
+            keep = stored and not as_asked and stored_answers.is_better(stored, fresh, goal)
+        if keep:
+            with metered(self.limits):
+                fresh = stored_answers.in_place_of(fresh, goal, stored, running)
+            names.update(verdict.name for verdict in fresh)
+        yield from fresh
+
+    def _attempt(
+        self, goal: Goal, running: Verdict, work: Callable[[], list[Verdict]]
+    ) -> list[Verdict]:
+        try:
+            with metered(self.limits), search.after(goal.verified):
+                return work()
+        except Exception as error:
+            goal.verified.pop(goal.claim.name, None)
+            return [stopped(running, error, self.limits)]
+
+    @property
+    def _for_comparing(self) -> Limits:
+        """A low limit on work must not hide what the earlier certificate holds."""
+        return self.limits._replace(work=max(self.limits.work, DEFAULT_LIMITS.work))
 
     def _kept(self) -> dict[str, Kept]:
         with suppress(BadFile):
             if self.previous is not None:
                 document = load(self.previous, self.limits)
                 return {
-                    claim.name: Kept(claim.formula, document.text[slice(*claim.proof.span)])
+                    claim.name: Kept(
+                        claim.formula,
+                        document.text[claim.formula_start : claim.span.end],
+                        document.text[slice(*claim.proof.span)],
+                    )
                     for claim in document.claims
                     if claim.proof is not None
                 }

@@ -18,9 +18,10 @@ from polycert_grammar.tree import Node
 
 
 class Kept(NamedTuple):
-    """A claim of the earlier certificate, and the text of its proof."""
+    """A claim of the earlier certificate, with its own text and its proof's."""
 
     formula: Node
+    statement: str
     proof: str
 
 
