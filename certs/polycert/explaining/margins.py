@@ -1,26 +1,24 @@
 """The sides of an inequality in one variable at sample points. Sampling proves nothing."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from polycert.explaining.traces import Trace
+from polycert.numerics.evaluation import Function
+from polycert.numerics.peaks import NOWHERE, climb
 from polycert.numerics.rounding import approximate
-from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
 from polycert_checker.formulas import SIGNS
-from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers import balls
 from polycert_grammar.tree import (
     INTERVALS,
     Bind,
     Node,
-    Number,
     Op,
     free_names,
-    map_children,
     minus,
     op,
     substitute,
@@ -30,7 +28,7 @@ from polycert_grammar.tree import (
 POINTS = 200
 REACH = 6  # how far an infinite end is followed
 WIDE = 500  # a positive range whose ends have this ratio is sampled geometrically
-ZOOMS = 8
+TOLERANCE = fmpq(1, 10**7)  # of the least margin
 LONGEST_SUM = 200  # how far a variable is followed if it is the length of a sum
 SIZE_OF_LOG = 12
 
@@ -58,27 +56,10 @@ class Margins(NamedTuple):
         return min(known, key=lambda pair: pair[1], default=None)
 
 
-def _folded(tree: Node) -> Node:
-    """With its rational constants worked out, once for all the points."""
-    match tree := map_children(tree, _folded):
-        case Op("+" | "*" | "/" | "^" | "neg", parts) if all(isinstance(x, Number) for x in parts):
-            with suppress(Rejected):
-                return tree if (value := exact.rational(tree)) is None else Number(value)
-    return tree
-
-
 def sampled(tree: Node, variable: str, points: Sequence[fmpq]) -> list[arb | None]:
     """The values at the points, with None where the expression is undefined."""
-    folded = _folded(tree)
-
-    def value_at(point: fmpq) -> arb | None:
-        try:
-            value = constants.enclose(folded, 40, {variable: point})
-        except Rejected:
-            return None
-        return arb(0) if value.contains(0) else value
-
-    return [*map(value_at, points)] if free_names(tree) else [value_at(fmpq(0))] * len(points)
+    function = Function(tree, variable)
+    return [function.accurately(point, bits=40) for point in points]
 
 
 def spread(low: fmpq, high: fmpq, integers: bool = False, points: int = POINTS) -> list[fmpq]:
@@ -178,9 +159,15 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
 
 
 def _zoom(found: Margins, margin: Node, points: list[fmpq], integers: bool) -> None:
-    for _ in range(ZOOMS):
-        place = points.index(least[0]) if (least := found.least()) else 0
-        around = spread(points[place - 1], points[place + 1], integers, 6)
-        new = [x for x in around if x not in found.values]
-        found.values.update(zip(new, sampled(margin, found.variable, new), strict=True))
-        points[:] = sorted({*points, *around})
+    """Add the points of a descent to the least margin."""
+    function = Function(margin, found.variable)
+
+    def depth(x: fmpq) -> arb:
+        value = found.values[x] = function.accurately(x, bits=64)
+        return NOWHERE if value is None else -value
+
+    place = points.index(least[0]) if (least := found.least()) else 0
+    low, start, high = points[place - 1 : place + 2]
+    with balls.precision(128):
+        climb(depth, low, (depth(start), start), high, integers, TOLERANCE)
+    points[:] = sorted({*points, *(x for x in found.values if low < x < high)})

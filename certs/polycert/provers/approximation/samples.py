@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from polycert.numerics.evaluation import Function
 from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation.fitting import Floats
 from polycert.search import Unproved
 from polycert_checker.errors import Undecided, Undefined
 from polycert_checker.forms.piecewise import stretches
 from polycert_checker.forms.weights import read_weight
-from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers import balls
 from polycert_checker.rules.approximation.statement import Distance
 from polycert_grammar.tree import Node
 
@@ -57,10 +58,11 @@ def _values(
 ) -> tuple[Floats, fmpq | None]:
     """The values, and the one point at which `tree` may be undefined; it takes its neighbour's."""
     values, pole = np.full(len(points), -math.inf if logarithm else 0.0), None
+    function = Function(tree, variable)
     with balls.precision(512 if logarithm else 64):
         for index, point in enumerate(points):
             try:
-                value = balls.ball(constants.value(tree, {variable: point}))
+                value = function(point)
             except Undecided:
                 continue
             except Undefined:

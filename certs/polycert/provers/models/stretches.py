@@ -9,6 +9,8 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from polycert import search
+from polycert.numerics.evaluation import Function
+from polycert.numerics.peaks import climb
 from polycert.numerics.rounding import approximate, halfway, rarity, to_multiple
 from polycert.provers.models import sums
 from polycert.provers.models.bounds import BITS
@@ -17,7 +19,7 @@ from polycert.search import step
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
-from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers import balls, exact
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import ranges
 from polycert_checker.rules.models.ranges import Ranged, half_lines, widened
@@ -29,7 +31,7 @@ from polycert_grammar.tree import Name, Node, Op, Step, children, minus, node, o
 # How bad it is, at a value of the parameter, that the covered event has a given probability.
 Badness = Callable[[fmpq, fmpq], fmpq]
 SAMPLES = 8
-NARROWINGS = 34
+TOLERANCE = fmpq(1, 2**72)
 FEW_JUMPS = 4  # with more, a sandwich that stands still loses too much to the union of the events
 MOVING_DEGREE = 64
 LINE = (None, None)
@@ -44,14 +46,7 @@ class Plan(NamedTuple):
 @lru_cache(maxsize=256)
 def evaluator(tree: Node, parameter: str) -> Callable[[fmpq], fmpq]:
     """An expression as a function: exact if it is a polynomial, and else to BITS bits."""
-
-    def rough(point: fmpq) -> fmpq:
-        with balls.precision(BITS):
-            found = constants.value(tree, {parameter: point})
-            return found if isinstance(found, fmpq) else balls.midpoint(found)
-
-    poly = exact.polynomial(tree, parameter)
-    return rough if poly is None else poly.__call__
+    return partial(Function(tree, parameter).rational, bits=BITS)
 
 
 class Stretch:
@@ -73,7 +68,7 @@ class Stretch:
         return evaluator(tree, self.ranged.parameter)(point)
 
     def peak(self, function: Callable[[fmpq], fmpq]) -> tuple[fmpq, fmpq]:
-        """The largest value found, and where: by samples, and then by halving around the best."""
+        """The largest value found, and where: by samples, and then from the best of them."""
         spacing = (self.stop - self.start) / SAMPLES
         inner = [self.start + j * spacing for j in range(1, SAMPLES)]
         best = max((function(x), x) for x in (self.low, *inner, self.high))
@@ -81,11 +76,11 @@ class Stretch:
             inward = best[1] + spacing / 2**30 * (1 if best[1] == self.low else -1)
             if function(inward) <= best[0] + abs(best[0]) / 2**200:
                 return best
-        for _ in range(NARROWINGS):
-            spacing /= 2
-            near = [x for x in (best[1] - spacing, best[1] + spacing) if self.low < x < self.high]
-            best = max([best, *((function(x), x) for x in near)])
-        return best
+        low, high = max(best[1] - spacing, self.low), min(best[1] + spacing, self.high)
+        with balls.precision(max(balls.bits(), BITS)):
+            start = arb(best[0]).mid(), best[1]
+            top = climb(lambda x: arb(function(x)).mid(), low, start, high, False, TOLERANCE)
+        return max(best, (function(top.place), top.place))
 
     def _extent(self, tree: Node) -> tuple[fmpq, fmpq]:
         function = cache(evaluator(tree, self.ranged.parameter))

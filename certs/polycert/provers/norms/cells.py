@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.peaks import Curve, Peak, summit
 from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal
@@ -56,15 +57,15 @@ class Cell:
         reach = (terrain.high - terrain.low + abs(end - terrain.mode)) * side
         return self.span.mesh(places + [end + reach * fmpq(2) ** k for k in range(-10, 8)])
 
-    def size(self, function: curves.Curve) -> curves.Peak:
+    def size(self, function: Curve) -> Peak:
         """The left-hand norm of a function on this cell, and where it is largest."""
         if self.problem.comparison.left.kind == "sup":
-            return curves.summit(function, self.mesh, self.span.integers, self.problem.tolerance)
+            return summit(function, self.mesh, self.span.integers, self.problem.tolerance)
         mesh = self.span.mesh([*self.mesh, *within(self.terrain.fine, self.span)])
         area = curves.area(function, mesh, self.span.integers)
-        return curves.Peak(area, max(self.mesh, key=function))
+        return Peak(area, max(self.mesh, key=function))
 
-    def try_samples(self, *rows: list[fmpq]) -> curves.Curve:
+    def try_samples(self, *rows: list[fmpq]) -> Curve:
         bound, frame = self.problem.majorant(self.span, list(rows)), frame_of(*self.span[:2])
         scale = 1 / frame[1] if frame.degree() == 1 else fmpq(1)
         curve = curves.size_of(arb_poly(bound), self.terrain.weight, scale, -frame[0] * scale)
@@ -87,7 +88,7 @@ class Cell:
             if right.kind == "sup":
                 size = self.size(ratio).value
             else:
-                size = curves.summit(ratio, self.mesh, self.span.integers, problem.tolerance).value
+                size = summit(ratio, self.mesh, self.span.integers, problem.tolerance).value
                 size /= abs(problem.slope) if right.kind == "integral" else 1
             # A tie is let through, since weights that are equal can be compared exactly.
             self.upper = (size * (1 - problem.tolerance)).mid()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from polycert import search
+from polycert.numerics.peaks import summit
 from polycert.numerics.rounding import chebyshev_mesh, to_tolerance
 from polycert.provers.norms import cover, curves
 from polycert.provers.norms.weight_mesh import kinks, span_of
@@ -73,7 +74,7 @@ def _ratio(left: Norm, right: Norm) -> Node | None:
             return None
         low, high = sorted((span.low, span.high))
         mesh = span.mesh(chebyshev_mesh(low, high, 8) + kinks(left.weight) + kinks(weight))
-        largest = max(largest, curves.summit(ratio, mesh, span.integers, fmpq(1, 10**8)).value)
+        largest = max(largest, summit(ratio, mesh, span.integers, fmpq(1, 10**8)).value)
     if not arb(2) ** -(10**4) < largest < arb(2) ** 10**4:
         return _power(largest)
     return node(to_tolerance(largest * _ROOM, largest / 10**6))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
+from polycert.numerics.peaks import Curve, Peak, peaks
 from polycert.numerics.rounding import chebyshev_mesh, halfway
 from polycert.provers.norms import curves
 from polycert.provers.norms.weight_mesh import Terrain, within
@@ -36,7 +37,7 @@ class _Reference:
     """Points with their barycentric weights, and their shares of the functional."""
 
     def __init__(
-        self, points: Sequence[fmpq], weight: curves.Curve, centre: fmpq, at: arb, order: int
+        self, points: Sequence[fmpq], weight: Curve, centre: fmpq, at: arb, order: int
     ) -> None:
         self.points, self.weight, self.centre = list(points), weight, centre
         self.offsets = [arb(point - centre) for point in points]
@@ -95,7 +96,7 @@ class Exchange:
 
     def _peaks(
         self, poly: arb_poly, points: list[fmpq], tolerance: fmpq, alternating: bool
-    ) -> list[curves.Peak]:
+    ) -> list[Peak]:
         """Unless the signs alternate, a gap between the points may hide several hills."""
         size, found = curves.size_of(poly, self.weight, fmpq(1), -self.centre), []
         for terrain in self.terrains:
@@ -108,7 +109,7 @@ class Exchange:
             for a, b in gaps[:1] + gaps[-1:]:
                 places += chebyshev_mesh(a, b, 3 if terrain.flat else 12)
             mesh = span.mesh(marks + places + (terrain.coarse if alternating else terrain.fine))
-            found += curves.peaks(size, mesh, span.integers, tolerance, floor=arb(1))
+            found += peaks(size, mesh, span.integers, tolerance, floor=arb(1))
         return sorted(found, reverse=True)
 
     def solve(self, at: fmpq, order: int, start: list[fmpq], tolerance: fmpq) -> Extremal:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.peaks import Curve
 from polycert.numerics.rounding import halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Exchange, Extremal, midpoints
@@ -169,7 +170,7 @@ class Problem:
         bits = None if exact else self.proof_bits
         return bases.majorant(comparison or self.comparison, used, frame, bounded, bits)
 
-    def seen(self, extremal: Extremal) -> curves.Curve:
+    def seen(self, extremal: Extremal) -> Curve:
         """What the left-hand norm sees of a polynomial at each x."""
         poly = extremal.poly * arb(1 - 3 * self.loss)
         if self.order:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from polycert.numerics.peaks import summit
 from polycert.numerics.rounding import (
     chebyshev_mesh,
     halfway,
@@ -111,7 +112,7 @@ class Terrain:
             return marks[0] if low is None or high is None else fmpq(((low + high) / 2).floor())
         steps = [side * step for step in _LADDER[7:60:2] for side in (-1, 1)]
         mesh = self.span.mesh([*marks, *(mark + step for mark in marks for step in steps)])
-        return curves.summit(self.weight, mesh, integers, fmpq(1, 1000)).place
+        return summit(self.weight, mesh, integers, fmpq(1, 1000)).place
 
     def _edge(self, side: int, drop: float) -> fmpq:
         """Where distance^degree·weight has fallen for good by a factor of exp(drop)."""

@@ -2,6 +2,7 @@
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
+from polycert.numerics.peaks import Curve
 from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.weight_mesh import Terrain
@@ -12,7 +13,7 @@ _DEGREE = 14
 _MOST_PARTS = 400
 
 
-def _fit(weight: curves.Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
+def _fit(weight: Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
     """A polynomial that is below the weight by about `loss` of it, if interpolation finds one."""
     mesh, middle = chebyshev_mesh(low, high, 2 * _DEGREE + 2), halfway(low, high)
     values = [weight(x) for x in mesh]

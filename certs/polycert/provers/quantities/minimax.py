@@ -1,6 +1,5 @@
 """The polynomial with the least weighted uniform error on a bounded set, by Remez's exchange."""
 
-import math
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
@@ -8,16 +7,19 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
-from polycert.numerics.rounding import approximate, to_bits
+from polycert.numerics.evaluation import Function
+from polycert.numerics.peaks import NOWHERE, climb
+from polycert.numerics.rounding import approximate, chebyshev_mesh, to_bits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import sets
-from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers import balls
 from polycert_checker.rules.quantities.statement import is_constant, read_bound, split_constant
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, node, op, replace
 
 MOST_DEGREE = 64
-POINTS_PER_DEGREE, ZOOMS, EXCHANGES = 24, 4, 30
+POINTS_PER_DEGREE, REFINEMENTS, EXCHANGES = 24, 4, 30
+TOLERANCE = fmpq(1, 2**48)
 VALUE = "#q"
 
 
@@ -63,13 +65,11 @@ def read(claim: Node) -> tuple[Problem, Node] | None:
     return Problem(int(size), inner.variable, inner.domain, error), bound
 
 
-def _sample(problem: Problem, x: fmpq) -> Sample | None:
+def _sample(error: Function, x: fmpq) -> Sample | None:
     """The square of the error is a quadratic in the value, so three values give w and f."""
     with suppress(Rejected):
-        scopes = [{problem.variable: x, VALUE: fmpq(value)} for value in (-1, 0, 1, 3)]
-        below, zero, above, far = (
-            balls.ball(constants.value(problem.error, scope)) ** 2 for scope in scopes
-        )
+        sizes = [error(x, fmpq(value)) for value in (-1, 0, 1, 3)]
+        below, zero, above, far = (size * size for size in sizes)
         square = (below + above) / 2 - zero
         target = (below - above) / (4 * square)
         if square > 0 and far.overlaps(square * (3 - target) * (3 - target)):
@@ -79,12 +79,11 @@ def _sample(problem: Problem, x: fmpq) -> Sample | None:
 
 def _grid(problem: Problem) -> list[fmpq]:
     count, points = POINTS_PER_DEGREE * (problem.degree + 2), []
-    shares = [fmpq(round(2**39 * (1 - math.cos(math.pi * k / count))), 2**40) for k in range(count)]
     for piece in sets.pieces(problem.domain):
         if piece.low is None or piece.high is None:
             return []
         low, high = approximate(piece.low, 128), approximate(piece.high, 128)
-        spread = [low + (high - low) * share for share in shares] + [high]
+        spread = [*chebyshev_mesh(low, high, count), (low + high) / 2]
         points += [fmpq(x.floor()) for x in spread] if piece.integers else spread
     return sorted(set(points))
 
@@ -119,8 +118,9 @@ def _peaks(poly: arb_poly, samples: list[Sample], count: int) -> list[tuple[fmpq
 def best(problem: Problem) -> tuple[fmpq_poly, fmpq] | None:
     """A nearly best polynomial and its largest error on a fine grid."""
     count, bits = problem.degree + 2, 128 + 12 * problem.degree
+    error = Function(problem.error, problem.variable, VALUE)
     with balls.precision(2 * bits):
-        samples = [each for x in _grid(problem) if (each := _sample(problem, x)) is not None]
+        samples = [each for x in _grid(problem) if (each := _sample(error, x)) is not None]
         if len(samples) < count:
             return None
         # Slightly off centre, as a symmetric reference can have a levelled error of 0.
@@ -128,27 +128,33 @@ def best(problem: Problem) -> tuple[fmpq_poly, fmpq] | None:
             k * (len(samples) - 1 - (len(samples) > count)) // (count - 1) for k in range(count)
         ]
         reference = [samples[place] for place in places]
-        for _ in range(ZOOMS):
+        for _ in range(REFINEMENTS):
             for _ in range(EXCHANGES):
                 peaks = _peaks(poly := _levelled(reference), samples, count)
                 chosen = [samples[index] for _, index in peaks]
                 if len(peaks) < count or [s.x for s in chosen] == [s.x for s in reference]:
                     break
                 reference = chosen
-            samples = _zoomed(problem, samples, [index for _, index in peaks])
+            tops = [_top(problem.domain, error, poly, samples, index) for _, index in peaks]
+            samples = sorted({each.x: each for each in samples + tops}.values())
         found = [to_bits(balls.midpoint(each), bits // 2) for each in poly.coeffs()]
         return fmpq_poly(found), max(_peaks(arb_poly(found), samples, count))[0]
 
 
-def _zoomed(problem: Problem, samples: list[Sample], places: list[int]) -> list[Sample]:
-    """Add points on both sides of each peak."""
-    gaps = {
-        (samples[j].x, samples[j + 1].x)
-        for i in places
-        for j in (i - 1, i)
-        if 0 <= j < len(samples) - 1
-    }
-    points = [low + (high - low) * k / 8 for low, high in gaps for k in range(1, 8)]
-    inside = [x for x in points if sets.contains(problem.domain, node(x))]
-    added = [each for x in inside if (each := _sample(problem, x)) is not None]
-    return sorted(samples + added, key=lambda each: each.x)
+def _top(
+    domain: Node, error: Function, poly: arb_poly, samples: list[Sample], index: int
+) -> Sample:
+    """The sample at the peak of the error that lies between the neighbours of samples[index]."""
+    start, neighbours = samples[index], samples[max(index - 1, 0) : index + 2]
+    known = {start.x: start}
+
+    def size(x: fmpq) -> arb:
+        if x not in known:
+            if not sets.contains(domain, node(x)) or (found := _sample(error, x)) is None:
+                return NOWHERE
+            known[x] = found
+        return abs((poly(arb(x)) - known[x].target) * known[x].weight).mid()
+
+    low, high = neighbours[0].x, neighbours[-1].x
+    integers = all(piece.integers for piece in sets.pieces(domain))
+    return known[climb(size, low, (size(start.x), start.x), high, integers, TOLERANCE).place]

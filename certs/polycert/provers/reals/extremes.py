@@ -1,23 +1,22 @@
 """Estimates of the largest value of an expression, by sampling and local refinement."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from math import cos, pi
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from polycert.numerics.rounding import approximate, exponent, to_multiple
-from polycert.provers.reals.sampling import Sample
-from polycert.provers.reals.split_points import BITS, PLACE_BITS
-from polycert_checker.enclosures.terms import Terms
-from polycert_checker.errors import Rejected
+from polycert.numerics.evaluation import Function
+from polycert.numerics.peaks import NOWHERE, climb
+from polycert.numerics.rounding import approximate, chebyshev_mesh, exponent, to_multiple
+from polycert.provers.reals.split_points import PLACE_BITS
+from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.numbers import balls
 from polycert_grammar.tree import Node
 
 _APPROACH = (10, 12, 16, 20, 24, 32, 48, 64, 128, 256)
 _MAX_REFINED = 64
+_CLOSENESS = 72  # bits of the place of a peak, which tell a kink at 0 from one just below
 
 
 class Peak(NamedTuple):
@@ -41,8 +40,7 @@ def grid(piece: sets.Piece, count: int) -> list[fmpq]:
     low, high = span(piece)
     points = {fmpq(0), *(end for end in (low, high) if end is not None)}
     if low is not None and high is not None:
-        shares = [fmpq(round(2**19 * (1 - cos(pi * k / count))), 2**20) for k in range(count)]
-        points |= {low + (high - low) * share for share in shares}
+        points |= {*chebyshev_mesh(low, high, max(count, 1)), (low + high) / 2}
         for share in (fmpq(1, 2**k) for k in _APPROACH):
             points |= {
                 low + min(high - low, fmpq(1)) * share,
@@ -68,26 +66,14 @@ class Landscape:
     """An expression in one variable, with values good to `accuracy` bits."""
 
     def __init__(self, expression: Node, variable: str, accuracy: int) -> None:
-        terms = Terms()
-        self._term = terms.read(expression, {variable: terms.variable})
-        self._accuracy, self._bits = accuracy, max(BITS, 2 * accuracy)
-        self._degree = max((x.poly.degree() for x in self._term.parts() if x.poly), default=0)
+        self._function, self._accuracy = Function(expression, variable), accuracy
+        if (term := self._function.term) is None:
+            raise Unsupported("cells need functions of one variable, and sums with rational ends")
+        self._degree = max((x.poly.degree() for x in term.parts() if x.poly), default=0)
 
     def at(self, point: fmpq) -> Peak | None:
-        bits, found = self._bits + max(exponent(point), 0) // 64 * 128, None
-        for working in (bits, 2 * bits, 8 * bits, 32 * bits):
-            with balls.precision(working):
-                try:
-                    found = Sample(point).value(self._term)
-                except balls.TooLarge:
-                    break
-                except Rejected:
-                    if working > 2 * bits:
-                        break
-                    continue
-            if found.rel_accuracy_bits() >= self._accuracy:
-                return Peak(found.mid(), point)
-        return Peak(arb(0), point) if found is not None and abs(found) < 2.0**-1000 else None
+        value = self._function.accurately(point, bits=self._accuracy)
+        return None if value is None else Peak(value, point)
 
     def highest(self, piece: sets.Piece) -> Peak | None:
         points = grid(piece, 48 + 6 * min(self._degree, 200))
@@ -136,35 +122,14 @@ class Landscape:
         return best
 
     def _refined(self, left: Peak, best: Peak, right: Peak, integers: bool) -> Peak:
-        """Narrow a bracket by the vertices of parabolas, with golden sections between."""
-        for turn in range(6 * self._accuracy):
-            before, after = best.point - left.point, right.point - best.point
-            if before * after == 0:
-                break
-            with balls.precision(self._bits):
-                rise, fall = best.value - left.value, best.value - right.value
-                slack = rise * (after / before) + fall * (before / after)
-                if slack * 2**self._accuracy <= abs(best.value):
-                    break
-                wider = after if after > before else -before
-                move = wider * fmpq(3, 8)
-                if turn % 4 != 3:
-                    with suppress(Rejected):
-                        vertex = (rise * after**2 - fall * before**2) / (
-                            rise * after + fall * before
-                        )
-                        move = balls.midpoint(vertex / 2)
-                    move = move if abs(move) * 2**10 > abs(wider) else wider / 2**10
-            unit = fmpq(1) if integers else fmpq(2) ** (exponent(move) - 24)
-            point = to_multiple(best.point + move, unit)
-            if point in (left.point, best.point, right.point):
-                point = best.point + (unit if wider > 0 else -unit)
-            if not left.point < point < right.point or (trial := self.at(point)) is None:
-                break
-            if trial.value > best.value:
-                left, best, right = (
-                    (best, trial, right) if point > best.point else (left, trial, best)
-                )
-            else:
-                left, right = (left, trial) if point > best.point else (trial, right)
-        return best
+        closeness = max(self._accuracy + 8, _CLOSENESS)
+        bits = 2 * closeness + 24
+
+        def height(point: fmpq) -> arb:
+            value = self._function.accurately(point, bits=bits)
+            return NOWHERE if value is None else value
+
+        with balls.precision(bits + max(exponent(best.point / (right.point - left.point)), 0)):
+            start, tolerance = (height(best.point), best.point), fmpq(1, 2**closeness)
+            top = climb(height, left.point, start, right.point, integers, tolerance)
+        return max(best, Peak(*top))

@@ -1,12 +1,14 @@
 """The choice of a rule for `forall x in SET`, or for its negation."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from math import lcm
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from polycert import search
+from polycert.numerics.roots import bracket
 from polycert.numerics.rounding import approximate, roundest, simplest
 from polycert.provers.reals.cover import cover
 from polycert.provers.reals.extremes import Landscape, grid, span
@@ -116,6 +118,10 @@ def _by_residues(claim: Bind) -> Step | None:
     return None
 
 
+def _value(landscape: Landscape, point: fmpq) -> arb:
+    return arb(0) if (found := landscape.at(point)) is None else found.value
+
+
 def _crossing(claim: Bind) -> Step | None:
     """Refute `!=` by a change of sign."""
     if not (isinstance(claim.body, Op) and claim.body.head == "!="):
@@ -125,15 +131,14 @@ def _crossing(claim: Bind) -> Step | None:
         landscape = Landscape(minus(*claim.body.args), claim.variable, 8)
         peaks = [peak for point in grid(piece, 256) if (peak := landscape.at(point)) is not None]
         changes = [pair for pair in pairwise(peaks) if pair[0].value * pair[1].value < 0]
-        for low, high in changes[:8]:
-            for _ in range(24):
-                third = (high.point - low.point) / 3
-                middle = landscape.at(roundest(low.point + third, high.point - third))
-                if middle is None or middle.value == 0:
-                    break
-                low, high = (middle, high) if middle.value * low.value > 0 else (low, middle)
+        for (_, low, _), (_, high, _) in changes[:8]:
+            width = (high - low) / 2**24
             with suppress(Rejected):
-                proof = step("crossing", low=low.point, high=high.point)
+                left, right = bracket(partial(_value, landscape), low, high, width)
+                # An end of the bracket may be the root itself, where there is no sign.
+                low = max(roundest(left - width, left - width / 2), low)
+                high = min(roundest(right + width / 2, right + width), high)
+                proof = step("crossing", low=low, high=high)
                 Context().establish(negate(claim), proof)
                 return proof
     return None

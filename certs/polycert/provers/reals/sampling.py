@@ -1,9 +1,8 @@
-"""Quick values of terms at points, and the points that are worth a look."""
+"""What a goal does at a point, and the points that are worth a look."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from flint import arb, arb_poly, fmpq
+from flint import arb, fmpq
 
 from polycert.numerics.rounding import simplest, to_multiple
 from polycert_checker.enclosures.terms import Term
@@ -21,32 +20,14 @@ def relations(goal: Goal) -> Iterator[Goal]:
         yield from relations(part)
 
 
-@lru_cache(maxsize=512)
-def _rounded(term: Term, bits: int) -> arb_poly:
-    return arb_poly(term.poly or [])
-
-
 class Sample:
-    """The values of terms at one point, at the working precision."""
+    """What the values of a goal's terms at one point say of it."""
 
-    def __init__(self, point: fmpq | arb) -> None:
-        self._point = balls.ball(point)
-        self._known: dict[Term, arb] = {}
-
-    def value(self, term: Term) -> arb:
-        if term not in self._known:
-            self._known[term] = self._value(term)
-        return self._known[term]
-
-    def _value(self, term: Term) -> arb:
-        if term.head == "constant":
-            return balls.ball(term.value())
-        if term.poly is not None:
-            return _rounded(term, balls.bits())(self._point)
-        return balls.apply(term.head, [self.value(part) for part in term.args])
+    def __init__(self, values: dict[Term, arb]) -> None:
+        self._known = values
 
     def gap(self, relation: Goal) -> arb:
-        return self.value(relation.sides[0]) - self.value(relation.sides[1])
+        return self._known[relation.sides[0]] - self._known[relation.sides[1]]
 
     def truth(self, goal: Goal) -> bool | None:
         """None unless strict comparisons settle the goal."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from polycert.numerics.evaluation import Evaluator
 from polycert.numerics.rounding import (
     approximate,
     exponent,
@@ -52,6 +53,7 @@ class Surveyor:
         self._statement, self._piece, self._doubts = statement, piece, doubts
         self._goal = statement.goal()
         sides = [side for relation in relations(self._goal) for side in relation.sides]
+        self._evaluator = Evaluator(sides, [statement.terms.variable])
         self.parts = list(dict.fromkeys(part for side in sides for part in side.parts()))
         self.heads = {part.head for part in self.parts}
         self.degree = max((x.poly.degree() for x in self.parts if x.poly), default=0)
@@ -97,12 +99,12 @@ class Surveyor:
         for working in (bits, 3 * bits, 12 * bits)[: 3 if bits < 512 else 1]:
             with balls.precision(working):
                 try:
-                    truth = (sample := Sample(constants.value(node))).truth(self._goal)
+                    sample = Sample(self._evaluator.values(constants.value(node)))
                 except (Undefined, balls.TooLarge):
                     break
                 except Rejected:
                     continue
-                if truth is not None:
+                if (truth := sample.truth(self._goal)) is not None:
                     gaps = [sample.gap(each).rel_accuracy_bits() for each in relations(self._goal)]
                     return truth, sample.is_at_kink(self._goal), working + 64 * (max(gaps) < 32)
         return None, True, bits
