@@ -29,7 +29,7 @@ Goal: TypeAlias = "str | sympy.Basic"
 TEXT = "<text>"
 BARE_CLAIM = "goal"
 STATEMENT = re.compile(r"^[^#\n]*?\b(claim|let|def|polycert)\s", re.MULTILINE)
-FILE_NAME = re.compile(r"[^\n]*\.(claims|cert)")
+FILE_NAME = re.compile(r"[^\n]*\.(claims|cert)", re.IGNORECASE)
 
 
 def prove(
