@@ -2,7 +2,7 @@ PYTHON ?= python3
 JOBS ?= 2
 BIN := .venv/bin
 
-.PHONY: help verify check test lint library bench audit clean
+.PHONY: help verify check test lint lines library bench audit clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
@@ -21,7 +21,7 @@ verify: .venv/base ## Prove the library afresh, then check those certificates an
 check: .venv/base ## Check the committed certificates alone
 	@$(BIN)/polycert-check certs/library --brief --jobs $(JOBS)
 
-test: lint ## Run the linters and the tests
+test: lint lines ## Run the linters and the tests, and count the trusted lines
 	$(BIN)/pytest -n $(JOBS) $(ARGS)
 
 lint: .venv/dev ## Run ruff, mypy and import-linter
@@ -29,6 +29,9 @@ lint: .venv/dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lines: ## Count the lines of the trusted code, and of the search, by part
+	@$(PYTHON) -I audit/lines.py
 
 library: .venv/base ## Bring the committed certificates up to date with their goals
 	$(BIN)/polycert prove certs/library --brief --jobs $(JOBS)
