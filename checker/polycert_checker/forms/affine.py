@@ -2,8 +2,7 @@
 
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
+from polycert_checker.messages import brief
 from polycert_grammar.tree import Node, Op, free_names, node, op, walk
 
 
@@ -26,4 +25,4 @@ def affine(tree: Node, atom: Node, variable: str, form: str) -> tuple[Node, Node
             before, after = tree.args[: varying[0]], tree.args[varying[0] + 1 :]
             slope, offset = affine(tree.args[varying[0]], atom, variable, form)
             return op(tree.head, *before, slope, *after), op(tree.head, *before, offset, *after)
-    raise Unsupported(f"cannot read {shorten(show(tree))}: {form}")
+    raise Unsupported(f"cannot read {brief(tree)}: {form}")

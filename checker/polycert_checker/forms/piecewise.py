@@ -11,7 +11,7 @@ from polycert_checker.numbers import exact
 from polycert_grammar.tree import Node, Op, node, op
 
 
-class Stretch(NamedTuple):
+class PolynomialPiece(NamedTuple):
     """A polynomial on the open interval (low, high). An end that is None is infinite."""
 
     low: fmpq | None
@@ -70,13 +70,13 @@ def branches(
 
 def stretches(
     tree: Node, variable: str, low: fmpq | None = None, high: fmpq | None = None
-) -> list[Stretch] | None:
+) -> list[PolynomialPiece] | None:
     """`tree` on (low, high), from left to right, or None if it is no piecewise polynomial."""
     if (poly := exact.polynomial(tree, variable)) is not None:
-        return [Stretch(low, high, poly)]
+        return [PolynomialPiece(low, high, poly)]
     found = []
     for left, right, branch in branches(tree, variable, low, high):
         if (poly := exact.polynomial(branch, variable)) is None:
             return None
-        found.append(Stretch(left, right, poly))
+        found.append(PolynomialPiece(left, right, poly))
     return found

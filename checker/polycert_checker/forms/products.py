@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from polycert_checker.numbers import exact
 from polycert_grammar.tree import Name, Node, Number, Op, free_names, node, op
 
 ONE = node(1)
@@ -56,3 +57,18 @@ def split_constant(tree: Node, variable: str | None = None) -> tuple[Node, Node]
     """The product of the constant factors, and the rest."""
     factors, rest = _split(tree, lambda part: is_constant(part, variable))
     return product(*factors), rest
+
+
+def split_abs(tree: Node) -> tuple[Node, Node]:
+    """Two expressions with tree = outer·|inner|."""
+    match tree:
+        case Op("*", factors):
+            outers, inners = zip(*map(split_abs, factors), strict=True)
+            return product(*outers), product(*inners)
+        case Op("abs", (inner,)):
+            return ONE, inner
+        case Op("^", (Op("abs", (inner,)), power)):
+            if (k := exact.rational(power)) is not None and k.q == 1:
+                odd = int(k.p % 2)
+                return op("^", inner, k - odd), inner if odd else ONE
+    return tree, ONE

@@ -1,10 +1,29 @@
 """Sets of real numbers, read as a list of pieces."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from flint import fmpq, fmpz
+
 from polycert_checker.errors import Undecided, Unsupported
-from polycert_checker.numbers import constants
+from polycert_checker.numbers import balls, constants, exact
 from polycert_grammar.tree import INFINITY, INTERVALS, MINUS_INFINITY, Node, Op, minus, op
+
+Span = tuple[fmpq | None, fmpq | None]  # the ends of an interval; an infinite end is None
+
+
+def ceil(constant: Node) -> fmpz:
+    return -constants.floor(op("neg", constant))
+
+
+def rounded(end: Node | None, rounding: Callable[[balls.Ball], fmpq], bits: int) -> fmpq | None:
+    """An end as a rational, by `balls.lower` or `balls.upper` if it is not one."""
+    if end is None:
+        return None
+    if (value := exact.rational(end)) is not None:
+        return value
+    with balls.precision(bits):
+        return rounding(constants.enclose(end, bits))
 
 
 class Piece(NamedTuple):
@@ -27,8 +46,13 @@ class Piece(NamedTuple):
         if self.low is None or self.high is None:
             return False
         if self.integers:
-            return constants.floor(self.high) + constants.floor(op("neg", self.low)) < 0
+            return constants.floor(self.high) < ceil(self.low)
         return constants.sign(minus(self.high, self.low)) < (self.low_open or self.high_open)
+
+    def integer_span(self) -> Span:
+        """The first and the last integer between the ends."""
+        first = None if self.low is None else fmpq(ceil(self.low))
+        return first, None if self.high is None else fmpq(constants.floor(self.high))
 
 
 def pieces(domain: Node) -> list[Piece]:
@@ -63,3 +87,31 @@ def contains(domain: Node, point: Node) -> bool:
     if doubt is not None:
         raise doubt
     return False
+
+
+def set_node(piece: Piece) -> Node:
+    low, high, low_open, high_open, integers = piece
+    head = ".." if integers else "[("[low_open] + "])"[high_open]
+    return Op(head, (MINUS_INFINITY if low is None else low, INFINITY if high is None else high))
+
+
+def only_point(piece: Piece) -> Node | None:
+    return piece.low if piece.low == piece.high else None
+
+
+def is_inside(inner: Piece, outer: Piece) -> bool:
+    if (point := only_point(inner)) is not None:
+        return outer.contains(point)
+
+    def ordered(below: Node | None, above: Node | None, strictly: bool) -> bool:
+        if below is None or above is None:
+            return False
+        return (0 if below == above else constants.sign(minus(above, below))) >= strictly
+
+    return (
+        inner.integers >= outer.integers
+        and (outer.low is None or ordered(outer.low, inner.low, outer.low_open > inner.low_open))
+        and (
+            outer.high is None or ordered(inner.high, outer.high, outer.high_open > inner.high_open)
+        )
+    )

@@ -6,8 +6,7 @@ from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.truth import holds_at
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
+from polycert_checker.messages import brief
 from polycert_grammar.tree import INTERVALS, Node, Op, walk
 
 
@@ -18,7 +17,7 @@ def defect(formula: Node) -> str | None:
         for part in walk(formula):
             with suppress(Rejected, LimitReached):  # a variable, a hole, or a hard number
                 if isinstance(part, Op) and (reason := _defect(part)):
-                    return f"{shorten(show(part), 120)} {reason}"
+                    return f"{brief(part, 120)} {reason}"
     return None
 
 

@@ -7,7 +7,7 @@ from flint import fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.errors import Undefined, Unsupported
-from polycert_checker.formulas import SIGNS
+from polycert_checker.forms.truth import holds
 from polycert_checker.numbers import exact
 from polycert_grammar.tree import Node, Op
 
@@ -19,6 +19,9 @@ FORM = "expected rational functions with rational coefficients, and abs, sgn, mi
 class Quotient(NamedTuple):
     top: fmpq_poly
     bottom: fmpq_poly = ONE
+
+    def sign(self, signs: Signs) -> int:
+        return signs(self.top) * signs(self.bottom)
 
 
 def _apply(head: str, *parts: fmpq_poly) -> fmpq_poly:
@@ -62,9 +65,6 @@ class Reader:
         if not (isinstance(tree, Op) and tree.args):
             raise Unsupported(FORM)
 
-        def sign(quotient: Quotient) -> int:
-            return signs(quotient.top) * signs(quotient.bottom)
-
         def inverse(quotient: Quotient) -> Quotient:
             if signs(quotient.top) == 0:
                 raise Undefined("division by zero")
@@ -84,23 +84,18 @@ class Reader:
                 base = inverse(result) if power < 0 else result
                 return Quotient(*(_apply("^", part, fmpq_poly([abs(power)])) for part in base))
             case "abs" | "sgn":
-                side = -1 if sign(result) < 0 else 1
+                side = -1 if result.sign(signs) < 0 else 1
                 size = result if tree.head == "abs" else Quotient(ONE)
                 return Quotient(side * size.top, size.bottom)
             case "min" | "max":
                 for other in others:
-                    if sign(add(other, result, -1)) == (1 if tree.head == "max" else -1):
+                    if add(other, result, -1).sign(signs) == (1 if tree.head == "max" else -1):
                         result = other
                 return result
         raise Unsupported(FORM)
 
     def truth(self, formula: Node, signs: Signs) -> bool:
-        """Every part is evaluated, so that all are shown to be defined."""
-        match formula:
-            case Op("and" | "or" as head, parts):
-                truths = [self.truth(part, signs) for part in parts]
-                return all(truths) if head == "and" else any(truths)
-            case Op(head, (left, right)) if head in SIGNS:
-                gap = add(self.value(left, signs), self.value(right, signs), -1)
-                return signs(gap.top) * signs(gap.bottom) in SIGNS[head]
-        raise Unsupported("expected comparisons, joined by `and` and `or`")
+        def compare(left: Node, right: Node) -> int:
+            return add(self.value(left, signs), self.value(right, signs), -1).sign(signs)
+
+        return holds(formula, compare)

@@ -13,7 +13,7 @@ from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_checker.numbers.roots import Bracket
 from polycert_checker.rules.algebra.quotients import Reader, Signs
-from polycert_grammar.tree import Bind, Node, op
+from polycert_grammar.tree import Bind, Node
 
 Entry = TypeVar("Entry")
 
@@ -55,8 +55,7 @@ def _real_points(piece: sets.Piece, simple: fmpz_poly) -> list[Bracket]:
 
 def _integer_points(piece: sets.Piece, simple: fmpz_poly) -> list[Bracket]:
     """A run of integers without a root starts or stops beside a root or at an end of the range."""
-    low = None if piece.low is None else fmpq(-constants.floor(op("neg", piece.low)))
-    high = None if piece.high is None else fmpq(constants.floor(piece.high))
+    low, high = piece.integer_span()
     if low is not None and high is not None and high - low <= 8 * simple.degree():
         return [(fmpq(j), fmpq(j)) for j in range(int(low), int(high) + 1)]
     near = {end for end in (low, high) if end is not None} or {fmpq(0)}

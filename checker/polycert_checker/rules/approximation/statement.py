@@ -9,7 +9,7 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.laws import gamma
-from polycert_checker.forms.piecewise import Stretch, stretches
+from polycert_checker.forms.piecewise import PolynomialPiece, stretches
 from polycert_checker.forms.products import is_constant, product, split_factors
 from polycert_checker.forms.weights import read_weight
 from polycert_checker.numbers import constants, exact
@@ -159,7 +159,7 @@ def exponential(distance: Distance) -> Weight:
     return found
 
 
-def pieces(distance: Distance) -> list[Stretch]:
+def pieces(distance: Distance) -> list[PolynomialPiece]:
     """The target as polynomials between rational cuts."""
     found = stretches(distance.target, distance.variable)
     if found is None:

@@ -14,22 +14,20 @@ from flint import fmpq, fmpq_poly, fmpz
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
+from polycert_checker.messages import about, brief
 from polycert_checker.numbers import balls, exact
 from polycert_checker.numbers.constants import enclose
-from polycert_checker.rules.models.sandwiches import covered_event, require_bound
 from polycert_checker.rules.tails.binomial import pay, total
+from polycert_checker.rules.tails.bounds import covered_event, require_bound
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs
-from polycert_checker.rules.tails.interpolant import shortfall
-from polycert_checker.rules.tails.laws import mass, read_points, require_body, with_probabilities
-from polycert_checker.rules.tails.statement import (
-    Bits,
-    Statement,
-    about,
-    read_bits,
-    read_comparison,
+from polycert_checker.rules.tails.exhibited_laws import (
+    mass,
+    read_points,
+    require_body,
+    with_probabilities,
 )
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show_number
+from polycert_checker.rules.tails.interpolant import shortfall
+from polycert_checker.rules.tails.statement import Bits, Statement, read_bits, read_comparison
 from polycert_grammar.tree import Bind, Node, Op, op
 
 # Up to this many integers for each degree, trying them all costs less than isolating roots.
@@ -92,7 +90,7 @@ def parities(claim: Node, fields: Fields, context: Context) -> str:
     else:
         point = shortfall(poly, runs, n, hints)
     if point is not None:
-        raise Rejected(f"the polynomial is below the indicator at {shorten(show_number(point))}")
+        raise Rejected(f"the polynomial is below the indicator at {brief(point)}")
     bound = coefficients[0] + bias * total([abs(each) for each in coefficients[1:]])
     return require_bound(comparison, bound, body)
 
@@ -150,5 +148,5 @@ def diluted(claim: Node, fields: Fields, context: Context) -> str:
     """
     point = fields.integer("point")
     note = context.owe(diluted_claim(claim, point), fields.step("by"))
-    law = f"with a share min(bias, 1) of the mass moved to {shorten(show_number(point))}"
+    law = f"with a share min(bias, 1) of the mass moved to {brief(point)}"
     return f"{law}; before that, {note}" if note else law

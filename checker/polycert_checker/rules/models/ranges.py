@@ -11,17 +11,21 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_expression
 from polycert_checker.forms import sets
 from polycert_checker.kernel import Context, Fields
+from polycert_checker.messages import WrongForm, brief
 from polycert_checker.numbers import constants
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import sandwiches
 from polycert_checker.rules.models.sums import Sum, read_sum, require_convex
 from polycert_checker.rules.tails.binomial import moment_polynomials, pay
+from polycert_checker.rules.tails.bounds import (
+    covered_event,
+    difference_at,
+    read_nodes,
+    read_polynomial,
+)
 from polycert_checker.rules.tails.events import integer_runs
 from polycert_checker.rules.tails.interpolant import Interpolant
-from polycert_checker.rules.tails.laws import read_points
 from polycert_checker.rules.tails.statement import Comparison, read_comparison
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show_number
 from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, substitute, walk
 
 FORM = "the supported form is `forall x in [a, b]: forall S ~ MODEL: P[event] <= bound`"
@@ -51,7 +55,7 @@ def parts(claim: Bind, cuts: list[Node]) -> list[Node]:
     size = sum(1 for _ in walk(claim.body))
     for piece in sets.pieces(claim.domain):
         if piece.low is None or piece.high is None:
-            raise Unsupported(f"the set must be bounded; {FORM}")
+            raise WrongForm("the set must be bounded", FORM)
         inside = [
             cut for cut in cuts if piece._replace(low_open=True, high_open=True).contains(cut)
         ]
@@ -64,7 +68,7 @@ def parts(claim: Bind, cuts: list[Node]) -> list[Node]:
         for low, high in pairwise(marks):
             stretch = op("()", low, high)
             if piece.integers:
-                stretch = op("..", constants.floor(low) + 1, -constants.floor(op("neg", high)) - 1)
+                stretch = op("..", constants.floor(low) + 1, sets.ceil(high) - 1)
             if not sets.pieces(stretch)[0].is_empty():
                 owed.append(Bind("forall", claim.variable, stretch, claim.body))
     return owed
@@ -103,7 +107,7 @@ def half_lines(event: Op) -> list[tuple[Op, bool]]:
 def _placed(ranged: Ranged, fields: Fields) -> tuple[bool, Op, dict[tuple[Op, bool], fmpq]]:
     if (side := fields.integer("upper")) not in (0, 1):
         raise Rejected("upper must be 1 or 0")
-    event = sandwiches.covered_event(ranged.comparison, side == 1)
+    event = covered_event(ranged.comparison, side == 1)
     if len(ends := fields.rationals("ends")) != len(lines := half_lines(event)):
         raise Rejected(f"the event has {len(lines)} half-lines, but there are {len(ends)} ends")
     return side == 1, event, dict(zip(lines, ends, strict=True))
@@ -113,7 +117,7 @@ def side_claim(ranged: Ranged, upper: bool, conditions: list[Node], bound: Opera
     """The conditions hold; so does the body at probability 0 and at `bound`, and hence between."""
     comparison, model = ranged.comparison, ranged.model
     at_zero, at_bound = (
-        op(comparison.relation, sandwiches.difference_at(comparison, upper, covered), 0)
+        op(comparison.relation, difference_at(comparison, upper, covered), 0)
         for covered in (0, bound)
     )
     meaningful = [op(">=", model.rate, 0), *[op("<=", model.rate, 1)] * (model.n is not None)]
@@ -148,10 +152,9 @@ def fixed_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
         raise Unsupported("the model must be kwise(n, k, p)")
     n, (upper, event, ends) = model.terms, _placed(ranged, fields)
     runs = integer_runs(widened(event, lambda *line: op(">=", ends[line])), n)
-    if len(nodes := read_points(fields, "nodes", n)) > model.k + 1:
-        raise Rejected(f"there are {len(nodes)} nodes, and k = {model.k} allows {model.k + 1}")
-    if (point := (interpolant := Interpolant(nodes, runs)).violation(n)) is not None:
-        raise Rejected(f"the polynomial is below the indicator at {shorten(show_number(point))}")
+    interpolant = Interpolant(read_nodes(fields, n, model.k), runs)
+    if (point := interpolant.violation(n)) is not None:
+        raise Rejected(f"the polynomial is below the indicator at {brief(point)}")
     bound = polynomial_node(binomial_mean(interpolant.polynomial(), n), model.rate)
     return context.owe(side_claim(ranged, upper, fixed_conditions(ends), bound), fields.step("by"))
 
@@ -163,7 +166,7 @@ def moving_claim(
     model, line = ranged.model, (None, None)
     sandwiches.require_nonnegative(poly, line, "the polynomial")
     require_convex(poly, model.order, line)
-    event = sandwiches.covered_event(ranged.comparison, upper)
+    event = covered_event(ranged.comparison, upper)
     event = widened(event, lambda leaf, outward: op(leaf.head, ends[leaf, outward]))
     conditions: list[Node] = [op(">", scale, 0)]
     for (leaf, outward), end in ends.items():
@@ -188,6 +191,6 @@ def moving_sandwich(claim: Node, fields: Fields, context: Context) -> str | None
     """
     ranged = read_ranged(claim)
     upper, _, ends = _placed(ranged, fields)
-    poly = sandwiches.read_polynomial(fields, ranged.variable, ranged.model.degree)
+    poly = read_polynomial(fields, ranged.variable, ranged.model.degree)
     scale = fields.expression("scale", ranged.parameter)
     return context.owe(moving_claim(ranged, upper, ends, scale, poly), fields.step("by"))

@@ -7,54 +7,14 @@ from math import prod
 from flint import fmpq, fmpq_poly
 
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.kernel import Fields
-from polycert_checker.numbers import balls, constants, exact, roots
+from polycert_checker.forms.sets import Span
+from polycert_checker.messages import about
+from polycert_checker.numbers import constants, exact, roots
 from polycert_checker.rules.tails.binomial import pay
-from polycert_checker.rules.tails.events import COMPARE, integer_runs
-from polycert_checker.rules.tails.statement import Comparison, about
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
-from polycert_grammar.tree import Node, Op, Operand, minus, node, op, replace, walk
+from polycert_checker.rules.tails.events import integer_runs
+from polycert_grammar.tree import Node, Op, minus, node, op, replace, walk
 
-Span = tuple[fmpq | None, fmpq | None]  # a closed interval; an infinite end is None
 FINE = fmpq(2) ** 256  # an irrational end is rounded to a multiple of 1/FINE, to the safe side
-
-
-def covered_event(comparison: Comparison, upper: bool) -> Op:
-    """The event whose probability must be small: the claim's, or its complement."""
-    return comparison.event if upper else op("not", comparison.event)
-
-
-def difference_at(comparison: Comparison, upper: bool, covered: Operand) -> Node:
-    """The left side less the right, when the covered event has this probability."""
-    probability = covered if upper else minus(1, covered)
-    return op("+", op("*", comparison.slope, probability), comparison.offset)
-
-
-def is_enough(comparison: Comparison, bound: Operand) -> bool:
-    difference = difference_at(comparison, comparison.is_upper_bound(), bound)
-    return bool(COMPARE[comparison.relation](constants.sign(difference), 0))
-
-
-def require_bound(comparison: Comparison, bound: Operand, body: Node) -> str:
-    """The comparison follows if the covered event's probability is at most `bound`."""
-    upper = comparison.is_upper_bound()
-    limit = node(bound) if upper else minus(1, bound)
-    value = exact.rational(limit)
-    shown = about(balls.midpoint(constants.enclose(limit, 96)) if value is None else value)
-    derived = f"the probability is at {'most' if upper else 'least'} {shown}"
-    if not is_enough(comparison, bound):
-        raise Rejected(f"{derived}, which does not give {shorten(show(body), 200)}")
-    return derived
-
-
-def read_polynomial(fields: Fields, variable: str, degree: int | None) -> fmpq_poly:
-    poly = exact.polynomial(fields.expression("polynomial", variable), variable)
-    if poly is None:
-        raise Rejected(f"polynomial must be a polynomial in {variable} with rational coefficients")
-    if degree is not None and poly.degree() > degree:
-        raise Rejected(f"the polynomial has degree {poly.degree()}, which is above k = {degree}")
-    return poly
 
 
 def require_nonnegative(poly: fmpq_poly, span: Span, name: str) -> None:

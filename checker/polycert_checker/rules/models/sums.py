@@ -16,14 +16,17 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.sets import Span
 from polycert_checker.kernel import Context, Fields
+from polycert_checker.messages import about
 from polycert_checker.numbers import constants, roots
 from polycert_checker.numbers.constants import whole_number
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import sandwiches
-from polycert_checker.rules.models.sandwiches import Span, require_nonnegative
+from polycert_checker.rules.models.sandwiches import require_nonnegative
 from polycert_checker.rules.tails.binomial import pay, total
-from polycert_checker.rules.tails.statement import about, read_comparison
+from polycert_checker.rules.tails.bounds import covered_event, read_polynomial, require_bound
+from polycert_checker.rules.tails.statement import read_comparison
 from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, minus, node, op, substitute
 
 FORM = "S ~ kwise_bounded(n, k, mean)` or `... S ~ weighted_signs(k)"
@@ -122,7 +125,7 @@ def convex(claim: Node, fields: Fields, context: Context) -> str:
     """
     model, mean, claim = read_closed(claim, "forall")
     comparison, span = read_comparison(claim.body, claim.variable), support(model, mean)
-    below = poly = sandwiches.read_polynomial(fields, claim.variable, model.degree)
+    below = poly = read_polynomial(fields, claim.variable, model.degree)
     require_convex(poly, model.order, span)
     if fields.has("touching"):
         points, (low, high) = fields.rationals("touching"), span
@@ -134,8 +137,8 @@ def convex(claim: Node, fields: Fields, context: Context) -> str:
         pay(16 * poly.length(), poly.numer().height_bits() + 2 * size * poly.length(), 2 * size)
         below = poly % prod((fmpq_poly([-x, 1]) for x in points), start=fmpq_poly([1])) ** 2
     require_nonnegative(below, span, "the polynomial or its tangent")
-    event = sandwiches.covered_event(comparison, comparison.is_upper_bound())
-    return sandwiches.require_bound(comparison, markov(model, mean, event, poly), claim.body)
+    event = covered_event(comparison, comparison.is_upper_bound())
+    return require_bound(comparison, markov(model, mean, event, poly), claim.body)
 
 
 def rounded_markov(model: Sum, mean: fmpq, event: Op, poly: fmpq_poly) -> Node:
@@ -160,7 +163,7 @@ def rounding(claim: Node, fields: Fields, context: Context) -> str:
     if model.order != 2:
         raise Unsupported("the model must be kwise_bounded(n, k, mean)")
     comparison, hints = read_comparison(claim.body, claim.variable), fields.integers("hints")
-    poly = sandwiches.read_polynomial(fields, claim.variable, model.degree)
+    poly = read_polynomial(fields, claim.variable, model.degree)
     pay(4 * poly.length() ** 2, poly.numer().height_bits() + 2 * poly.length())
     curvature = poly(fmpq_poly([2, 1])) - 2 * poly(fmpq_poly([1, 1])) + poly
     for name, each, short in (("polynomial", poly, 0), ("second difference", curvature, 2)):
@@ -169,10 +172,8 @@ def rounding(claim: Node, fields: Fields, context: Context) -> str:
             require_nonnegative(each, (fmpq(last), None), f"the {name}")
         if last >= 0 and (point := roots.negative_integer(each, 0, last, hints)) is not None:
             raise Rejected(f"the {name} is negative at {about(fmpq(point))}")
-    event = sandwiches.covered_event(comparison, comparison.is_upper_bound())
-    return sandwiches.require_bound(
-        comparison, rounded_markov(model, mean, event, poly), claim.body
-    )
+    event = covered_event(comparison, comparison.is_upper_bound())
+    return require_bound(comparison, rounded_markov(model, mean, event, poly), claim.body)
 
 
 def bits_claim(model: Sum, mean: fmpq, claim: Bind, bits: int, shift: fmpq, scale: fmpq) -> Bind:

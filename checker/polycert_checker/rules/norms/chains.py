@@ -6,6 +6,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms.products import ONE, product
 from polycert_checker.formulas import normal_form
 from polycert_checker.kernel import Context, Fields
+from polycert_checker.messages import about
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.norms.statement import Comparison, Line, X, make_norm, read_comparison
 from polycert_checker.rules.tails import events
@@ -78,7 +79,7 @@ def point_mass(claim: Node, fields: Fields, context: Context) -> str:
     if not events.contains(comparison.runs(bits.n), point):
         raise Rejected("the point must be in the event, and in 0..n")
     if mass <= 0 or not comparison.holds_at(mass):
-        raise Rejected(f"a probability of {tails.about(mass)} is not enough for the claim")
+        raise Rejected(f"a probability of {about(mass)} is not enough for the claim")
     context.owe(mass_comparison(bits, point, mass).claim(), fields.step("by"))
-    place = tails.about(fmpq(point))
-    return f"some law has mass at least {tails.about(mass)} at {variable} = {place}"
+    place = about(fmpq(point))
+    return f"some law has mass at least {about(mass)} at {variable} = {place}"

@@ -5,10 +5,10 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms.products import ONE
-from polycert_checker.forms.sets import Piece
+from polycert_checker.forms.sets import Piece, is_inside
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact
-from polycert_checker.rules.norms.domination import image, is_inside
+from polycert_checker.rules.norms.domination import image
 from polycert_checker.rules.norms.statement import Comparison, X, make_norm, read_comparison
 from polycert_grammar.tree import Bind, Node, minus, node, op
 

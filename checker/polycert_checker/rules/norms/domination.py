@@ -3,35 +3,14 @@
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms.products import ONE, product, split_constant
-from polycert_checker.forms.sets import Piece
+from polycert_checker.forms.sets import Piece, is_inside, only_point, set_node
 from polycert_checker.forms.weights import read_weight
 from polycert_checker.formulas import canonical
 from polycert_checker.kernel import Context, Fields
+from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
 from polycert_checker.rules.norms.statement import Comparison, Norm, X, read_comparison
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
-from polycert_grammar.tree import (
-    INFINITY,
-    MINUS_INFINITY,
-    Bind,
-    Node,
-    Number,
-    Op,
-    minus,
-    op,
-    substitute,
-)
-
-
-def set_node(piece: Piece) -> Node:
-    low, high, low_open, high_open, integers = piece
-    head = ".." if integers else "[("[low_open] + "])"[high_open]
-    return Op(head, (MINUS_INFINITY if low is None else low, INFINITY if high is None else high))
-
-
-def only_point(piece: Piece) -> Node | None:
-    return piece.low if piece.low == piece.high else None
+from polycert_grammar.tree import Bind, Node, Number, op, substitute
 
 
 def throughout(piece: Piece, formula: Node) -> Node:
@@ -48,24 +27,6 @@ def image(comparison: Comparison, piece: Piece) -> Piece:
     if constants.sign(line.slope) > 0:
         return Piece(low, high, piece.low_open, piece.high_open, integers)
     return Piece(high, low, piece.high_open, piece.low_open, integers)
-
-
-def is_inside(inner: Piece, outer: Piece) -> bool:
-    if (point := only_point(inner)) is not None:
-        return outer.contains(point)
-
-    def ordered(below: Node | None, above: Node | None, strictly: bool) -> bool:
-        if below is None or above is None:
-            return False
-        return (0 if below == above else constants.sign(minus(above, below))) >= strictly
-
-    return (
-        inner.integers >= outer.integers
-        and (outer.low is None or ordered(outer.low, inner.low, outer.low_open > inner.low_open))
-        and (
-            outer.high is None or ordered(inner.high, outer.high, outer.high_open > inner.high_open)
-        )
-    )
 
 
 def is_within(piece: Piece, norm: Norm) -> bool:
@@ -104,7 +65,7 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
         raise Unsupported("an integral bounds only an integral, and a sum bounds no integral")
     for piece in pieces:
         if not is_within(image(comparison, piece), right):
-            raise Rejected(f"{shorten(show(set_node(piece)))} is not inside the right-hand set")
+            raise Rejected(f"{brief(set_node(piece))} is not inside the right-hand set")
     line = comparison.to_right()
     weight = right.weight_at(line(X))
     if right.kind == "sup" != left.kind:

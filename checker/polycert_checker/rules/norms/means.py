@@ -9,11 +9,12 @@ from flint import fmpq, fmpq_poly
 from polycert_checker import limits
 from polycert_checker.enclosures import weight_moments
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.sets import rounded
 from polycert_checker.forms.weights import split_weight
 from polycert_checker.numbers import balls, constants, exact, matrix_inverse
 from polycert_checker.rules.norms.bases import Basis, T, pay, require_increasing
 from polycert_checker.rules.norms.statement import Norm, X
-from polycert_grammar.tree import Node, Number
+from polycert_grammar.tree import Number
 
 Sampler = Callable[[Sequence[fmpq]], Basis]
 
@@ -29,13 +30,10 @@ class Part(NamedTuple):
 def closed_parts(norm: Norm, bits: int) -> tuple[weight_moments.Weight, list[Part]]:
     """w itself, on each piece of the set with its ends rounded inwards."""
 
-    def inward(end: Node | None, rounding: Callable[[balls.Ball], fmpq]) -> fmpq | None:
-        if end is None or (value := exact.rational(end)) is not None:
-            return None if end is None else value
-        with balls.precision(bits):
-            return rounding(constants.enclose(end, bits))
-
-    ends = [(inward(each.low, balls.upper), inward(each.high, balls.lower)) for each in norm.pieces]
+    ends = [
+        (rounded(each.low, balls.upper, bits), rounded(each.high, balls.lower, bits))
+        for each in norm.pieces
+    ]
     ends.sort(key=lambda pair: (pair[0] is not None, pair[0] or 0))
     rest, weight = split_weight(norm.weight, X.id, ends[0][0])
     if (poly := exact.polynomial(rest, X.id)) is None:

@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_poly
 from polycert_checker.errors import Rejected
 from polycert_checker.fields import as_list, as_rational
 from polycert_checker.forms.products import product
-from polycert_checker.forms.sets import Piece
+from polycert_checker.forms.sets import Piece, set_node
 from polycert_checker.forms.weights import FLAT
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact
@@ -18,7 +18,6 @@ from polycert_checker.rules.norms.domination import (
     domination_claims,
     is_within,
     owe_each,
-    set_node,
     sign_claims,
     throughout,
 )

@@ -9,10 +9,9 @@ from polycert_checker.forms import sets
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.products import ONE, product, split_factors
 from polycert_checker.forms.sets import Piece
+from polycert_checker.messages import WrongForm, brief
 from polycert_checker.numbers import constants, exact
 from polycert_checker.rules.quantities.statement import as_integral, quantities
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, substitute
 
 FORM = (
@@ -115,6 +114,8 @@ def make_norm(written: Bind, order: int, argument: Line) -> Norm:
 
 def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
     """A side of the comparison, as constant factors times a norm."""
+    if name not in free_names(side):
+        raise WrongForm(f"cannot read {brief(side)}", FORM)
     outside, core = split_factors(side, name)
     head, variable, domain, inside = "sup", "", None, list[Node]()
     if isinstance(core, Bind) and core.head in ("sup", "sum", "integral", "E"):
@@ -125,12 +126,12 @@ def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
     elif on_left and head == "sup":  # the claim for q and for -q is the claim with abs
         inside = [op("abs", each) for each in inside]
     else:
-        raise Unsupported(f"{shorten(show(core))} needs abs around it; {FORM}")
+        raise WrongForm(f"{brief(core)} needs abs around it", FORM)
     match core:
         case Op("apply" | "derivative", (Name(called), argument)) if called == name != variable:
             line = Line()
         case _:
-            raise Unsupported(f"cannot read {shorten(show(core))}; {FORM}")
+            raise WrongForm(f"cannot read {brief(core)}", FORM)
     if domain is None:
         domain = op("[]", argument, argument)
     else:
@@ -155,9 +156,7 @@ def read_sides(claim: Node) -> tuple[int | None, list[Node], Norm, list[Node], N
             pass
         case Bind("forall", x, domain, Op("<=", (small, large)) | Op(">=", (large, small))):
             if x in free_names(large):
-                raise Unsupported(
-                    f"divide by the factors that use {x}, to make them a weight; {FORM}"
-                )
+                raise WrongForm(f"divide by the factors that use {x}, to make them a weight", FORM)
             small = Bind("sup", x, domain, small)
         case _:
             raise Unsupported(FORM)
@@ -168,6 +167,6 @@ def read_comparison(claim: Node) -> Comparison:
     degree, divisors, left, factors, right = read_sides(claim)
     for factor in divisors + factors:
         if constants.sign(factor) <= 0:
-            raise Unsupported(f"the factor {shorten(show(factor))} of a norm must be positive")
+            raise Unsupported(f"the factor {brief(factor)} of a norm must be positive")
     constant = op("/", product(*factors), product(*divisors)) if divisors else product(*factors)
     return Comparison(degree, left, constant, right)

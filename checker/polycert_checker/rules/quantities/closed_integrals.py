@@ -12,20 +12,20 @@ from polycert_checker.enclosures import weight_moments
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_list, as_rational
 from polycert_checker.forms.laws import gamma
-from polycert_checker.forms.piecewise import Stretch, inside, stretches, within
-from polycert_checker.forms.products import ONE, product, split_constant
+from polycert_checker.forms.piecewise import PolynomialPiece, inside, stretches, within
+from polycert_checker.forms.products import split_abs, split_constant
+from polycert_checker.forms.sets import Span
 from polycert_checker.forms.weights import split_weight
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_checker.rules.quantities import statement
 from polycert_checker.rules.quantities.statement import INFINITIES, Range
-from polycert_grammar.tree import Bind, Node, Op, node, op
+from polycert_grammar.tree import Bind, Node, node, op
 
 FORM = "the expression must be piecewise polynomial times c*exp(-a*abs(x - s)^g)"
-Span = tuple[fmpq | None, fmpq | None]
 
 
-class Cell(NamedTuple):
+class ProductCell(NamedTuple):
     """outer·|inner| on (low, high), all in y = x - centre."""
 
     low: fmpq | None
@@ -39,7 +39,7 @@ class Product(NamedTuple):
 
     factor: Node
     weight: weight_moments.Weight
-    cells: list[Cell]
+    cells: list[ProductCell]
 
 
 class Part(NamedTuple):
@@ -51,29 +51,14 @@ class Part(NamedTuple):
     error: fmpq_poly
 
 
-def _split_abs(tree: Node) -> tuple[Node, Node]:
-    """Two expressions with tree = outer·|inner|."""
-    match tree:
-        case Op("*", factors):
-            outers, inners = zip(*map(_split_abs, factors), strict=True)
-            return product(*outers), product(*inners)
-        case Op("abs", (inner,)):
-            return ONE, inner
-        case Op("^", (Op("abs", (inner,)), power)):
-            if (k := exact.rational(power)) is not None and k.q == 1:
-                odd = int(k.p % 2)
-                return op("^", inner, k - odd), inner if odd else ONE
-    return tree, ONE
-
-
 def read_cells(body: Node, variable: str, spans: Sequence[Span]) -> Product:
     """`body` on the open `spans`, which are in order. No cell has the centre inside."""
     rest, weight = split_weight(body, variable, spans[0][0] if spans else None)
     factor, rest = split_constant(rest, variable)
-    outer, inner = _split_abs(rest)
+    outer, inner = split_abs(rest)
     shift, cells = fmpq_poly([weight.centre, 1]), []
 
-    def cut(tree: Node, low: fmpq | None, high: fmpq | None) -> list[Stretch]:
+    def cut(tree: Node, low: fmpq | None, high: fmpq | None) -> list[PolynomialPiece]:
         if (found := stretches(tree, variable, low, high)) is None:
             raise Unsupported(FORM)
         return found
@@ -86,7 +71,7 @@ def read_cells(body: Node, variable: str, spans: Sequence[Span]) -> Product:
                 degree = limits.cap("degree", first.degree() + second.degree())
                 limits.spend(degree**3 * weight.centre.height_bits() // 20_000)
                 start, end = (None if end is None else end - weight.centre for end in ends)
-                cells.append(Cell(start, end, first(shift), second(shift)))
+                cells.append(ProductCell(start, end, first(shift), second(shift)))
     return Product(factor, weight, cells)
 
 
@@ -102,7 +87,7 @@ def read_integral(integral: Bind) -> Product:
     return Product(factor, weight._replace(centre=fmpq(0)), cells)
 
 
-def resolve(cell: Cell, crossings: list[fmpq]) -> Part:
+def resolve(cell: ProductCell, crossings: list[fmpq]) -> Part:
     """Divide inner = ω·h + e, where ω has the crossings as roots and h keeps one sign.
 
     With s the sign of ω·h, |inner| - s·inner lies between 0 and 2·|e|.

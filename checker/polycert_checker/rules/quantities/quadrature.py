@@ -21,18 +21,18 @@ from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_grammar.tree import INFINITY, Bind, Node, node
 
 
-class Mark(NamedTuple):
+class CellEnd(NamedTuple):
     """An end of a cell, and its value at the working precision."""
 
     written: Node
     value: End
 
 
-def mark(written: Node) -> Mark:
+def mark(written: Node) -> CellEnd:
     side = INFINITIES.get(written)
     if side is not None:
-        return Mark(written, side * INFINITE)
-    return Mark(canonical(written), constants.value(written))
+        return CellEnd(written, side * INFINITE)
+    return CellEnd(canonical(written), constants.value(written))
 
 
 class _Thorough(Taylor):
@@ -42,7 +42,7 @@ class _Thorough(Taylor):
         return super().signs(term, thorough)
 
 
-class Function:
+class CellFunction:
     """The expression under a sup or an integral, on one open cell after another."""
 
     def __init__(self, quantity: Bind) -> None:
@@ -79,7 +79,7 @@ class Function:
         return around(2 * cell.radius * mean)
 
     def beside(
-        self, end: Mark, side: int, other: End, count: int
+        self, end: CellEnd, side: int, other: End, count: int
     ) -> tuple[Germs, Term, balls.Ball]:
         """Expansions of `count` terms from `end` to `other`. `side` is -1 for a low end."""
         is_infinite = end.written in INFINITIES
@@ -92,7 +92,7 @@ class Function:
         term = self.term(*(other, end.value)[::side])
         return cell, Judge(self.terms, cell, inside).resolved(term), width
 
-    def singular(self, end: Mark, side: int, other: End, count: int) -> Interval:
+    def singular(self, end: CellEnd, side: int, other: End, count: int) -> Interval:
         """Integrate an expansion in t. At infinity x = ±1/t, which brings a factor 1/t^2."""
         cell, term, width = self.beside(end, side, other, count)
         jacobian = Scale(-2 if end.written in INFINITIES else 0)
@@ -114,16 +114,16 @@ def _area(cell: Germs, scale: Scale, width: balls.Ball) -> balls.Ball:
     return weight_moments.near_zero(power, logs, width) * cell.bound(scale.times(plain, -1))
 
 
-class Cells(NamedTuple):
+class Integrator(NamedTuple):
     """A cell is singular at an end that is infinite or one of `singular`."""
 
-    function: Function
+    function: CellFunction
     singular: set[Node]
     bits: int
     order: int
     terms: int
 
-    def integral(self, low: Mark, high: Mark) -> Interval:
+    def integral(self, low: CellEnd, high: CellEnd) -> Interval:
         if not low.value < high.value:
             raise Rejected("the cuts must increase")
         for end, side, other in (low, -1, high), (high, 1, low):
@@ -150,7 +150,7 @@ def quadrature(integral: Bind, fields: Fields, context: Context) -> Range:
         [as_expression(v, key) for v in fields.items(key)] for key in ("cuts", "singular")
     )
     sizes = [fields.integer(key) for key in ("bits", "order", "terms")]
-    cells, areas = Cells(Function(integral), set(map(canonical, singular)), *sizes), []
+    cells, areas = Integrator(CellFunction(integral), set(map(canonical, singular)), *sizes), []
     with balls.precision(cells.bits):
         marks = [mark(cut) for cut in cuts]
         for low, high in (map(mark, ends) for ends in intervals(integral.domain)):

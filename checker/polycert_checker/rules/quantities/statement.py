@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from polycert_checker.errors import Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import laws, sets
-from polycert_checker.forms.products import NO_VARIABLE, ONE, is_constant, product, split_constant
+from polycert_checker.forms.products import NO_VARIABLE, ONE, split_constant
 from polycert_checker.formulas import MIRRORED
 from polycert_checker.numbers import constants, exact
 from polycert_grammar.tree import (
@@ -22,8 +22,6 @@ from polycert_grammar.tree import (
     minus,
     op,
 )
-
-__all__ = ["ONE", "is_constant", "product", "split_constant"]
 
 QUANTITIES = ("sup", "integral", "E")
 INFINITIES: dict[Node, int] = {INFINITY: 1, MINUS_INFINITY: -1}

@@ -1,6 +1,6 @@
 """A sup is at least a value or a limit of its expression, and at most a bound on all values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from flint import fmpq, fmpq_poly
 
@@ -12,33 +12,17 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.piecewise import within
 from polycert_checker.kernel import Context, Fields
+from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants, exact, roots
-from polycert_checker.rules.quantities.closed_integrals import Cell, read_cells
-from polycert_checker.rules.quantities.quadrature import Function, mark
+from polycert_checker.rules.quantities.closed_integrals import ProductCell, read_cells
+from polycert_checker.rules.quantities.quadrature import CellFunction, mark
 from polycert_checker.rules.quantities.statement import INFINITIES, Range, compare
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
-from polycert_grammar.tree import (
-    INFINITY,
-    MINUS_INFINITY,
-    Bind,
-    Node,
-    minus,
-    node,
-    op,
-    substitute,
-)
+from polycert_grammar.tree import INFINITY, MINUS_INFINITY, Bind, Node, minus, node, op, substitute
 
 LIMIT_BITS = 256
 
 
-def _outside(end: Node | None, rounding: Callable[[balls.Ball], fmpq]) -> fmpq | None:
-    if end is None or (value := exact.rational(end)) is not None:
-        return None if end is None else value
-    return rounding(constants.enclose(end, balls.bits()))
-
-
-def _turns(cell: Cell, rate: fmpq, power: fmpq, width: fmpq) -> Iterator[roots.Bracket]:
+def _turns(cell: ProductCell, rate: fmpq, power: fmpq, width: fmpq) -> Iterator[roots.Bracket]:
     """Brackets in the cell around each zero of the derivative of poly(y)·exp(-rate·|y|^power).
 
     With power = m/r, y = ±u^r and P(u) = poly(y), they are the zeros of P' - rate·m·u^(m-1)·P.
@@ -62,7 +46,7 @@ def _turns(cell: Cell, rate: fmpq, power: fmpq, width: fmpq) -> Iterator[roots.B
             yield min(side * low, side * high), max(side * low, side * high)
 
 
-def _spots(cell: Cell, weight: Weight, integers: bool, depth: int) -> list[roots.Bracket]:
+def _spots(cell: ProductCell, weight: Weight, integers: bool, depth: int) -> list[roots.Bracket]:
     """Stretches of the cell, on one of which |poly|·weight is as large as anywhere."""
     if (rate := exact.rational(weight.rate)) is None:
         raise Unsupported("the rate of the weight must be rational")
@@ -89,10 +73,11 @@ def peaks(sup: Bind, piece: sets.Piece, depth: int) -> Iterator[tuple[fmpq, ball
     f is a piecewise polynomial times a weight. Between kinks, zeros and turning points, which are
     found to 2^-depth, |f| is monotone. Towards infinity it is constant or tends to 0.
     """
-    span = _outside(piece.low, balls.lower), _outside(piece.high, balls.upper)
+    bits = balls.bits()
+    span = sets.rounded(piece.low, balls.lower, bits), sets.rounded(piece.high, balls.upper, bits)
     factor, weight, cells = read_cells(sup.body, sup.variable, [span])
-    scale = constants.enclose(op("*", factor, weight.scale), balls.bits())
-    rate, power = constants.enclose(weight.rate, balls.bits()), balls.ball(weight.power)
+    scale = constants.enclose(op("*", factor, weight.scale), bits)
+    rate, power = constants.enclose(weight.rate, bits), balls.ball(weight.power)
     for cell in cells:
         for x in (end + weight.centre for end in (cell.low, cell.high) if end is not None):
             if x.q == 1 or not piece.integers:
@@ -123,7 +108,7 @@ def limit(sup: Bind, end: Node, start: fmpq, value: Node, count: int) -> Node:
         raise Rejected("the stretch from start to towards must lie in the set of the sup")
     with balls.precision(LIMIT_BITS, count + 2):
         excess = sup.body if value == INFINITY else minus(sup.body, value)
-        function = Function(Bind("sup", sup.variable, sup.domain, excess))
+        function = CellFunction(Bind("sup", sup.variable, sup.domain, excess))
         cell, term, _ = function.beside(mark(end), side, start, count)
         scales = list(cell.germ(term))
         # A term that is at most a constant times 1/L vanishes, and one that is at least L does not.
@@ -152,7 +137,7 @@ def extremes(sup: Bind, fields: Fields, context: Context) -> Range:
         low = substitute(sup.body, sup.variable, point)
         constants.enclose(op("max", point, low), 8)  # raises if either is undefined
         if not sets.contains(sup.domain, point):
-            raise Rejected(f"the point {shorten(show(point))} is not in the set of the sup")
+            raise Rejected(f"the point {brief(point)} is not in the set of the sup")
     elif fields.has("start"):
         start = fields.rational("start")
         end: Node = INFINITY if start > 0 else MINUS_INFINITY

@@ -15,14 +15,13 @@ from polycert_checker.fields import Fields
 from polycert_checker.forms import sets
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.kernel import Context
+from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.reals.cell_signs import Goal, Judge, Method, read_goal
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Node, Number, Step, minus, op, substitute
+from polycert_grammar.tree import Bind, Node, Number, Step, minus, substitute
 
 
-class Cell(NamedTuple):
+class CoverCell(NamedTuple):
     """How to treat the stretch from `low` to `high`, where None is infinite."""
 
     method: str
@@ -57,8 +56,8 @@ class Cell(NamedTuple):
         return low if isinstance(low, fmpq) and low == high else point
 
     def place(self) -> str:
-        low = "-inf" if self.low is None else shorten(show(self.low))
-        return f"from {low} to {'inf' if self.high is None else shorten(show(self.high))}"
+        low = "-inf" if self.low is None else brief(self.low)
+        return f"from {low} to {'inf' if self.high is None else brief(self.high)}"
 
 
 class Statement:
@@ -82,7 +81,7 @@ class Statement:
             return holds_at(self.formula, {self.variable: point.value}, max_bits, self._blocks)
         return holds_at(substitute(self.formula, self.variable, point), max_bits=max_bits)
 
-    def method(self, cell: Cell) -> Method:
+    def method(self, cell: CoverCell) -> Method:
         low, high = cell.ends()
         if cell.method == "range" and cell.end == 0:
             return intervals.Ranges(low, high)
@@ -99,7 +98,7 @@ class Statement:
         width = balls.ball(high - low)
         return Germs(self.terms, self.terms.read(anchor, {}), cell.end, width, cell.order)
 
-    def require(self, cell: Cell, piece: sets.Piece) -> None:
+    def require(self, cell: CoverCell, piece: sets.Piece) -> None:
         points: Sequence[Node] = []
         if cell.method == "points":
             points = _points(cell, piece)
@@ -112,19 +111,18 @@ class Statement:
                 points = [anchor]
         for point in points:
             if not self.holds_at(point):
-                raise Rejected(f"the claim fails at {self.variable} = {shorten(show(point))}")
+                raise Rejected(f"the claim fails at {self.variable} = {brief(point)}")
 
 
 def _tight(piece: sets.Piece) -> sets.Piece:
     """The piece, with integer numerals for its ends if it is a range of integers."""
-    if piece.integers and piece.low is not None:
-        piece = piece._replace(low=Number(-fmpq(constants.floor(op("neg", piece.low)))))
-    if piece.integers and piece.high is not None:
-        piece = piece._replace(high=Number(fmpq(constants.floor(piece.high))))
-    return piece
+    if not piece.integers:
+        return piece
+    low, high = (None if end is None else Number(end) for end in piece.integer_span())
+    return piece._replace(low=low, high=high)
 
 
-def _points(cell: Cell, piece: sets.Piece) -> list[Node]:
+def _points(cell: CoverCell, piece: sets.Piece) -> list[Node]:
     if piece.integers and isinstance(cell.low, Number) and isinstance(cell.high, Number):
         limits.spend(50 * abs(cell.high.value - cell.low.value).p)
         return [Number(fmpq(j)) for j in range(int(cell.low.value), int(cell.high.value) + 1)]
@@ -133,7 +131,7 @@ def _points(cell: Cell, piece: sets.Piece) -> list[Node]:
     return [cell.low]
 
 
-def _read(step: Step, low: Node | None, piece: sets.Piece) -> Cell:
+def _read(step: Step, low: Node | None, piece: sets.Piece) -> CoverCell:
     fields, high = Fields(step.fields), piece.high
     if fields.has("to"):
         high = Number(fmpq(fields.integer("to"))) if piece.integers else fields.expression("to")
@@ -144,7 +142,7 @@ def _read(step: Step, low: Node | None, piece: sets.Piece) -> Cell:
     fields.finish()
     if order < 0 or abs(end) > 1 or any(abs(cut) > 1 for cut in cuts):
         raise Rejected("order must not be negative, and end and cuts must lie from -1 to 1")
-    return Cell(step.rule, low, high, bits, order, end, form, cuts)
+    return CoverCell(step.rule, low, high, bits, order, end, form, cuts)
 
 
 def cells(claim: Node, fields: Fields, context: Context) -> None:

@@ -87,7 +87,7 @@ def _integer_range(claim: Node) -> tuple[Bind, int, int | None]:
     match claim:
         case Bind("forall", _, Op("..", (low, high)), _):
             last = None if high == INFINITY else int(constants.floor(high))
-            return claim, int(-constants.floor(op("neg", low))), last
+            return claim, int(sets.ceil(low)), last
     raise Unsupported("the claim must be `forall n in a..b`")
 
 

@@ -3,7 +3,7 @@
 RULES = {
     "sandwich": "bounds",
     "distribute": "bounds",
-    "moments": "laws",
-    "binomial_law": "laws",
-    "nonempty": "laws",
+    "moments": "exhibited_laws",
+    "binomial_law": "exhibited_laws",
+    "nonempty": "exhibited_laws",
 }

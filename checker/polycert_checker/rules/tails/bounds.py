@@ -1,37 +1,59 @@
-"""The rules that bound a probability for every law of a model."""
+"""The rules that bound a probability for every law of a model, and what all such rules share."""
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.kernel import Context, Fields
-from polycert_checker.numbers import exact
+from polycert_checker.messages import about, brief
+from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.tails.binomial import binomial_moments, total
-from polycert_checker.rules.tails.events import Runs, complement, contains
+from polycert_checker.rules.tails.events import complement, contains
+from polycert_checker.rules.tails.exhibited_laws import read_points
 from polycert_checker.rules.tails.interpolant import Interpolant, shortfall
-from polycert_checker.rules.tails.laws import read_points
-from polycert_checker.rules.tails.statement import Bits, about, read_comparison, read_statement
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show, show_number
-from polycert_grammar.tree import MODELS, Bind, Node, Op, op
+from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
+from polycert_grammar.tree import MODELS, Bind, Node, Op, Operand, minus, node, op
 
 
-def _by_nodes(bits: Bits, runs: Runs, fields: Fields) -> tuple[int | None, fmpq]:
-    nodes = read_points(fields, "nodes", bits.n)
-    if len(nodes) > bits.k + 1:
-        raise Rejected(f"there are {len(nodes)} nodes, and k = {bits.k} allows {bits.k + 1}")
-    inside = [node for node in nodes if contains(runs, node)]
-    weights = binomial_moments(bits.n, bits.p, len(nodes) - 1).weights(nodes, inside)
-    return Interpolant(nodes, runs).violation(bits.n), total(weights)
+def covered_event(comparison: Comparison, upper: bool) -> Op:
+    """The event whose probability must be small: the claim's, or its complement."""
+    return comparison.event if upper else op("not", comparison.event)
 
 
-def _by_polynomial(bits: Bits, runs: Runs, typed: Node, variable: str) -> tuple[int | None, fmpq]:
-    poly = exact.polynomial(typed, variable)
+def difference_at(comparison: Comparison, upper: bool, covered: Operand) -> Node:
+    """The left side less the right, when the covered event has this probability."""
+    return comparison.difference(covered if upper else minus(1, covered))
+
+
+def is_enough(comparison: Comparison, bound: Operand) -> bool:
+    return comparison.holds_at(bound if comparison.is_upper_bound() else minus(1, bound))
+
+
+def require_bound(comparison: Comparison, bound: Operand, body: Node) -> str:
+    """The comparison follows if the covered event's probability is at most `bound`."""
+    upper, limit = comparison.is_upper_bound(), bound
+    if not upper:
+        limit = 1 - bound if isinstance(bound, fmpq) else minus(1, bound)
+    if (value := exact.rational(node(limit))) is None:
+        value = balls.midpoint(constants.enclose(node(limit), 96))
+    derived = f"the probability is at {'most' if upper else 'least'} {about(value)}"
+    if not comparison.holds_at(limit):
+        raise Rejected(f"{derived}, which does not give {brief(body, 200)}")
+    return derived
+
+
+def read_polynomial(fields: Fields, variable: str, degree: int | None) -> fmpq_poly:
+    poly = exact.polynomial(fields.expression("polynomial", variable), variable)
     if poly is None:
         raise Rejected(f"polynomial must be a polynomial in {variable} with rational coefficients")
-    if poly.degree() > bits.k:
-        raise Rejected(f"the polynomial has degree {poly.degree()}, which is above k = {bits.k}")
-    mean = binomial_moments(bits.n, bits.p, max(poly.degree(), 0)).mean(poly)
-    return shortfall(poly, runs, bits.n), mean
+    if degree is not None and poly.degree() > degree:
+        raise Rejected(f"the polynomial has degree {poly.degree()}, which is above k = {degree}")
+    return poly
+
+
+def read_nodes(fields: Fields, n: int, k: int) -> list[int]:
+    if len(nodes := read_points(fields, "nodes", n)) > k + 1:
+        raise Rejected(f"there are {len(nodes)} nodes, and k = {k} allows {k + 1}")
+    return nodes
 
 
 def sandwich(claim: Node, fields: Fields, context: Context) -> str:
@@ -40,26 +62,26 @@ def sandwich(claim: Node, fields: Fields, context: Context) -> str:
     If it is at least the event's indicator at each integer of 0..n, that mean bounds P[event] from
     above; if at most, from below. It is typed as `polynomial`, or equals the indicator at `nodes`.
     """
-    bits, variable, body = read_statement(claim, "forall")
+    (n, k, p), variable, body = read_statement(claim, "forall")
     comparison = read_comparison(body, variable)
-    upper, runs = comparison.is_upper_bound(), comparison.runs(bits.n)
-    covered = runs if upper else complement(runs, bits.n)
+    upper, runs = comparison.is_upper_bound(), comparison.runs(n)
+    covered = runs if upper else complement(runs, n)
     if fields.has("polynomial"):
-        typed = fields.expression("polynomial", variable)
-        typed = typed if upper else op("+", 1, op("neg", typed))
-        point, mean = _by_polynomial(bits, covered, typed, variable)
+        poly = read_polynomial(fields, variable, k)
+        poly = poly if upper else 1 - poly
+        mean = binomial_moments(n, p, max(poly.degree(), 0)).mean(poly)
+        point = shortfall(poly, covered, n)
     else:
-        point, mean = _by_nodes(bits, covered, fields)
+        nodes = read_nodes(fields, n, k)
+        inside = [each for each in nodes if contains(covered, each)]
+        mean = total(binomial_moments(n, p, len(nodes) - 1).weights(nodes, inside))
+        point = Interpolant(nodes, covered).violation(n)
     if point is not None:
         raise Rejected(
             f"the polynomial is {'below' if upper else 'above'} the event's indicator, "
-            f"{contains(runs, point):d}, at {variable} = {shorten(show_number(point))}"
+            f"{contains(runs, point):d}, at {variable} = {brief(point)}"
         )
-    bound = mean if upper else 1 - mean
-    derived = f"the probability is at {'most' if upper else 'least'} {about(bound)}"
-    if not comparison.holds_at(bound):
-        raise Rejected(f"{derived}, which does not give {shorten(show(body), 200)}")
-    return derived
+    return require_bound(comparison, mean, body)
 
 
 def distribute(claim: Node, fields: Fields, context: Context) -> str | None:

@@ -12,22 +12,18 @@ An empty `and` is the sure event, and an empty `or` the impossible one.
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from operator import eq, ge, gt, le, lt, ne
 
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.affine import affine
+from polycert_checker.formulas import SIGNS
+from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
 from polycert_grammar.tree import Name, Node, Op, free_names, minus, op, replace, walk
-
-__all__ = ["affine"]
 
 Runs = list[tuple[int, int]]  # (first, last), increasing, with a gap between neighbours
 
-COMPARE = {"<=": le, "<": lt, ">=": ge, ">": gt, "==": eq, "!=": ne}
 EVENT_FORMS = (
     "an event compares a*S + b or abs(a*S + b) with a constant, or is S in a..b or S % m == r, "
     "joined by not, and, or"
@@ -47,11 +43,11 @@ def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> O
             return op("or", *cases)
     slope, offset = affine(difference, atom, variable, EVENT_FORMS)
     if (direction := constants.sign(slope)) == 0:
-        return Op("and" if COMPARE[relation](constants.sign(offset), 0) else "or")
+        return Op("and" if constants.sign(offset) in SIGNS[relation] else "or")
     end = op("/", op("neg", offset), slope)
     at_least, above = op(">=", end), op(">", end)
     regions = {-1: op("not", at_least), 0: op("and", at_least, op("not", above)), 1: above}
-    return op("or", *(regions[side] for side in regions if COMPARE[relation](side * direction, 0)))
+    return op("or", *(regions[side] for side in regions if side * direction in SIGNS[relation]))
 
 
 def _piece(piece: sets.Piece) -> Op:
@@ -69,13 +65,13 @@ def read_event(formula: Node, variable: str) -> Op:
             return op(head, *(read_event(part, variable) for part in parts))
         case Op("in", (Name(name), domain)) if name == variable and name not in free_names(domain):
             return op("or", *map(_piece, sets.pieces(domain)))
-        case Op(relation, (left, right)) if relation in COMPARE:
+        case Op(relation, (left, right)) if relation in SIGNS:
             difference = minus(left, right)
             for part in walk(difference):
                 if isinstance(part, Op) and part.head == "%" and part.args[0] == Name(variable):
                     return op("%", part.args[1], _comparison(difference, relation, part, variable))
             return _comparison(difference, relation, Name(variable), variable)
-    raise Unsupported(f"cannot read {shorten(show(formula))}: {EVENT_FORMS}")
+    raise Unsupported(f"cannot read {brief(formula)}: {EVENT_FORMS}")
 
 
 def complement(runs: Runs, n: int) -> Runs:
@@ -101,7 +97,7 @@ def contains(runs: Runs, point: int) -> bool:
 def _first_integer(half_line: Op) -> int:
     if half_line.head == ">":
         return int(constants.floor(half_line.args[0])) + 1
-    return -int(constants.floor(op("neg", half_line.args[0])))
+    return int(sets.ceil(half_line.args[0]))
 
 
 def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _first_integer) -> Runs:

@@ -6,12 +6,12 @@ from flint import fmpq
 
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms.affine import affine
+from polycert_checker.formulas import SIGNS
+from polycert_checker.messages import WrongForm, brief
 from polycert_checker.numbers import constants
 from polycert_checker.rules.tails import events
-from polycert_checker.rules.tails.events import COMPARE, Runs
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import decimal, show
-from polycert_grammar.tree import Bind, Node, Op, minus, op, walk
+from polycert_checker.rules.tails.events import Runs
+from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, walk
 
 FORM = "the supported form is `forall S ~ kwise(n, k, p): factor * P[event] <= bound`"
 
@@ -37,9 +37,11 @@ class Comparison(NamedTuple):
     offset: Node
     relation: str
 
-    def holds_at(self, probability: fmpq) -> bool:
-        difference = op("+", op("*", self.slope, probability), self.offset)
-        return bool(COMPARE[self.relation](constants.sign(difference), 0))
+    def difference(self, probability: Operand) -> Node:
+        return op("+", op("*", self.slope, probability), self.offset)
+
+    def holds_at(self, probability: Operand) -> bool:
+        return constants.sign(self.difference(probability)) in SIGNS[self.relation]
 
     def is_upper_bound(self) -> bool:
         """True if it holds below any probability where it holds; if False, it holds above."""
@@ -69,8 +71,8 @@ def probability_in(tree: Node) -> Op:
 
 def read_comparison(body: Node, variable: str) -> Comparison:
     """Read a comparison whose sides are affine in one probability."""
-    if not (isinstance(body, Op) and body.head in COMPARE):
-        raise Unsupported(f"{shorten(show(body), 120)} is not one comparison; {FORM}")
+    if not (isinstance(body, Op) and body.head in SIGNS):
+        raise WrongForm(f"{brief(body, 120)} is not one comparison", FORM)
     difference = minus(*body.args)
     probability = probability_in(difference)
     slope, offset = affine(difference, probability, variable, FORM)
@@ -81,7 +83,7 @@ def read_bits(n: Node, k: Node, p: Node) -> Bits:
     rate = constants.rational(p)
     if rate is None or not 0 <= rate <= 1:
         advice = "; cover an irrational one by a range, `forall r in [a, b]`" * (rate is None)
-        raise Unsupported(f"p must be a rational number in [0, 1], not {shorten(show(p))}{advice}")
+        raise Unsupported(f"p must be a rational number in [0, 1], not {brief(p)}{advice}")
     return Bits(constants.whole_number(n, "n", 0), constants.whole_number(k, "k", 0), rate)
 
 
@@ -90,8 +92,3 @@ def read_statement(claim: Node, *quantifiers: str) -> Statement:
         case Bind(head, variable, Op("kwise", (n, k, p)), body) if head in quantifiers:
             return Statement(read_bits(n, k, p), variable, body)
     raise Unsupported(f"the claim must start with `{' or '.join(quantifiers)} S ~ kwise(n, k, p)`")
-
-
-def about(value: fmpq, digits: int = 25) -> str:
-    """A number for a message: exact if that is short."""
-    return str(value) if value.height_bits() <= 40 else f"about {decimal(value, digits, True)}"

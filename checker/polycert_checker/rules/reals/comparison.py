@@ -3,13 +3,10 @@
 from flint import arb, fmpq
 
 from polycert_checker.errors import Rejected, Undecided, Unsupported
-from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
 from polycert_grammar.tree import Node, Op, minus
-
-__all__ = ["holds_at"]
 
 
 def compare(claim: Node, fields: Fields, context: Context) -> str:

@@ -7,15 +7,15 @@ from itertools import pairwise
 from flint import fmpq
 
 from polycert_checker import limits
-from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.errors import Rejected
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.kernel import Context, Fields
-from polycert_checker.numbers import constants
+from polycert_checker.messages import about, brief
 from polycert_checker.rules.tails.binomial import binomial_moments, binomial_probability, pay, total
-from polycert_checker.rules.tails.events import COMPARE, Runs, contains, integer_runs, read_event
-from polycert_checker.rules.tails.statement import FORM, Bits, Statement, about, read_statement
-from polycert_grammar.errors import shorten
-from polycert_grammar.printer import decimal, show, show_number
-from polycert_grammar.tree import Bind, Node, Number, Op, map_children, minus
+from polycert_checker.rules.tails.events import Runs, contains, integer_runs, read_event
+from polycert_checker.rules.tails.statement import Bits, Statement, read_statement
+from polycert_grammar.printer import decimal
+from polycert_grammar.tree import Bind, Node, Number, Op, map_children
 
 SHOWN_POINTS = 6
 
@@ -25,17 +25,6 @@ def read_points(fields: Fields, key: str, n: int) -> list[int]:
     if not points or any(left >= right for left, right in pairwise([-1, *points, n + 1])):
         raise Rejected(f"{key} must be one or more increasing integers of 0..n")
     return points
-
-
-def _holds(formula: Node) -> bool:
-    """The truth of a formula about constants. Every part is evaluated, so all are defined."""
-    match formula:
-        case Op("and" | "or" as head, parts):
-            truths = [_holds(part) for part in parts]
-            return all(truths) if head == "and" else any(truths)
-        case Op(relation, (left, right)) if relation in COMPARE:
-            return bool(COMPARE[relation](constants.sign(minus(left, right)), 0))
-    raise Unsupported(FORM)
 
 
 def mass(law: Mapping[int, fmpq], runs: Runs) -> fmpq:
@@ -60,13 +49,13 @@ def require_body(statement: Statement, probability: Callable[[Runs], fmpq], law:
     values = {}
 
     def evaluate(tree: Node, runs: Runs) -> Node:
-        values[shorten(show(tree), 80)] = value = probability(runs)
+        values[brief(tree, 80)] = value = probability(runs)
         return Number(value)
 
-    holds = _holds(with_probabilities(statement, evaluate))
+    holds = holds_at(with_probabilities(statement, evaluate))
     derived = ", ".join([law, *(f"{name} is {about(value)}" for name, value in values.items())])
     if not holds:
-        raise Rejected(f"{derived}, which does not give {shorten(show(statement.body), 200)}")
+        raise Rejected(f"{derived}, which does not give {brief(statement.body, 200)}")
     return derived
 
 
@@ -78,7 +67,7 @@ def _require_moments(bits: Bits, points: list[int], weights: list[fmpq]) -> None
     for order, moment in enumerate(wanted):
         if (found := total(terms)) != moment:
             raise Rejected(
-                f"moment {order} about {shorten(show_number(centre))} is {about(found)}, "
+                f"moment {order} about {brief(centre)} is {about(found)}, "
                 f"and the binomial's is {about(moment)}"
             )
         pay(8 * len(terms), max(term.height_bits() for term in terms), bits.n.bit_length())
@@ -96,7 +85,7 @@ def read_law(bits: Bits, fields: Fields) -> dict[int, fmpq]:
         raise Rejected(f"without weights there must be min(k, n) + 1 points, not {len(points)}")
     for point, weight in zip(points, weights, strict=True):
         if weight < 0:
-            raise Rejected(f"the weight of {shorten(show_number(point))} is {about(weight)} < 0")
+            raise Rejected(f"the weight of {brief(point)} is {about(weight)} < 0")
     return {point: weight for point, weight in zip(points, weights, strict=True) if weight != 0}
 
 
@@ -108,7 +97,7 @@ def moments(claim: Node, fields: Fields, context: Context) -> str:
     statement = read_statement(claim, "exists")
     law = read_law(statement.bits, fields)
     heaviest = sorted(sorted(law, key=law.__getitem__)[-SHOWN_POINTS:])
-    shown = [f"{shorten(show_number(point))}: {decimal(law[point], 4)}" for point in heaviest]
+    shown = [f"{brief(point)}: {decimal(law[point], 4)}" for point in heaviest]
     shown += [f"and {len(law) - SHOWN_POINTS} lighter points"] * (len(law) > SHOWN_POINTS)
     return require_body(statement, partial(mass, law), f"under the law {{{', '.join(shown)}}}")
 
