@@ -10,10 +10,10 @@ from flint import arb, fmpq, fmpq_poly
 from polycert.numerics.rounding import to_digits
 from polycert_checker.enclosures.weight_moments import Weight
 from polycert_checker.errors import Unsupported
-from polycert_checker.forms.piecewise import Stretch, stretches
+from polycert_checker.forms.piecewise import PolynomialPiece, stretches
+from polycert_checker.forms.products import is_constant
 from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.approximation.statement import Distance, exponential, pieces
-from polycert_checker.rules.quantities.statement import is_constant
 from polycert_grammar.tree import Node, Step, map_children, node
 
 
@@ -51,7 +51,7 @@ def weight_of(distance: Distance) -> Weight:
 
 
 @lru_cache(maxsize=64)
-def target_of(distance: Distance) -> list[Stretch]:
+def target_of(distance: Distance) -> list[PolynomialPiece]:
     return pieces(distance)
 
 

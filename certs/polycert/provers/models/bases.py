@@ -10,7 +10,7 @@ from flint import arb, fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from polycert_checker.rules.models.biased import Biased
 from polycert_checker.rules.tails.events import Runs, contains
-from polycert_checker.rules.tails.laws import mass
+from polycert_checker.rules.tails.exhibited_laws import mass
 
 
 class Basis(NamedTuple):

@@ -18,8 +18,8 @@ from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context
 from polycert_checker.numbers import constants
 from polycert_checker.rules.models.biased import Biased, diluted_claim, read_biased
-from polycert_checker.rules.models.sandwiches import covered_event
 from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.bounds import covered_event
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs
 from polycert_checker.rules.tails.statement import Comparison
 from polycert_grammar.tree import Bind, Node, Step, node

@@ -19,9 +19,10 @@ from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
+from polycert_checker.messages import WrongForm
 from polycert_checker.rules.models.ranges import FORM, Ranged, parts, read_ranged
-from polycert_checker.rules.models.sandwiches import covered_event
 from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.bounds import covered_event
 from polycert_checker.rules.tails.events import integer_runs
 from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.numerals import decimal
@@ -254,5 +255,6 @@ def settle(claim: Bind) -> Finding:
     try:
         found = _by_sandwiches(every, read_ranged(every))
     except Rejected as reason:
-        found = _by_values(every, f"{str(reason).partition('; the supported')[0]}; {FORM}")
+        cause = reason.cause if isinstance(reason, WrongForm) else reason
+        found = _by_values(every, f"{cause}; {FORM}")
     return Finding(found.holds == (claim.head == "forall"), found.step)

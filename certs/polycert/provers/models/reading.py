@@ -10,7 +10,8 @@ from polycert.provers.models.bounds import BITS
 from polycert.provers.tails import reading
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
-from polycert_checker.rules.models import biased, sandwiches, sums
+from polycert_checker.rules.models import biased, sums
+from polycert_checker.rules.tails.bounds import covered_event, read_polynomial
 from polycert_checker.rules.tails.statement import read_comparison
 from polycert_grammar.tree import Bind, Node, Step, op, substitute
 
@@ -62,8 +63,8 @@ def polynomial_of(claim: Node, step: Step) -> fmpq_poly | None:
         poly = biased.combination(n, fields.rationals("coefficients"))
     else:
         model, mean, _ = sums.read_closed(claim, "forall")
-        poly = sandwiches.read_polynomial(fields, claim.variable, None)
-        event = sandwiches.covered_event(comparison, upper)
+        poly = read_polynomial(fields, claim.variable, None)
+        event = covered_event(comparison, upper)
         markov = sums.markov if step.rule == "convex" else sums.rounded_markov
         bound = approximate(markov(model, mean, event, poly), BITS)
         poly *= bound / sums.reference_mean(model, mean, poly) if bound != 0 else 0

@@ -14,8 +14,9 @@ from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained
 from polycert.provers.models.pairs import best_pairs
 from polycert.search import step
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.sets import Span
 from polycert_checker.numbers.exact import polynomial_node
-from polycert_checker.rules.models.sandwiches import Span, covered_event, nearest_ends
+from polycert_checker.rules.models.sandwiches import nearest_ends
 from polycert_checker.rules.models.sums import (
     Sum,
     bits_claim,
@@ -24,6 +25,7 @@ from polycert_checker.rules.models.sums import (
     rounded_markov,
     support,
 )
+from polycert_checker.rules.tails.bounds import covered_event
 from polycert_checker.rules.tails.events import complement, read_event
 from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
 from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op, walk

@@ -15,10 +15,11 @@ from polycert.provers.norms.problem import Problem
 from polycert.provers.norms.weight_mesh import Span
 from polycert.search import step
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.products import ONE
+from polycert_checker.forms.sets import is_inside
 from polycert_checker.numbers import balls, exact
 from polycert_checker.rules.norms import bases, classical, domination, sampling
 from polycert_checker.rules.norms.statement import Comparison, X
-from polycert_checker.rules.quantities.statement import ONE
 from polycert_grammar.tree import Step, node
 
 _MOST_SPLITS = 1200
@@ -48,7 +49,7 @@ def _fills_a_range(comparison: Comparison) -> bool:
     whole = comparison.right.pieces[0]._replace(integers=False, low_open=True, high_open=True)
     first, *others = comparison.left.pieces
     image = domination.image(comparison, first)
-    return not (others or first.integers) and domination.is_inside(whole, image)
+    return not (others or first.integers) and is_inside(whole, image)
 
 
 @lru_cache(maxsize=16)

@@ -12,11 +12,11 @@ from polycert.provers.norms.problem import NoConstant
 from polycert.search import Unproved, step
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Undecided
+from polycert_checker.forms.products import ONE
 from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.norms import classical
 from polycert_checker.rules.norms.domination import image
 from polycert_checker.rules.norms.statement import Comparison, simplest
-from polycert_checker.rules.quantities.statement import ONE
 from polycert_grammar.tree import Node, Step, minus, node, op
 
 # The largest degree at which the extremal polynomial is sought, by the kind of the right-hand norm.

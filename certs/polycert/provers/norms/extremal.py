@@ -7,10 +7,10 @@ from flint import arb, fmpq, fmpq_poly
 from polycert.provers.norms import cover, curves, deciding
 from polycert.provers.norms.problem import NoConstant
 from polycert.search import Unproved
+from polycert_checker.forms.products import ONE
 from polycert_checker.formulas import negate, normal_form
 from polycert_checker.numbers import balls
 from polycert_checker.rules.norms.statement import Comparison, read_sides
-from polycert_checker.rules.quantities.statement import ONE
 from polycert_grammar.tree import Bind, Node
 
 

@@ -12,7 +12,7 @@ from polycert_checker.errors import Rejected
 from polycert_checker.forms.piecewise import within
 from polycert_checker.numbers import roots
 from polycert_checker.rules.quantities import closed_integrals
-from polycert_checker.rules.quantities.closed_integrals import Cell
+from polycert_checker.rules.quantities.closed_integrals import ProductCell
 from polycert_grammar.tree import Bind
 
 ATTEMPTS = 4
@@ -31,7 +31,7 @@ def _roots(
     return sorted(found)
 
 
-def crossings(cell: Cell, bits: int) -> list[fmpq]:
+def crossings(cell: ProductCell, bits: int) -> list[fmpq]:
     """A cell left of 0 is mirrored, since it often repeats the one on the right."""
     side = -1 if cell.high is not None and cell.high <= 0 else 1
     poly = cell.inner(fmpq_poly([0, side])).numer()

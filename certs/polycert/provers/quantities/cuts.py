@@ -16,7 +16,7 @@ from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls, constants, roots
 from polycert_checker.numbers.functions import PIECEWISE
 from polycert_checker.numbers.roots import middle
-from polycert_checker.rules.quantities.quadrature import Function, Mark, mark
+from polycert_checker.rules.quantities.quadrature import CellEnd, CellFunction, mark
 from polycert_grammar.tree import Node, node, op
 
 # Past so many splits, a point that has not been named yet has no short name.
@@ -62,7 +62,7 @@ def _is_tame(term: Term) -> bool:
 class Cutter:
     """Chooses cuts for an accuracy of `bits`, and records the `singular` points among them."""
 
-    def __init__(self, function: Function, bits: int) -> None:
+    def __init__(self, function: CellFunction, bits: int) -> None:
         self.function, self.bits = function, bits
         self.singular: set[Node] = set()
         self._tried: set[Node] = set()
@@ -75,7 +75,7 @@ class Cutter:
             return None if cell.is_analytic(term) else term
         return term
 
-    def examine(self, point: Mark, sides: tuple[int, ...] = (-1, 1)) -> bool:
+    def examine(self, point: CellEnd, sides: tuple[int, ...] = (-1, 1)) -> bool:
         """Whether the integrand fails to be smooth at a point, seen from one of `sides`."""
         if is_finite(point.value) and point.written not in self._tried:
             self._tried.add(point.written)
@@ -85,10 +85,10 @@ class Cutter:
                 self.singular.add(point.written)
         return point.written in self.singular
 
-    def is_special(self, end: Mark) -> bool:
+    def is_special(self, end: CellEnd) -> bool:
         return not is_finite(end.value) or end.written in self.singular
 
-    def _towards(self, end: Mark, side: int, other: fmpq, depth: int) -> list[fmpq]:
+    def _towards(self, end: CellEnd, side: int, other: fmpq, depth: int) -> list[fmpq]:
         """Cuts from `other` towards a singular end, each at half the distance of the last."""
         count = 2 + min(depth, 16) // 4
         if is_finite(end.value):
@@ -116,7 +116,7 @@ class Cutter:
                     return [middle(root + k * width, root + (k + 1) * width) for k in (-2, 1)]
         return []
 
-    def cuts(self, low: Mark, high: Mark, depth: int, bounded: bool) -> list[Mark]:
+    def cuts(self, low: CellEnd, high: CellEnd, depth: int, bounded: bool) -> list[CellEnd]:
         """Increasing cuts inside a cell, which has a finite range already if it is `bounded`."""
         if not (is_finite(low.value) or is_finite(high.value)):
             self.examine(zero := mark(node(0)))

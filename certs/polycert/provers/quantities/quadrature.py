@@ -13,7 +13,13 @@ from polycert_checker.enclosures.intervals import Interval, is_finite
 from polycert_checker.errors import Undecided, Undefined
 from polycert_checker.numbers import balls, constants
 from polycert_checker.numbers.roots import middle
-from polycert_checker.rules.quantities.quadrature import Cells, Function, Mark, mark, total
+from polycert_checker.rules.quantities.quadrature import (
+    CellEnd,
+    CellFunction,
+    Integrator,
+    mark,
+    total,
+)
 from polycert_checker.rules.quantities.statement import intervals
 from polycert_grammar.tree import Bind, Number, node, walk
 
@@ -30,8 +36,8 @@ class Cell(NamedTuple):
     kind: int
     rank: int
     serial: int
-    low: Mark
-    high: Mark
+    low: CellEnd
+    high: CellEnd
     area: Interval | None
     depth: int
 
@@ -40,9 +46,9 @@ class Partition:
     """The cells of one integral, at the working precision."""
 
     def __init__(self, integral: Bind, bits: int, terms: int) -> None:
-        self.integral, self.bits, function = integral, bits, Function(integral)
+        self.integral, self.bits, function = integral, bits, CellFunction(integral)
         self.cutter = Cutter(function, bits)
-        self.rules = Cells(function, self.cutter.singular, balls.bits(), bits // 3 + 12, terms)
+        self.rules = Integrator(function, self.cutter.singular, balls.bits(), bits // 3 + 12, terms)
         self.heap: list[Cell] = []
         self._doubt, self._serials = "", count()
         kinks = [mark(node(low)) for low, _, _ in function.branches if low is not None]
@@ -55,7 +61,7 @@ class Partition:
         for marks in spans:
             self._add(marks, 0)
 
-    def _add(self, marks: list[Mark], depth: int) -> None:
+    def _add(self, marks: list[CellEnd], depth: int) -> None:
         for low, high in pairwise(marks):
             kind, rank, area = UNBOUNDED, -depth, None
             try:

@@ -20,7 +20,7 @@ from polycert_checker.forms import sets
 from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import GAMMAS, STEEP
 from polycert_checker.rules.reals.cell_signs import Judge
-from polycert_checker.rules.reals.cells import Cell, Statement
+from polycert_checker.rules.reals.cells import CoverCell, Statement
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import Node, Number, Step
 
@@ -54,9 +54,9 @@ class Stretch(NamedTuple):
         size = max(abs(self.low.place), abs(self.high.place))
         return max(exponent(size) - exponent(self.width()), 0) if self.is_bounded() else 0
 
-    def cell(self, method: str) -> Cell:
+    def cell(self, method: str) -> CoverCell:
         bits = max(self.bits, self.low.bits, self.high.bits, 64 + 2 * self.fineness())
-        return Cell(method, self.low.node, self.high.node, bits)
+        return CoverCell(method, self.low.node, self.high.node, bits)
 
 
 def cover(statement: Statement) -> Step:
@@ -78,18 +78,18 @@ def cover(statement: Statement) -> Step:
     return step("cells", cover=steps)
 
 
-def _written(cell: Cell, is_last: bool) -> Step:
+def _written(cell: CoverCell, is_last: bool) -> Step:
     fields: dict[str, Field] = {} if is_last or cell.high is None else {"to": cell.high}
     fields |= {cell.form: 1} if cell.form else {}
     for key in ("end", "order", "bits", "cuts"):
-        if (value := getattr(cell, key)) and value != Cell._field_defaults[key]:
+        if (value := getattr(cell, key)) and value != CoverCell._field_defaults[key]:
             fields[key] = value
     return step(cell.method, **fields)
 
 
 def enumerated(
     statement: Statement, low: Node | None, high: Node | None, doubts: list[str]
-) -> Cell:
+) -> CoverCell:
     """Try every integer of a range, or the first few if there are too many."""
     ends = [int(end.value) if isinstance(end, Number) else None for end in (low, high)]
     first, last = ends
@@ -106,7 +106,7 @@ def enumerated(
             doubts.append(f"the claim is {kind} at {statement.variable} = {point.value} ({reason})")
             if len(doubts) > 20:
                 break
-    return Cell("points", low, high)
+    return CoverCell("points", low, high)
 
 
 def _factors(term: Term) -> Iterator[Term]:
@@ -132,7 +132,7 @@ class Search:
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
         self._planner = Planner(statement, self._surveyor, self._forms)
 
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[CoverCell]:
         low, high = map(self._surveyor.mark, (self._piece.low, self._piece.high))
         order = max(self._degree + 6, 12) if self._degree <= 40 else 24
         pending, found = deque([Stretch(low, high, 0, order)]), []
@@ -144,11 +144,11 @@ class Search:
                 self._give_up(stretch, "too many cells are needed")
                 break
             outcome = self._settle(stretch)
-            if isinstance(outcome, Cell):
+            if isinstance(outcome, CoverCell):
                 found.append((stretch.low.node is not None, stretch.low.place, outcome))
             elif outcome is not None:
                 pending += self._halves(outcome)
-        cells: list[Cell] = []
+        cells: list[CoverCell] = []
         for *_, cell in sorted(found, key=lambda each: each[:2]):
             if cells and cell.method == cells[-1].method == "points":
                 cell = cell._replace(low=cells.pop().low)
@@ -180,7 +180,7 @@ class Search:
         deeper = stretch._replace(depth=depth + 1)
         return [deeper._replace(high=middle), deeper._replace(low=after)]
 
-    def _settle(self, stretch: Stretch) -> Cell | Stretch | None:
+    def _settle(self, stretch: Stretch) -> CoverCell | Stretch | None:
         """A cell for the stretch, or the stretch to split, or None to leave it in doubt."""
         low, high = stretch[:2]
         if stretch.is_bounded():
@@ -191,7 +191,7 @@ class Search:
                     return None
                 return enumerated(self._statement, low.node, high.node, self._doubts)
             if stretch.width() == 0:
-                return Cell("points", low.node, high.node)
+                return CoverCell("points", low.node, high.node)
         ends = [end for end, mark in ((-1, low), (1, high)) if mark.special]
         is_small = self._degree <= 4 and len(self._surveyor.parts) < 30
         if (is_small or not stretch.is_bounded()) and (cell := self._plain(stretch.cell("range"))):
@@ -200,7 +200,7 @@ class Search:
             usable = [end for end in (*ends, 0) if self._suits_taylor(stretch, end, len(ends))]
             for end in usable:
                 outcome = self._taylor(stretch, end)
-                if isinstance(outcome, Cell):
+                if isinstance(outcome, CoverCell):
                     return outcome
                 stretch = outcome
         for end in ends:
@@ -233,22 +233,22 @@ class Search:
         plan = self._planner.plans.get((anchor.node, end))
         return not far.undefined and (plan is None or plan.method == "taylor")
 
-    def _plain(self, cell: Cell) -> Cell | None:
+    def _plain(self, cell: CoverCell) -> CoverCell | None:
         return cell if holds(self._statement, cell) else None
 
-    def _like(self, plan: Cell | None, stretch: Stretch) -> Cell | None:
+    def _like(self, plan: CoverCell | None, stretch: Stretch) -> CoverCell | None:
         if plan is None or plan.method == "taylor":
             return None
         cell = stretch.cell(plan.method)
         return self._plain(cell._replace(end=plan.end, order=plan.order, form=plan.form))
 
-    def _taylor(self, stretch: Stretch, end: int) -> Cell | Stretch:
+    def _taylor(self, stretch: Stretch, end: int) -> CoverCell | Stretch:
         """Raise the order or the precision while that looks cheaper than a split."""
         for form in [*self._forms]:
             for _ in range(4):
                 cell = stretch.cell("taylor")._replace(order=stretch.order, end=end, form=form)
                 outcome = self._expand(cell)
-                if isinstance(outcome, Cell):
+                if isinstance(outcome, CoverCell):
                     self._forms.sort(key=form.__ne__)
                     return outcome
                 if outcome is None or (better := self._improved(stretch, cell, outcome)) is None:
@@ -261,7 +261,7 @@ class Search:
                 break
         return stretch
 
-    def _expand(self, cell: Cell) -> Cell | Miss | None:
+    def _expand(self, cell: CoverCell) -> CoverCell | Miss | None:
         statement = self._statement
         with balls.precision(cell.bits, cell.order + 2):
             method = Searching(statement.terms, *cell.ends(), cell.end)
@@ -273,7 +273,7 @@ class Search:
                 self._surveyor.try_point(balls.midpoint(point))
             return miss
 
-    def _improved(self, stretch: Stretch, cell: Cell, miss: Miss) -> Stretch | None:
+    def _improved(self, stretch: Stretch, cell: CoverCell, miss: Miss) -> Stretch | None:
         if miss.expansion.frozen:
             return None
         # A polynomial that is far below its remainder is dropped from the model altogether.

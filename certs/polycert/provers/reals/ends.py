@@ -10,13 +10,13 @@ from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import GAMMAS
 from polycert_checker.rules.reals.cell_signs import Judge
-from polycert_checker.rules.reals.cells import Cell, Statement
+from polycert_checker.rules.reals.cells import CoverCell, Statement
 from polycert_grammar.tree import Node, Number
 
 _MAX_FAILURES = 1
 
 
-def holds(statement: Statement, cell: Cell) -> bool:
+def holds(statement: Statement, cell: CoverCell) -> bool:
     with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
         judge = Judge(statement.terms, statement.method(cell), cell.inside())
         return judge.holds(statement.goal(cell.form))
@@ -28,10 +28,10 @@ class Planner:
 
     def __init__(self, statement: Statement, surveyor: Surveyor, forms: list[str]) -> None:
         self._statement, self._surveyor, self._forms = statement, surveyor, forms
-        self._tails: dict[int, Cell | None] = {}
-        self.plans: dict[tuple[Node | None, int], Cell | None] = {}
+        self._tails: dict[int, CoverCell | None] = {}
+        self.plans: dict[tuple[Node | None, int], CoverCell | None] = {}
 
-    def plan(self, anchor: Mark, end: int) -> Cell | None:
+    def plan(self, anchor: Mark, end: int) -> CoverCell | None:
         """Raises Counterexample if it finds that the claim fails beside the end."""
         if (anchor.node, end) not in self.plans:
             self._surveyor.mark(Number(self._beside(anchor, end, 4)))  # in case it is undefined
@@ -43,7 +43,7 @@ class Planner:
                 self._approach(anchor, end, [*range(1, 64), *range(64, 4200, 200), 2**13, 2**14])
         return self.plans[anchor.node, end]
 
-    def tail(self, end: int) -> Cell | None:
+    def tail(self, end: int) -> CoverCell | None:
         """A plan for infinity, which covers a long but bounded stretch at one stroke."""
         if end not in self._tails:
             fails = self._surveyor.glance(Number(end * fmpq(2) ** 200))[0] is False
@@ -62,12 +62,14 @@ class Planner:
             if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
                 self._surveyor.try_point(self._beside(anchor, end, closeness))
 
-    def _probes(self, anchor: Mark, end: int) -> Iterator[Cell]:
-        def probe(method: str, closeness: int, order: int, form: str = "") -> Cell:
+    def _probes(self, anchor: Mark, end: int) -> Iterator[CoverCell]:
+        def probe(method: str, closeness: int, order: int, form: str = "") -> CoverCell:
             # A width that Arb must round, as it must most: zeros that rely on none are no use.
             other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)
             low, high = (anchor.node, other)[::-end]
-            return Cell(method, low, high, BITS + closeness * (anchor.place != 0), order, end, form)
+            return CoverCell(
+                method, low, high, BITS + closeness * (anchor.place != 0), order, end, form
+            )
 
         if anchor.node is not None:
             for form in self._forms:

@@ -10,9 +10,9 @@ from polycert.provers.reals.cover import cover
 from polycert.provers.reals.split_points import Counterexample
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.numbers import constants
 from polycert_checker.rules.reals.cells import Statement
-from polycert_checker.rules.reals.numbers import holds_at
 from polycert_checker.rules.reals.reductions import PartialSums, read_partial_sums
 from polycert_grammar.tree import Bind, Name, Node, Number, Step, children, minus, op
 

@@ -6,8 +6,8 @@ from polycert.provers.tails.optimum import binomial_masses
 from polycert_checker.fields import Fields
 from polycert_checker.formulas import normal_form
 from polycert_checker.numbers import exact
+from polycert_checker.rules.tails.exhibited_laws import read_law, read_points
 from polycert_checker.rules.tails.interpolant import Interpolant
-from polycert_checker.rules.tails.laws import read_law, read_points
 from polycert_checker.rules.tails.statement import read_comparison, read_statement
 from polycert_grammar.tree import Node, Step
 
