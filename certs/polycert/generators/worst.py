@@ -21,7 +21,7 @@ from polycert_checker.kernel import Context
 from polycert_checker.limits import Limits, metered
 from polycert_checker.rules.models.biased import read_biased
 from polycert_checker.rules.tails.events import Runs, complement
-from polycert_checker.rules.tails.laws import read_law
+from polycert_checker.rules.tails.exhibited_laws import read_law
 from polycert_checker.rules.tails.statement import read_comparison, read_statement
 from polycert_checker.sources import Source, load
 from polycert_checker.verdicts import BadFile, Job, Verdict, finish

@@ -23,7 +23,8 @@ from polycert_checker.numbers import balls, exact
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import ranges
 from polycert_checker.rules.models.ranges import Ranged, half_lines, widened
-from polycert_checker.rules.models.sandwiches import covered_event, least_height, nearest_ends
+from polycert_checker.rules.models.sandwiches import least_height, nearest_ends
+from polycert_checker.rules.tails.bounds import covered_event
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs
 from polycert_checker.rules.tails.statement import Bits
 from polycert_grammar.tree import Name, Node, Op, Step, children, minus, node, op

@@ -13,12 +13,12 @@ from polycert.provers.norms import cover, curves
 from polycert.provers.norms.weight_mesh import kinks, span_of
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.products import ONE, split_constant
 from polycert_checker.formulas import canonical, negate
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.norms import chains
 from polycert_checker.rules.norms.domination import image, is_within
 from polycert_checker.rules.norms.statement import Comparison, Line, Norm, X, simplest
-from polycert_checker.rules.quantities.statement import ONE, split_constant
 from polycert_checker.rules.tails import events
 from polycert_checker.rules.tails import statement as tails
 from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op

@@ -13,8 +13,9 @@ from polycert.numerics.rounding import approximate, chebyshev_mesh, to_bits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import sets
+from polycert_checker.forms.products import is_constant, split_constant
 from polycert_checker.numbers import balls
-from polycert_checker.rules.quantities.statement import is_constant, read_bound, split_constant
+from polycert_checker.rules.quantities.statement import read_bound
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, node, op, replace
 
 MOST_DEGREE = 64
