@@ -20,12 +20,12 @@ from polycert.reporting.charts import (
     level,
     name_of,
 )
-from polycert_checker.forms import sets
+from polycert_checker.forms import laws, sets
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import constants
 from polycert_checker.rules.quantities import statement
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Node, Op, children
+from polycert_grammar.tree import Bind, Node, children
 
 COLOURS: tuple[Colour, ...] = ("blue", "black", "green")
 BEYOND = " The set goes on beyond the figure."
@@ -113,11 +113,15 @@ def quantity(trace: Trace) -> Chart | None:
     """The function under the first sup, integral or mean of a comparison."""
     first = statement.quantities(trace.claim)[0]
     plain, marks = statement.as_integral(statement.on_line(first)), []
-    if isinstance(first.domain, Op) and first.domain.head == "binom":
-        n, p = map(approximate, first.domain.args)
-        reach = 6 * ((n * p * (1 - p)).ceil().isqrt() + 1)
-        middle = fmpq((n * p).floor())
-        marks = [max(middle - reach, fmpq(0)), min(n, middle + reach)]
+    if (law := laws.find(first.domain)) and law.discrete:
+        parameters = children(first.domain)
+        reach = 6 * (approximate(law.variance(*parameters)).ceil().isqrt() + 1)
+        middle = fmpq(approximate(law.mean(*parameters)).floor())
+        low, high = sets.pieces(plain.domain)[0].integer_span()
+        marks = [
+            middle - reach if low is None else max(low, middle - reach),
+            middle + reach if high is None else min(high, middle + reach),
+        ]
     series, is_sup = [], plain.head == "sup"
     noun = "the function" if is_sup else "the terms" if marks else "the integrand"
     pieces, label = sets.pieces(plain.domain), label_of(plain.body, noun)

@@ -13,6 +13,7 @@ from polycert.provers.norms import cover, curves
 from polycert.provers.norms.weight_mesh import kinks, span_of
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected
+from polycert_checker.forms import laws
 from polycert_checker.forms.products import ONE, split_constant
 from polycert_checker.formulas import canonical, negate
 from polycert_checker.numbers import balls, constants
@@ -21,7 +22,7 @@ from polycert_checker.rules.norms.domination import image, is_within
 from polycert_checker.rules.norms.statement import Comparison, Line, Norm, X, simplest
 from polycert_checker.rules.tails import events
 from polycert_checker.rules.tails import statement as tails
-from polycert_grammar.tree import Bind, Name, Node, Op, Step, minus, node, op
+from polycert_grammar.tree import Bind, Name, Node, Op, Step, children, minus, node, op
 
 _LONGEST = 3
 _LATEST = 6  # lemmas, counted back from the claim
@@ -106,9 +107,9 @@ def _lines(inner: Norm, outer: Norm) -> Iterator[Line]:
     matched = outer.argument.after(inner.argument.inverse())
     yield matched
     if small and large:
-        centre = op("/", op("+", outer.pieces[0].low or ONE, outer.pieces[-1].high or ONE), 2)
-        if isinstance(law := outer.written.domain, Op) and law.head == "binom":
-            centre = op("*", *law.args)
+        centre: Node = op("/", op("+", outer.pieces[0].low or ONE, outer.pieces[-1].high or ONE), 2)
+        if law := laws.find(outer.written.domain):
+            centre = law.mean(*children(outer.written.domain))
         own = op("/", op("+", inner.pieces[0].low or ONE, inner.pieces[-1].high or ONE), 2)
         offset = Line(ONE, node(constants.floor(minus(centre, own))))
         yield outer.argument.after(offset).after(inner.argument.inverse())
