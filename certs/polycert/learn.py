@@ -10,7 +10,7 @@ import highspy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from polycert.provers.approximation.fitting import Floats, least_absolute
+from polycert.provers.approximation.interior_point import Floats, least_absolute
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -9,7 +9,7 @@ import pytest
 from scipy.optimize import linprog
 
 from polycert import search
-from polycert.provers.approximation import fitting, results
+from polycert.provers.approximation import interior_point, results
 from polycert_grammar.parser import parse_claim
 from support import proof_of
 
@@ -132,9 +132,9 @@ def test_fits_agree_with_the_simplex(seed):
     rng = np.random.default_rng(seed)
     matrix, target, objective = rng.normal(size=(60, 5)), rng.normal(size=60), rng.normal(size=5)
     least = -linprog(-target, A_eq=matrix.T, b_eq=np.zeros(5), bounds=(-1, 1)).fun
-    residual = matrix @ fitting.least_absolute(matrix, target) - target
+    residual = matrix @ interior_point.least_absolute(matrix, target) - target
     assert np.abs(residual).sum() == pytest.approx(least, rel=1e-4)
     most = -linprog(-objective, np.vstack([matrix, -matrix]), np.ones(120), bounds=(None, None)).fun
-    solution = fitting.maximise_within_one(matrix, objective)
+    solution = interior_point.maximise_within_one(matrix, objective)
     assert objective @ solution == pytest.approx(most, rel=1e-4)
     assert np.abs(matrix @ solution).max() <= 1 + 1e-9

@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq
 
 from polycert import search
-from polycert.provers.tails.fixed_point_interpolant import Sketch
+from polycert.provers.tails.fixed_point_interpolant import FixedPointInterpolant
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.reading import law_of, polynomial_of
 from polycert_checker import limits
@@ -120,8 +120,10 @@ def test_huge_sums_are_proved_sharp_in_little_work(n, k, p, ends):
 def test_no_atom_walks(n, k, ends, prices, monkeypatch):
     places = [None if z is None else n // 2 + z * isqrt(n) // 200 for z in ends]
     runs = [(a or 0, b or n) for a, b in zip(places[::2], places[1::2], strict=True)]
-    height, priced = Sketch.height, []
-    monkeypatch.setattr(Sketch, "height", lambda *args: priced.append(args) or height(*args))
+    height, priced = FixedPointInterpolant.height, []
+    monkeypatch.setattr(
+        FixedPointInterpolant, "height", lambda *args: priced.append(args) or height(*args)
+    )
     value = optimum(Bits(n, k, fmpq(1, 2)), runs).value
     assert len(priced) <= prices
     event = " or ".join(f"S in {a}..{b}" for a, b in runs)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation.bounds import Floor, lost_bits, target_of, weight_of
-from polycert.provers.approximation.fitting import Floats
+from polycert.provers.approximation.interior_point import Floats
 from polycert.search import step
 from polycert_checker.enclosures import orthogonal_functions
 from polycert_checker.fields import Fields

@@ -20,7 +20,7 @@ from polycert.provers.approximation.bounds import (
     weight_of,
 )
 from polycert.provers.approximation.degree import MAX_DEGREE, is_sharp, optimum
-from polycert.provers.approximation.fitting import Floats
+from polycert.provers.approximation.interior_point import Floats
 from polycert.provers.approximation.samples import Samples, sample
 from polycert.provers.quantities import estimates
 from polycert.search import Unproved, step

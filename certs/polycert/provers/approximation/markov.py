@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from polycert.provers.approximation.fitting import Floats
+from polycert.provers.approximation.interior_point import Floats
 from polycert.search import Unproved
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(12)

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from polycert.numerics.evaluation import Function
 from polycert.numerics.rounding import to_digits
-from polycert.provers.approximation.fitting import Floats
+from polycert.provers.approximation.interior_point import Floats
 from polycert.search import Unproved
 from polycert_checker.errors import Undecided, Undefined
 from polycert_checker.forms.piecewise import stretches

@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly
 
 from polycert.numerics.rounding import to_digits
-from polycert.provers.approximation import fitting
+from polycert.provers.approximation import interior_point
 from polycert.provers.approximation.bounds import Ceiling, ball, is_exponential, rationalised
 from polycert.provers.approximation.degree import MAX_DEGREE, is_sharp, optimum, reach
 from polycert.provers.approximation.samples import sample
@@ -63,10 +63,10 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
     parts = np.zeros(len(orders))
     if len(orders) and is_sup:
         lifted = np.column_stack([matrix, -target / size])
-        solution = fitting.maximise_within_one(lifted, np.eye(len(orders) + 1)[-1])
+        solution = interior_point.maximise_within_one(lifted, np.eye(len(orders) + 1)[-1])
         parts = solution[:-1] / solution[-1]
     elif len(orders):
-        parts = fitting.least_absolute(matrix, target / size)
+        parts = interior_point.least_absolute(matrix, target / size)
     parts = parts.round(4 + len(orders) // 2)
     errors = np.abs(matrix @ parts - target / size)
     unit = arb(top).exp() * size

@@ -13,10 +13,10 @@ import numpy as np
 from flint import acb, arb, fmpq
 
 from polycert.numerics.rounding import to_digits
-from polycert.provers.approximation import fitting
+from polycert.provers.approximation import interior_point
 from polycert.provers.approximation.bounds import Floor, depth, jumps, parity, weight_of
 from polycert.provers.approximation.dictionary import REACH, Complexes, Decays, Dictionary
-from polycert.provers.approximation.fitting import Floats
+from polycert.provers.approximation.interior_point import Floats
 from polycert_checker.enclosures import orthogonal_functions
 from polycert_checker.rules.approximation.statement import Distance
 
@@ -110,7 +110,9 @@ def _highest(distance: Distance, effort: Effort) -> Floor:
     depths = np.concatenate([fine[: 2 * len(decays)], waves.depths(_SPACING)])
     rows = [_real(waves.values(depths)), _real(steady), _PENALTY * np.eye(len(gains))]
     for _ in range(3):
-        amplitudes = _complex(fitting.maximise_within_one(np.vstack(rows), gains, effort.loss))
+        amplitudes = _complex(
+            interior_point.maximise_within_one(np.vstack(rows), gains, effort.loss)
+        )
         chunks = np.array_split(fine, len(fine) // 2000 + 1)  # to bound memory
         heights = np.hstack(
             [np.abs((waves.values(u) @ amplitudes).real).max(axis=0) for u in chunks]
@@ -142,7 +144,7 @@ def _leanest(distance: Distance, effort: Effort) -> Floor:
     pivot = int(np.argmax(np.abs(gains) / np.tile(areas, 2)))
     column = matrix[:, pivot] / gains[pivot]
     others = np.delete(matrix - np.outer(column, gains), pivot, axis=1)
-    parts = np.insert(fitting.least_absolute(others, -column, 1e-3), pivot, 0)
+    parts = np.insert(interior_point.least_absolute(others, -column, 1e-3), pivot, 0)
     parts[pivot] = (1 - gains @ parts) / gains[pivot]
     amplitudes = _complex(parts / np.abs(matrix @ parts).sum())
     return waves.floor(amplitudes, waves.cuts(amplitudes, 3 * math.sqrt(effort.loss), depths[-1]))

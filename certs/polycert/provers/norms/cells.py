@@ -15,7 +15,7 @@ from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal
 from polycert.provers.norms.problem import Problem
-from polycert.provers.norms.weight_mesh import Span, Terrain, within
+from polycert.provers.norms.weight_mesh import Span, WeightedRegion, within
 from polycert_checker.numbers import balls
 from polycert_checker.rules.norms import classical
 from polycert_checker.rules.norms.sampling import frame_of
@@ -33,42 +33,42 @@ class Witness(NamedTuple):
     extremal: Extremal
 
 
-class Cell:
+class SampledCell:
     """`rows` are the samples that give `upper`; none, if the weights are compared directly."""
 
-    def __init__(self, problem: Problem, terrain: Terrain, span: Span) -> None:
-        self.problem, self.terrain, self.span = problem, terrain, span
+    def __init__(self, problem: Problem, region: WeightedRegion, span: Span) -> None:
+        self.problem, self.region, self.span = problem, region, span
         self.upper = arb.pos_inf()
         self.rows: list[list[fmpq]] = []
         self.bound = fmpq_poly()
         self.witnesses: list[Witness] = []
 
     @cached_property
-    def children(self) -> "list[Cell]":
+    def children(self) -> "list[SampledCell]":
         return []
 
     @cached_property
     def mesh(self) -> list[fmpq]:
-        (low, high, _), terrain = self.span, self.terrain
-        places = [] if terrain.flat else list(within(terrain.fine, self.span))
+        (low, high, _), region = self.span, self.region
+        places = [] if region.flat else list(within(region.fine, self.span))
         if low is not None and high is not None:
             return self.span.mesh(places + chebyshev_mesh(low, high, 6))
         end, side = (low, 1) if low is not None else (high or fmpq(0), -1)
-        reach = (terrain.high - terrain.low + abs(end - terrain.mode)) * side
+        reach = (region.high - region.low + abs(end - region.mode)) * side
         return self.span.mesh(places + [end + reach * fmpq(2) ** k for k in range(-10, 8)])
 
     def size(self, function: Curve) -> Peak:
         """The left-hand norm of a function on this cell, and where it is largest."""
         if self.problem.comparison.left.kind == "sup":
             return summit(function, self.mesh, self.span.integers, self.problem.tolerance)
-        mesh = self.span.mesh([*self.mesh, *within(self.terrain.fine, self.span)])
+        mesh = self.span.mesh([*self.mesh, *within(self.region.fine, self.span)])
         area = curves.area(function, mesh, self.span.integers)
         return Peak(area, max(self.mesh, key=function))
 
     def try_samples(self, *rows: list[fmpq]) -> Curve:
         bound, frame = self.problem.majorant(self.span, list(rows)), frame_of(*self.span[:2])
         scale = 1 / frame[1] if frame.degree() == 1 else fmpq(1)
-        curve = curves.size_of(arb_poly(bound), self.terrain.weight, scale, -frame[0] * scale)
+        curve = curves.size_of(arb_poly(bound), self.region.weight, scale, -frame[0] * scale)
         upper = (self.size(curve).value * (1 + 4 * self.problem.tolerance)).mid()
         if upper < self.upper:
             self.upper, self.rows, self.bound = upper, list(rows), bound
@@ -79,11 +79,11 @@ class Cell:
         _, left, _, right = problem.comparison
         if problem.order or right.kind not in ("sup", left.kind):
             return
-        if any(_is_inside(image, terrain.span) for terrain in problem.right):
+        if any(_is_inside(image, region.span) for region in problem.right):
 
             def ratio(x: fmpq) -> arb:
                 below = problem.right[0].weight(problem.slope * x + problem.shift)
-                return (self.terrain.weight(x) / below.max(arb(2) ** -(2**40))).mid()
+                return (self.region.weight(x) / below.max(arb(2) ** -(2**40))).mid()
 
             if right.kind == "sup":
                 size = self.size(ratio).value
@@ -97,20 +97,20 @@ class Cell:
         self.witnesses.append(Witness(*self.size(self.problem.seen(extremal)), extremal))
 
     def halves(self) -> list[Span]:
-        (low, high, integers), problem, terrain = self.span, self.problem, self.terrain
+        (low, high, integers), problem, region = self.span, self.problem, self.region
         if low is not None and high is not None:
             cut = halfway(low, high, integers)
-            if not (integers or terrain.flat):
-                cut = terrain.between(low, high)
+            if not (integers or region.flat):
+                cut = region.between(low, high)
             if not integers and any(each.span.integers for each in problem.right):
                 y = problem.slope * (low + high) / 2 + problem.shift
                 whole = (fmpq((y + fmpq(1, 2)).floor()) - problem.shift) / problem.slope
                 cut = whole if low < whole < high and not problem.order else cut
         elif low is not None:
-            cut = max(terrain.high, 2 * low - terrain.mode, low + 1)
+            cut = max(region.high, 2 * low - region.mode, low + 1)
         else:
             end = high or fmpq(0)
-            cut = min(terrain.low, 2 * end - terrain.mode, end - 1)
+            cut = min(region.low, 2 * end - region.mode, end - 1)
         return [Span(low, cut, integers), Span(cut + int(integers), high, integers)]
 
 
@@ -123,13 +123,13 @@ def _is_inside(inner: Span, outer: Span) -> bool:
     )
 
 
-class Settled(Cell):
+class SettledCell(SampledCell):
     """A point, or a stretch on which one set of samples is the best throughout."""
 
     def __init__(
-        self, problem: Problem, terrain: Terrain, span: Span, start: Sequence[fmpq] = ()
+        self, problem: Problem, region: WeightedRegion, span: Span, start: Sequence[fmpq] = ()
     ) -> None:
-        super().__init__(problem, terrain, span)
+        super().__init__(problem, region, span)
         ends = [end for end in (span.low, span.high) if end is not None]
         x = sum(ends, fmpq(0)) / len(ends) + (span.high is None) - (span.low is None)
         self.extremal = problem.solve(x, start or problem.start, problem.tolerance)
@@ -138,16 +138,16 @@ class Settled(Cell):
         self.try_polynomial(self.extremal)
 
 
-class Wide(Cell):
+class WideCell(SampledCell):
     """Bounded by samples that suit no point in particular, and so at no cost of search."""
 
-    def __init__(self, problem: Problem, terrain: Terrain, span: Span, depth: int) -> None:
-        super().__init__(problem, terrain, span)
+    def __init__(self, problem: Problem, region: WeightedRegion, span: Span, depth: int) -> None:
+        super().__init__(problem, region, span)
         self.try_weights()
         self.curve, self.depth = self.try_samples(problem.anchor.samples), depth
 
     @cached_property
-    def children(self) -> list[Cell]:
+    def children(self) -> list[SampledCell]:
         problem, (low, high, _) = self.problem, self.span
         if low is not None and high is not None:
             # Halving helps until the bound is about level. After that only better samples do.
@@ -155,17 +155,17 @@ class Wide(Cell):
             level = (max if self.depth > _DEEP else min)(ends)
             if size < 3 * level or not self.rows or problem.comparison.left.kind != "sup":
                 extremals = [problem.solve(x, problem.anchor.points, ROUGH) for x in (low, high)]
-                return [Narrow(problem, self.terrain, self.span, extremals)]
-        return [cell_on(problem, self.terrain, half, self.depth + 1) for half in self.halves()]
+                return [NarrowCell(problem, self.region, self.span, extremals)]
+        return [cell_on(problem, self.region, half, self.depth + 1) for half in self.halves()]
 
 
-class Narrow(Cell):
+class NarrowCell(SampledCell):
     """Bounded by the chord between the optima at its ends, and a term of second order."""
 
     def __init__(
-        self, problem: Problem, terrain: Terrain, span: Span, ends: list[Extremal]
+        self, problem: Problem, region: WeightedRegion, span: Span, ends: list[Extremal]
     ) -> None:
-        super().__init__(problem, terrain, span)
+        super().__init__(problem, region, span)
         self.ends = ends
         self.try_weights()
         self.try_samples(problem.anchor.samples, *(end.samples for end in ends))
@@ -187,7 +187,7 @@ class Narrow(Cell):
         ]
 
     @cached_property
-    def children(self) -> list[Cell]:
+    def children(self) -> list[SampledCell]:
         problem, halves = self.problem, self.halves()
         lower = max(witness.value for witness in self.witnesses)
         looseness = (self.upper / lower - 1).min(arb(1)) if lower > 0 else arb(1)
@@ -205,23 +205,23 @@ class Narrow(Cell):
             return known[x]
 
         return [
-            Settled(problem, self.terrain, half, self.ends[0].points)
+            SettledCell(problem, self.region, half, self.ends[0].points)
             if _is_settled(problem, half)
-            else Narrow(problem, self.terrain, half, [at(half.low), at(half.high)])
+            else NarrowCell(problem, self.region, half, [at(half.low), at(half.high)])
             for half in halves
         ]
 
 
-class Middle(Cell):
+class MiddleCell(SampledCell):
     """All but `margin` gaps at each end of evenly spaced points, where Riesz's lemma is enough.
 
     The last gaps mirror the first, and need no cells.
     """
 
     def __init__(self, problem: Problem, margin: int, start: Sequence[fmpq] = ()) -> None:
-        terrain = problem.left[0]
-        super().__init__(problem, terrain, Span(terrain.low + margin, terrain.high - margin, False))
-        self.margin, self.start, self.gaps = margin, start, int(terrain.high - terrain.low)
+        region = problem.left[0]
+        super().__init__(problem, region, Span(region.low + margin, region.high - margin, False))
+        self.margin, self.start, self.gaps = margin, start, int(region.high - region.low)
         self.upper = self._riesz(margin)
         if (short := classical.ehlich_zeller_bound(problem.degree, self.gaps)) is not None:
             self.upper = self.upper.min(arb(short).mid())
@@ -233,11 +233,11 @@ class Middle(Cell):
         return (1 / angle.cos()).mid() if 2 * angle < arb.pi() - 1e-9 else arb.pos_inf()
 
     @cached_property
-    def children(self) -> list[Cell]:
-        problem, terrain, margin = self.problem, self.terrain, self.margin
-        low = terrain.low + margin
-        first = Settled(problem, terrain, Span(low, low + 1, False), self.start)
-        middle = Middle(problem, margin + 1, first.extremal.points)
+    def children(self) -> list[SampledCell]:
+        problem, region, margin = self.problem, self.region, self.margin
+        low = region.low + margin
+        first = SettledCell(problem, region, Span(low, low + 1, False), self.start)
+        middle = MiddleCell(problem, margin + 1, first.extremal.points)
         if not margin and self._riesz(MOST_GAPS) > first.upper:
             middle.children = []  # the sharp constant is too many gaps away
         return [first, middle] if margin < MOST_GAPS else []
@@ -249,7 +249,7 @@ def _is_settled(problem: Problem, span: Span) -> bool:
         return True
     if problem.comparison.right.kind != "sup":
         return False
-    spans = [terrain.span for terrain in problem.right]
+    spans = [region.span for region in problem.right]
     before = [high is not None and each.low is not None and high <= each.low for each in spans]
     after = [low is not None and each.high is not None and low >= each.high for each in spans]
     if problem.order:
@@ -260,26 +260,26 @@ def _is_settled(problem: Problem, span: Span) -> bool:
     )
 
 
-def cell_on(problem: Problem, terrain: Terrain, span: Span, depth: int = 0) -> Cell:
+def cell_on(problem: Problem, region: WeightedRegion, span: Span, depth: int = 0) -> SampledCell:
     if _is_settled(problem, span):
-        return Settled(problem, terrain, span)
-    return Wide(problem, terrain, span, depth)
+        return SettledCell(problem, region, span)
+    return WideCell(problem, region, span, depth)
 
 
-def first_cells(problem: Problem) -> list[Cell]:
+def first_cells(problem: Problem) -> list[SampledCell]:
     """The left-hand set, cut at the ends of the right-hand set and, under a sup, at kinks."""
     ends = [end for each in problem.right for end in each.span[:2] if isinstance(end, fmpq)]
     cells = []
     with balls.precision(problem.bits):
-        for terrain in problem.left:
-            low, high, integers = terrain.span
+        for region in problem.left:
+            low, high, integers = region.span
             cuts = [(end - problem.shift) / problem.slope for end in ends]
-            cuts += terrain.kinks if problem.comparison.left.kind == "sup" else []
+            cuts += region.kinks if problem.comparison.left.kind == "sup" else []
             if integers:
                 cuts += [cut - 1 for cut in cuts if cut.q == 1]
-            cuts += [terrain.mode] * (low is None and high is None and not cuts)
-            inner = [x for x in terrain.span.mesh(cuts) if x != high and (integers or x != low)]
+            cuts += [region.mode] * (low is None and high is None and not cuts)
+            inner = [x for x in region.span.mesh(cuts) if x != high and (integers or x != low)]
             starts = [low, *(x + int(integers) for x in inner)]
             for start, end in zip(starts, [*inner, high], strict=True):
-                cells.append(cell_on(problem, terrain, Span(start, end, integers)))
+                cells.append(cell_on(problem, region, Span(start, end, integers)))
     return cells

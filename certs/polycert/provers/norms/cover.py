@@ -10,7 +10,7 @@ from flint import arb, arb_poly, fmpq
 from polycert import search
 from polycert.numerics.rounding import to_tolerance
 from polycert.provers.norms import curves
-from polycert.provers.norms.cells import Cell, Middle, Settled, Witness, first_cells
+from polycert.provers.norms.cells import MiddleCell, SampledCell, SettledCell, Witness, first_cells
 from polycert.provers.norms.problem import Problem
 from polycert.provers.norms.weight_mesh import Span
 from polycert.search import step
@@ -31,7 +31,7 @@ class Cover(NamedTuple):
     """The best constant is between what `witness` attains and `upper`."""
 
     problem: Problem
-    cells: list[Cell]
+    cells: list[SampledCell]
     witness: Witness | None
     upper: arb
 
@@ -53,7 +53,7 @@ def _fills_a_range(comparison: Comparison) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _tree(comparison: Comparison, accuracy: int) -> tuple[Problem, list[Cell]]:
+def _tree(comparison: Comparison, accuracy: int) -> tuple[Problem, list[SampledCell]]:
     if not _fills_a_range(comparison):
         problem = Problem(comparison, accuracy)
         return problem, first_cells(problem)
@@ -61,16 +61,16 @@ def _tree(comparison: Comparison, accuracy: int) -> tuple[Problem, list[Cell]]:
     between = right._replace(pieces=(right.pieces[0]._replace(integers=False),))
     problem = Problem(comparison._replace(left=between), accuracy)
     with balls.precision(problem.bits):
-        return problem, [Middle(problem, 0)]
+        return problem, [MiddleCell(problem, 0)]
 
 
 def _best(witness: Witness | None, others: list[Witness]) -> Witness | None:
     return max([*filter(None, [witness]), *others], key=lambda each: each.value, default=None)
 
 
-def _cover_sup(problem: Problem, fresh: list[Cell], target: arb | None, gap: fmpq) -> Cover:
-    heap: list[tuple[arb, int, Cell]] = []
-    witness, final, order = None, list[Cell](), count()
+def _cover_sup(problem: Problem, fresh: list[SampledCell], target: arb | None, gap: fmpq) -> Cover:
+    heap: list[tuple[arb, int, SampledCell]] = []
+    witness, final, order = None, list[SampledCell](), count()
     for _ in range(_MOST_SPLITS):
         for cell in fresh:
             heapq.heappush(heap, (-cell.upper, next(order), cell))
@@ -88,13 +88,13 @@ def _cover_sup(problem: Problem, fresh: list[Cell], target: arb | None, gap: fmp
     return Cover(problem, cells, witness, max(cell.upper for cell in cells))
 
 
-def _cover_mean(problem: Problem, cells: list[Cell], target: arb | None) -> Cover:
+def _cover_mean(problem: Problem, cells: list[SampledCell], target: arb | None) -> Cover:
     """The cells' bounds add up, and each may come from another polynomial: this is not sharp."""
     roots, cells = cells, list(cells)
 
-    def looseness(cell: Cell) -> arb:
+    def looseness(cell: SampledCell) -> arb:
         attained = max((each.value for each in cell.witnesses), default=arb(0))
-        final = isinstance(cell, Settled) or not cell.rows  # each half would cost a whole share
+        final = isinstance(cell, SettledCell) or not cell.rows  # each half would cost a whole share
         return arb(-1) if final else (cell.upper - attained).mid()
 
     for _ in range(_MOST_SPLITS_OF_A_MEAN):
@@ -113,9 +113,9 @@ def _cover_mean(problem: Problem, cells: list[Cell], target: arb | None) -> Cove
     totals = []
     plain = [problem.anchor]
     if problem.comparison.right.kind == "sup":
-        highest = max(terrain.weight(terrain.mode) for terrain in problem.right)
+        highest = max(region.weight(region.mode) for region in problem.right)
         plain.append(problem.anchor._replace(poly=arb_poly([1 / highest])))
-    for each in tried + [Witness(arb(0), roots[0].terrain.mode, other) for other in plain]:
+    for each in tried + [Witness(arb(0), roots[0].region.mode, other) for other in plain]:
         seen = problem.seen(each.extremal)
         total = sum((cell.size(seen).value for cell in roots), arb(0)) * (1 - fmpq(1, 200))
         totals.append(each._replace(value=total.mid()))
@@ -133,7 +133,7 @@ def explore(comparison: Comparison, accuracy: int, gap: fmpq | None = None) -> C
         return _cover_sup(problem, cells, target, max(gap or fmpq(0), 16 * problem.tolerance))
 
 
-def _placed(comparison: Comparison, cover: Cover) -> list[tuple[Span, Cell]]:
+def _placed(comparison: Comparison, cover: Cover) -> list[tuple[Span, SampledCell]]:
     """The cells in order, with their spans in the variable of the comparison's left side."""
     slope, shift = bases.rational_line(comparison.to_right())
     placed = []
@@ -141,7 +141,7 @@ def _placed(comparison: Comparison, cover: Cover) -> list[tuple[Span, Cell]]:
         image = cover.problem.image(cell.span)
         ends = [None if end is None else (end - shift) / slope for end in (image.low, image.high)]
         low, high = ends if slope > 0 else ends[::-1]
-        key = cover.problem.left.index(cell.terrain), low is not None, low or 0
+        key = cover.problem.left.index(cell.region), low is not None, low or 0
         placed.append((key, Span(low, high, cell.span.integers), cell))
     return [(span, cell) for _, span, cell in sorted(placed, key=lambda each: each[0])]
 
@@ -198,7 +198,7 @@ def pointwise(comparison: Comparison) -> Step:
 def proof(comparison: Comparison, cover: Cover, tie: bool = False) -> Step:
     """With a `tie`, nothing is rounded, so that the best constant itself can be proved."""
     with balls.precision(cover.problem.bits):
-        middle = next((cell for cell in cover.cells if isinstance(cell, Middle)), None)
+        middle = next((cell for cell in cover.cells if isinstance(cell, MiddleCell)), None)
         if middle is None:
             return _samples(comparison, cover, tie)
         cells = [cell for cell in cover.cells if cell is not middle]

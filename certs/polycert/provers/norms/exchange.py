@@ -14,7 +14,7 @@ from flint import arb, arb_poly, fmpq
 from polycert.numerics.peaks import Curve, Peak, peaks
 from polycert.numerics.rounding import chebyshev_mesh, halfway
 from polycert.provers.norms import curves
-from polycert.provers.norms.weight_mesh import Terrain, within
+from polycert.provers.norms.weight_mesh import WeightedRegion, within
 
 _SWEEPS = 80
 
@@ -91,24 +91,24 @@ class _Reference:
 
 
 class Exchange:
-    def __init__(self, terrains: list[Terrain]) -> None:
-        self.terrains, self.weight, self.centre = terrains, terrains[0].weight, terrains[0].mode
+    def __init__(self, regions: list[WeightedRegion]) -> None:
+        self.regions, self.weight, self.centre = regions, regions[0].weight, regions[0].mode
 
     def _peaks(
         self, poly: arb_poly, points: list[fmpq], tolerance: fmpq, alternating: bool
     ) -> list[Peak]:
         """Unless the signs alternate, a gap between the points may hide several hills."""
         size, found = curves.size_of(poly, self.weight, fmpq(1), -self.centre), []
-        for terrain in self.terrains:
-            span, marks = terrain.span, [terrain.low, *within(points, terrain.span), terrain.high]
+        for region in self.regions:
+            span, marks = region.span, [region.low, *within(points, region.span), region.high]
             gaps = [(a, b) for a, b in pairwise(marks) if a < b]
             places = [halfway(a, b, span.integers) for a, b in gaps]
             if span.integers:
                 # Neighbouring points are equally high, and so hide the hills beside them.
                 places += [end for a, b in gaps for end in (a + 1, b - 1)]
             for a, b in gaps[:1] + gaps[-1:]:
-                places += chebyshev_mesh(a, b, 3 if terrain.flat else 12)
-            mesh = span.mesh(marks + places + (terrain.coarse if alternating else terrain.fine))
+                places += chebyshev_mesh(a, b, 3 if region.flat else 12)
+            mesh = span.mesh(marks + places + (region.coarse if alternating else region.fine))
             found += peaks(size, mesh, span.integers, tolerance, floor=arb(1))
         return sorted(found, reverse=True)
 
@@ -116,7 +116,7 @@ class Exchange:
         # A hair to the side, no share is exactly zero, and so every sign is determined.
         hair = (start[-1] - start[0] + int(len(start) == 1)) * tolerance / 3**20
         offset, points = arb(at + hair - self.centre).mid(), start
-        own = [at] if any(t.span.holds(at) for t in self.terrains) and self.weight(at) > 0 else []
+        own = [at] if any(t.span.holds(at) for t in self.regions) and self.weight(at) > 0 else []
         best: tuple[arb, arb_poly] | None = None
         for _ in range(_SWEEPS):
             reference = _Reference(points, self.weight, self.centre, offset, order)

@@ -13,7 +13,7 @@ from flint import arb, arb_mat, arb_poly, fmpq
 
 from polycert.numerics.rounding import to_tolerance
 from polycert.provers.norms.exchange import Extremal, midpoints
-from polycert.provers.norms.weight_mesh import Terrain
+from polycert.provers.norms.weight_mesh import WeightedRegion
 from polycert_checker.numbers import balls
 
 _SWEEPS = 100
@@ -26,15 +26,15 @@ class Medians:
 
     def __init__(
         self,
-        terrains: list[Terrain],
+        regions: list[WeightedRegion],
         moments: Callable[[fmpq], arb_mat],
         whole: arb_mat,
         centre: fmpq,
     ) -> None:
-        self.terrains, self.moments, self.whole, self.centre = terrains, moments, whole, centre
-        self.integers, self.size = terrains[0].span.integers, whole.ncols()
-        self.low = min(terrain.low for terrain in terrains)
-        self.high = max(terrain.high for terrain in terrains) + int(self.integers)
+        self.regions, self.moments, self.whole, self.centre = regions, moments, whole, centre
+        self.integers, self.size = regions[0].span.integers, whole.ncols()
+        self.low = min(region.low for region in regions)
+        self.high = max(region.high for region in regions) + int(self.integers)
 
     def _zero(self, cut: fmpq) -> fmpq:
         return fmpq(cut.floor()) if self.integers else cut
@@ -70,7 +70,7 @@ class Medians:
         allowed = (sum((abs(b - a) for a, b in pairwise(values)), arb(0)) * fine).mid()
         (cut, row), first = old, None
         if not low < cut < high:
-            row = self.moments(cut := self.terrains[0].between(low, high))
+            row = self.moments(cut := self.regions[0].between(low, high))
         for _ in range(_NEWTON_STEPS):
             miss = ((row * column)[0, 0] - target).mid()
             first = abs(miss) if first is None else first
@@ -78,14 +78,14 @@ class Medians:
                 break
             low, high = (low, cut) if (miss > 0) == rising else (cut, high)
             zero, trial = self._zero(cut), None
-            weight = next((t.weight(zero) for t in self.terrains if t.span.reaches(zero)), arb(0))
+            weight = next((t.weight(zero) for t in self.regions if t.span.reaches(zero)), arb(0))
             slope = (weight * poly(arb(zero - self.centre))).mid()
             if ((slope > 0) if rising else (slope < 0)) and abs(miss / slope) < high - low:
                 trial = to_tolerance(cut - miss / slope, allowed / abs(slope))
             cut = (
                 trial
                 if trial is not None and low < trial < high
-                else self.terrains[0].between(low, high)
+                else self.regions[0].between(low, high)
             )
             row = self.moments(cut)
         return cut, row
@@ -104,7 +104,7 @@ class Medians:
         """A cut with about a third of the weight below it."""
         low, high = self.low, self.high
         for _ in range(_NEWTON_STEPS):
-            cut = self.terrains[0].between(low, high)
+            cut = self.regions[0].between(low, high)
             if 0.2 < (share := float(self.moments(cut)[0, 0] / self.whole[0, 0])) < 0.4:
                 break
             low, high = (cut, high) if share < 0.3 else (low, cut)
@@ -119,7 +119,7 @@ class Medians:
         inner = masses[2:-1] if drops_first else masses[1:-2]
         if inner:
             i = inner.index(max(inner))
-            spare = self.terrains[0].between(kept[i][0], kept[i + 1][0])
+            spare = self.regions[0].between(kept[i][0], kept[i + 1][0])
         else:
             spare = self._third()
         return sorted([*kept, (spare, self.moments(spare))], key=lambda pair: pair[0])

@@ -12,7 +12,7 @@ from polycert.numerics.rounding import halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Exchange, Extremal, midpoints
 from polycert.provers.norms.medians import Medians
-from polycert.provers.norms.weight_mesh import Span, Terrain, Unbounded, leja_points, span_of
+from polycert.provers.norms.weight_mesh import Span, Unbounded, WeightedRegion, leja_points, span_of
 from polycert.provers.norms.weight_minorants import floors
 from polycert.search import Unproved
 from polycert_checker.enclosures import weight_moments
@@ -58,7 +58,9 @@ class Problem:
             raise Unproved("the points of the right-hand set must be rational")
         try:
             degree = self.degree + (right.kind != "sup")
-            self.right = [Terrain(right.weight, span, degree, self.accuracy) for span in spans]
+            self.right = [
+                WeightedRegion(right.weight, span, degree, self.accuracy) for span in spans
+            ]
         except Unbounded:
             raise Unproved(
                 "the right-hand norm is infinite for some polynomials of this degree; "
@@ -71,7 +73,7 @@ class Problem:
         spans = [span_of(piece, False, self.accuracy) for piece in left.pieces]
         try:
             degree = max(self.degree - self.order, 0) + (left.kind != "sup")
-            self.left = [Terrain(left.weight, span, degree, self.accuracy) for span in spans]
+            self.left = [WeightedRegion(left.weight, span, degree, self.accuracy) for span in spans]
         except Unbounded:
             raise NoConstant(fmpq_poly([0, 1]) ** self.degree, infinite=True) from None
         # Powers of y lose bits on a set that is narrow for its distance from their centre.

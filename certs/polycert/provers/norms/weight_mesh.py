@@ -95,7 +95,7 @@ def within(mesh: Sequence[fmpq], span: Span) -> Sequence[fmpq]:
     return mesh[first : len(mesh) if span.high is None else bisect_right(mesh, span.high)]
 
 
-class Terrain:
+class WeightedRegion:
     """A weight on a span. Outside low..high it leaves nothing of any polynomial of the degree."""
 
     def __init__(self, weight: Node, span: Span, degree: int, accuracy: int) -> None:
@@ -178,15 +178,15 @@ class Terrain:
         return self.mesh(2 * self.degree + 12)
 
 
-def leja_points(terrains: Sequence[Terrain], count: int) -> list[fmpq]:
+def leja_points(regions: Sequence[WeightedRegion], count: int) -> list[fmpq]:
     """Points chosen in turn where the weight times the distances to the others is largest.
 
     They are spread as the peaks and the zeros of extremal polynomials are. There may be too few.
     """
-    origin = terrains[0].mode
-    pairs = {x: terrain for terrain in terrains for x in terrain.mesh(6 * count + 12)}
+    origin = regions[0].mode
+    pairs = {x: region for region in regions for x in region.mesh(6 * count + 12)}
     places, chosen, never = list(pairs), list[fmpq](), -math.inf
-    scores = [logarithm(terrain.weight(x)) for x, terrain in pairs.items()]
+    scores = [logarithm(region.weight(x)) for x, region in pairs.items()]
     offsets: list[Any] = [x - origin for x in places]
     log: Callable[[Any], float] = _log
     if max(map(abs, offsets)) < 2**1000:

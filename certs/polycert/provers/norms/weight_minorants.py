@@ -5,7 +5,7 @@ from flint import arb, arb_poly, fmpq, fmpq_poly
 from polycert.numerics.peaks import Curve
 from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
 from polycert.provers.norms import curves
-from polycert.provers.norms.weight_mesh import Terrain
+from polycert.provers.norms.weight_mesh import WeightedRegion
 from polycert.search import Unproved
 from polycert_checker.rules.norms.means import Part
 
@@ -30,24 +30,24 @@ def _fit(weight: Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
     return fmpq_poly(rounded)(fmpq_poly([-middle, 1]))
 
 
-def floors(terrains: list[Terrain], degree: int, loss: fmpq) -> list[Part]:
+def floors(regions: list[WeightedRegion], degree: int, loss: fmpq) -> list[Part]:
     """Parts in order, which leave out only stretches that are negligible at this degree."""
     parts: list[Part] = []
-    for terrain in sorted(terrains, key=lambda each: each.low):
+    for region in sorted(regions, key=lambda each: each.low):
 
-        def importance(x: fmpq, terrain: Terrain = terrain) -> arb:
-            return terrain.weight(x) * arb(abs(x - terrain.mode) + 1) ** degree
+        def importance(x: fmpq, region: WeightedRegion = region) -> arb:
+            return region.weight(x) * arb(abs(x - region.mode) + 1) ** degree
 
-        plain, far = (curves.area(f, terrain.fine, False) for f in (terrain.weight, importance))
-        marks = sorted({terrain.low, terrain.high, *terrain.kinks}, reverse=True)
+        plain, far = (curves.area(f, region.fine, False) for f in (region.weight, importance))
+        marks = sorted({region.low, region.high, *region.kinks}, reverse=True)
         pending = list(zip(marks[1:], marks, strict=False))
         while pending:
             low, high = pending.pop()
-            mesh = sorted({*chebyshev_mesh(low, high, 4), min(max(terrain.mode, low), high)})
-            near, distant = (max(map(f, mesh)) * (high - low) for f in (terrain.weight, importance))
+            mesh = sorted({*chebyshev_mesh(low, high, 4), min(max(region.mode, low), high)})
+            near, distant = (max(map(f, mesh)) * (high - low) for f in (region.weight, importance))
             if near < plain * loss / 100 and distant < far * loss / 100:
                 continue
-            if (poly := _fit(terrain.weight, low, high, loss)) is None:
+            if (poly := _fit(region.weight, low, high, loss)) is None:
                 middle = halfway(low, high)
                 pending += [(middle, high), (low, middle)]
             else:

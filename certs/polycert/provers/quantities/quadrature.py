@@ -30,7 +30,7 @@ PATIENCE = 64
 UNBOUNDED, FINITE, INFINITE = range(3)
 
 
-class Cell(NamedTuple):
+class RankedCell(NamedTuple):
     """Ordered for a heap: first the cells without a bound, the deepest first, then the widest."""
 
     kind: int
@@ -49,7 +49,7 @@ class Partition:
         self.integral, self.bits, function = integral, bits, CellFunction(integral)
         self.cutter = Cutter(function, bits)
         self.rules = Integrator(function, self.cutter.singular, balls.bits(), bits // 3 + 12, terms)
-        self.heap: list[Cell] = []
+        self.heap: list[RankedCell] = []
         self._doubt, self._serials = "", count()
         kinks = [mark(node(low)) for low, _, _ in function.branches if low is not None]
         spans = []
@@ -71,7 +71,9 @@ class Partition:
                     rank = -ball_exponent(balls.ball(area.high - area.low)) if kind == FINITE else 0
             except Undecided as doubt:
                 self._doubt = str(doubt)
-            heapq.heappush(self.heap, Cell(kind, rank, next(self._serials), low, high, area, depth))
+            heapq.heappush(
+                self.heap, RankedCell(kind, rank, next(self._serials), low, high, area, depth)
+            )
 
     def _is_enough(self) -> bool:
         areas = [cell.area for cell in self.heap if cell.area is not None]
@@ -98,7 +100,7 @@ class Partition:
                 heapq.heappop(self.heap)
                 self._add([cell.low, *cuts, cell.high], cell.depth + 1)
 
-    def _require_hope(self, cell: Cell) -> None:
+    def _require_hope(self, cell: RankedCell) -> None:
         variable, ends = self.integral.variable, (cell.low.value, cell.high.value)
         if cell.depth > 4 and all(map(is_finite, ends)):
             point = middle(*map(as_rational, ends))
@@ -114,7 +116,7 @@ class Partition:
         if cell.depth > (PATIENCE // 3 if special else PATIENCE):
             raise self.failure(cell)
 
-    def failure(self, cell: Cell) -> Unproved:
+    def failure(self, cell: RankedCell) -> Unproved:
         end = cell.high if self.cutter.is_special(cell.high) else cell.low
         place = balls.show(end.value, 10) if is_finite(end.value) else "-inf"[end is cell.high :]
         return Unproved(

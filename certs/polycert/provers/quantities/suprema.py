@@ -7,7 +7,7 @@ from flint import fmpq
 
 from polycert import search
 from polycert.numerics.rounding import approximate, magnitude, simplest, to_bits
-from polycert.provers.quantities.approaches import approach
+from polycert.provers.quantities.limits_at_ends import approach
 from polycert.provers.quantities.ranges import Estimate, Side, outward
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected, Unsupported

@@ -8,7 +8,7 @@ lowers that bound, and near the optimum a sweep of such moves is a Newton step.
 from flint import fmpq
 
 from polycert.provers.tails.basis import Basis
-from polycert.provers.tails.quadrature import free_atoms
+from polycert.provers.tails.gauss_quadrature import free_atoms
 from polycert_checker.rules.tails.statement import Bits
 
 

@@ -10,7 +10,7 @@ from polycert_checker.rules.tails.events import Runs, contains
 from polycert_checker.rules.tails.statement import Bits
 
 
-class Sketch:
+class FixedPointInterpolant:
     """`scaled` is about `one` times the interpolant, and `omega` vanishes at the nodes.
 
     Both are polynomials in S - centre. Values below `tolerance` may be noise.

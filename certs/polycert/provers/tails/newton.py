@@ -12,7 +12,7 @@ from flint import arb, arb_mat
 
 from polycert.numerics.rounding import to_multiple
 from polycert.provers.tails.basis import Basis
-from polycert.provers.tails.fixed_point_interpolant import Sketch
+from polycert.provers.tails.fixed_point_interpolant import FixedPointInterpolant
 from polycert_checker.numbers import balls
 from polycert_checker.rules.tails.binomial import vanishing
 from polycert_checker.rules.tails.statement import Bits
@@ -42,14 +42,18 @@ def balanced(bits: Bits, fixed: set[int], cells: list[int]) -> Basis | None:
     return None
 
 
-def _shape(basis: Basis, sketch: Sketch, grid: int) -> tuple[set[int], list[Pair], list[int]]:
+def _shape(
+    basis: Basis, interpolant: FixedPointInterpolant, grid: int
+) -> tuple[set[int], list[Pair], list[int]]:
     """The nodes at the edge of a run, the pairs no wider than `grid`, and the free singles."""
     edges, pairs, singles, pending = set(), [], [], basis.nodes[::-1]
     width = 2 * grid if grid > 1 else 1
     while pending:
         node = pending.pop()
-        inside = sketch.has_one_level(node - 1, node) and sketch.has_one_level(node, node + 1)
-        if pending and sketch.distance(node, pending[-1]) <= width:
+        inside = interpolant.has_one_level(node - 1, node) and interpolant.has_one_level(
+            node, node + 1
+        )
+        if pending and interpolant.distance(node, pending[-1]) <= width:
             pairs.append((node, pending.pop()))
         elif not inside or node in (0, basis.n):
             edges.add(node)
@@ -68,16 +72,22 @@ def _rows(basis: Basis, pairs: list[Pair], places: list[int], singles: list[int]
     return arb_mat(rows + [[int(other == single) for other in singles] for single in singles])
 
 
-def _masses(basis: Basis, sketch: Sketch, atoms: list[Pair], places: list[int]) -> Iterator[arb]:
+def _masses(
+    basis: Basis, interpolant: FixedPointInterpolant, atoms: list[Pair], places: list[int]
+) -> Iterator[arb]:
     """The weight of each atom, up to one positive factor. A single is the pair (s, s)."""
     top = dict(zip(basis.nodes, basis.tops, strict=True))
     for (left, right), place in zip(atoms, places, strict=True):
-        others = sketch.omega // vanishing([node - sketch.centre for node in {left, right}])
+        others = interpolant.omega // vanishing(
+            [node - interpolant.centre for node in {left, right}]
+        )
         mean = arb(top[left]) if left == right else arb(top[right] - top[left]) / (right - left)
-        yield mean / others(place - sketch.centre)
+        yield mean / others(place - interpolant.centre)
 
 
-def _step(basis: Basis, sketch: Sketch, pairs: list[Pair], singles: list[int]) -> list[int] | None:
+def _step(
+    basis: Basis, interpolant: FixedPointInterpolant, pairs: list[Pair], singles: list[int]
+) -> list[int] | None:
     """The next places of the pairs and then the singles, or None if the model is not convex."""
     balances = [basis.balance_point(left, right) for left, right in pairs]
     places = [place for place in balances if place is not None] + singles
@@ -85,14 +95,14 @@ def _step(basis: Basis, sketch: Sketch, pairs: list[Pair], singles: list[int]) -
         return None
     if not singles:
         return places
-    k, centre, slope = len(basis.nodes) - 1, sketch.centre, sketch.scaled.derivative()
+    k, centre, slope = len(basis.nodes) - 1, interpolant.centre, interpolant.scaled.derivative()
     bend, pulls, bends = slope.derivative(), [], []
-    masses = _masses(basis, sketch, pairs + [(single, single) for single in singles], places)
+    masses = _masses(basis, interpolant, pairs + [(single, single) for single in singles], places)
     for place, mass in zip(places, masses, strict=True):
         y = place - centre
         first, second = arb(slope(y)), arb(bend(y))
-        if sketch.is_far(place):
-            value = arb(sketch.slack(place)) / y
+        if interpolant.is_far(place):
+            value = arb(interpolant.slack(place)) / y
             first, second = first - k * value, second - (k - 1) * (2 * first - k * value) / y
         pulls.append([mass * first])
         bends.append(mass * second)
@@ -105,23 +115,23 @@ def _step(basis: Basis, sketch: Sketch, pairs: list[Pair], singles: list[int]) -
     moved = []
     for place, shift in zip(places, (moves * best).entries(), strict=True):
         y = place - centre
-        target = centre + (y * y / (y + shift) if sketch.is_far(place) else y - shift)
+        target = centre + (y * y / (y + shift) if interpolant.is_far(place) else y - shift)
         if not 0 < target < basis.n:
             return None
         moved.append(int(to_multiple(target)))
     return moved
 
 
-def jump(bits: Bits, basis: Basis, sketch: Sketch, grid: int) -> Basis | None:
+def jump(bits: Bits, basis: Basis, interpolant: FixedPointInterpolant, grid: int) -> Basis | None:
     """The best law of the same shape as one whose pairs are `grid` wide, if the steps converge."""
-    edges, pairs, singles = _shape(basis, sketch, grid)
+    edges, pairs, singles = _shape(basis, interpolant, grid)
     places, previous = [left for left, _ in pairs] + singles, bits.n
     for _ in range(STEPS):
         with balls.precision(2 * bits.n.bit_length() + 128):
-            moved = _step(basis, sketch, pairs, singles)
-        if not moved or not all(map(sketch.has_one_level, moved, places)):
+            moved = _step(basis, interpolant, pairs, singles)
+        if not moved or not all(map(interpolant.has_one_level, moved, places)):
             return None
-        stride = max(map(sketch.distance, moved, places))
+        stride = max(map(interpolant.distance, moved, places))
         cells, singles = moved[: len(pairs)], moved[len(pairs) :]
         if stride <= 4 or stride >= previous:
             return balanced(bits, {*edges, *singles}, cells) if stride < max(grid, NOISE) else None
@@ -130,5 +140,5 @@ def jump(bits: Bits, basis: Basis, sketch: Sketch, grid: int) -> Basis | None:
         if len(nodes) != bits.k + 1:
             return None
         basis = Basis(bits.n, bits.p, nodes)
-        sketch = Sketch(bits, nodes, sketch.runs, sketch.accuracy)
+        interpolant = FixedPointInterpolant(bits, nodes, interpolant.runs, interpolant.accuracy)
     return None

@@ -1,15 +1,15 @@
 """The primal simplex method for any event, on ever finer grids, so that it never walks over 0..n.
 
 The point that enters is in the middle of a dip of the interpolant beside a node, and at least one
-grid step from it, or is the nearest point of the event to such a dip. It is found on a sketch of
-the interpolant; only the last word is exact.
+grid step from it, or is the nearest point of the event to such a dip. It is found on a fixed-point
+copy of the interpolant; only the last word is exact.
 """
 
 from bisect import bisect_left, bisect_right
 from math import isqrt
 
 from polycert.provers.tails.basis import Basis
-from polycert.provers.tails.fixed_point_interpolant import Sketch
+from polycert.provers.tails.fixed_point_interpolant import FixedPointInterpolant
 from polycert.provers.tails.newton import jump
 from polycert_checker.rules.tails.events import Runs, contains
 from polycert_checker.rules.tails.interpolant import Interpolant
@@ -23,7 +23,7 @@ STEPWISE = 0  # the grid on which a node near the mean gives way only to its nei
 class _Simplex:
     def __init__(self, bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> None:
         self.basis, self.runs, self.pivots = basis, runs, 0
-        self.sketch = Sketch(bits, basis.nodes, runs, accuracy)
+        self.interpolant = FixedPointInterpolant(bits, basis.nodes, runs, accuracy)
 
     def pivot(self, entering: int) -> int:
         """Weight moves to `entering` from every second node, until the one returned has none."""
@@ -36,24 +36,27 @@ class _Simplex:
         self.pivots += 1  # ties are broken erratically, so that degenerate pivots do not cycle
         leaving: int = nodes[min(tied, key=lambda index: hash((self.pivots, index)))]
         self.basis.exchange(leaving, entering)
-        self.sketch.remove(leaving)
-        self.sketch.add(entering)
+        self.interpolant.remove(leaving)
+        self.interpolant.add(entering)
         return leaving
 
     def _dip(self, node: int, limit: int, grid: int) -> int | None:
         """About the middle of a stretch from `node` towards `limit` below the node's own level."""
-        sketch = self.sketch
-        start, side = sketch.place(node), 1 if limit > node else -1
-        least = grid * sketch.unit if grid > 1 else abs(sketch.place(node + side) - start)
-        room = abs(sketch.place(limit) - start)
-        level = sketch.one * contains(self.runs, node) - sketch.tolerance
+        interpolant = self.interpolant
+        start, side = interpolant.place(node), 1 if limit > node else -1
+        least = grid * interpolant.unit if grid > 1 else abs(interpolant.place(node + side) - start)
+        room = abs(interpolant.place(limit) - start)
+        level = interpolant.one * contains(self.runs, node) - interpolant.tolerance
 
         def is_past(doublings: int) -> bool:
-            return sketch.height(sketch.point_at(start + side * (least << doublings))) >= level
+            return (
+                interpolant.height(interpolant.point_at(start + side * (least << doublings)))
+                >= level
+            )
 
         if room < least * min(grid, 2) or is_past(0):
             return None
-        if grid == STEPWISE and not sketch.is_far(node):
+        if grid == STEPWISE and not interpolant.is_far(node):
             return node + side
         past = least << bisect_left(range((room // least).bit_length()), True, 1, key=is_past)
         if past > room and grid <= 1 and limit in self.basis:
@@ -61,7 +64,7 @@ class _Simplex:
             if (atom := self.basis.balance_point(left, right)) is not None and left <= atom < right:
                 return max(atom, left + 1)
         stride = room // 2 if past > room else 3 * past // 8
-        return sketch.point_at(start + side * max(stride, least))
+        return interpolant.point_at(start + side * max(stride, least))
 
     def _best_in(self, gap: int, grid: int) -> int | None:
         """The best point to enter that a local search finds just before the node of index `gap`."""
@@ -75,7 +78,9 @@ class _Simplex:
         for dip in (left, right, *(dip for dip in dips if dip is not None)):
             after = bisect_right(self.runs, dip, key=lambda run: run[0])
             points.update([dip], *self.runs[max(after - 2, 0) : after + 1])
-        depths = [(self.sketch.depth(point), point) for point in points if left < point < right]
+        depths = [
+            (self.interpolant.depth(point), point) for point in points if left < point < right
+        ]
         return max((each for each in depths if each[0] is not None), default=(0, None))[1]
 
     def is_sure(self) -> bool:
@@ -101,7 +106,7 @@ class _Simplex:
         for gap in range(len(nodes) + 1):
             if (point := self._best_in(gap, 1)) is not None:
                 ends = nodes[max(gap - 1, 0) : gap + 1]
-                distances.append(min(self.sketch.distance(point, end) for end in ends))
+                distances.append(min(self.interpolant.distance(point, end) for end in ends))
         return max(distances)
 
 
@@ -118,21 +123,23 @@ def maximise(bits: Bits, basis: Basis, runs: Runs, accuracy: int) -> Basis:
         if reach == 0:
             if (entering := Interpolant(simplex.basis.nodes, runs).violation(bits.n)) is None:
                 break
-            if simplex.sketch.depth(entering) is None:  # as when the event is nearly sure
+            if simplex.interpolant.depth(entering) is None:  # as when the event is nearly sure
                 accuracy *= 2
-                simplex.sketch = Sketch(bits, simplex.basis.nodes, runs, accuracy)
+                simplex.interpolant = FixedPointInterpolant(
+                    bits, simplex.basis.nodes, runs, accuracy
+                )
             else:
                 simplex.pivot(entering)
         elif reach <= 2 * bits.k and simplex.pivots == 0:  # as when atoms were just rounded
             simplex.sweep(STEPWISE)
         elif fresh and reach >= WORTH_A_JUMP:
-            better = jump(bits, simplex.basis, simplex.sketch, 1)
+            better = jump(bits, simplex.basis, simplex.interpolant, 1)
         else:
             grid, before = max(min(grid // 2, reach), 1), simplex.pivots
             while simplex.sweep(grid):
                 pass
             if grid >= WORTH_A_JUMP and simplex.pivots > before and not simplex.is_sure():
-                better = jump(bits, simplex.basis, simplex.sketch, grid)
+                better = jump(bits, simplex.basis, simplex.interpolant, grid)
         if better and better.mass(runs) > simplex.basis.mass(runs):  # rounding may lose ground
             simplex = _Simplex(bits, better, runs, accuracy)
         fresh = False

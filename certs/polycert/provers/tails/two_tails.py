@@ -13,8 +13,8 @@ from flint import fmpq_poly
 
 from polycert.numerics.roots import crossing
 from polycert.provers.tails.basis import Basis
+from polycert.provers.tails.gauss_quadrature import Jacobi
 from polycert.provers.tails.newton import balanced
-from polycert.provers.tails.quadrature import Jacobi
 from polycert_checker.rules.tails.statement import Bits
 
 
