@@ -17,7 +17,7 @@ from polycert_checker.verdicts import Verdict, stopped
 from polycert_grammar.errors import Malformed
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.printer import show
-from polycert_grammar.tree import HOLE, Node, Op, children
+from polycert_grammar.tree import HOLE, Bind, Name, Node, Op, children
 
 
 class Stored(NamedTuple):
@@ -26,8 +26,13 @@ class Stored(NamedTuple):
     name: str
     formula: Node
     proof: str
-    value: Node | None
     text: str  # its share of the certificate
+
+
+class _Bounds(NamedTuple):
+    value: fmpq
+    refuted: fmpq | None = None  # the nearest value that the companion refutes
+    refutes_all: bool = False  # it refutes all beyond that too
 
 
 def find(goal: Goal, taken: Collection[str]) -> list[Stored]:
@@ -40,7 +45,7 @@ def find(goal: Goal, taken: Collection[str]) -> list[Stored]:
     formula = _parsed(goal, passage.formula)
     if formula is None or not (proof := goal.earlier_proof(name, formula)):
         return []
-    alone = Stored(name, formula, proof, value, passage.with_proof(proof))
+    alone = Stored(name, formula, proof, passage.with_proof(proof))
     other = dict(pairwise(goal.kept)).get(name, "")
     if other in taken or not other.startswith(f"{name}_"):
         return [alone]
@@ -54,7 +59,7 @@ def find(goal: Goal, taken: Collection[str]) -> list[Stored]:
     added = f"\n\nclaim {other}:\n  {typed}\n{second}{passage.after}"
     return [
         alone._replace(text=passage._replace(after="").with_proof(proof)),
-        Stored(other, denial, second, _beyond(asked, denial), added),
+        Stored(other, denial, second, added),
     ]
 
 
@@ -64,20 +69,18 @@ def is_better(stored: list[Stored], fresh: list[Verdict], goal: Goal) -> bool:
         return fresh[0].status != "refuted"
     asked = goal.claim.formula
     claims = [parse_claim(verdict.statement, None, meter.current()) for verdict in fresh]
-    old, new = _number(stored[0].value), _number(_in_hole(asked, claims[0]))
-    old_beyond = _number(stored[1].value) if stored[1:] else None
-    new_beyond = _number(_beyond(asked, claims[1])) if claims[1:] else None
+    old, new = _bounds(asked, [claim.formula for claim in stored]), _bounds(asked, claims)
     if old is None or new is None:
         return False
-    if old == new:
-        if old_beyond is None or new_beyond is None:
-            return len(stored) > len(fresh)
-        return not is_sharp(fresh) and abs(old_beyond - old) < abs(new_beyond - new)
-    # Better values lie towards those that are refuted.
-    for value, beyond in ((new, new_beyond), (old, old_beyond)):
-        if beyond is not None:
-            return (old < new) == (beyond < value)
-    return True
+    if old.value != new.value:
+        for value, refuted, _ in (new, old):
+            if refuted is not None:  # better values lie towards those that are refuted
+                return (old.value < new.value) == (refuted < value)
+        return True
+    if old.refuted is None or new.refuted is None:
+        return len(stored) > len(fresh)
+    is_nearer = abs(old.refuted - old.value) < abs(new.refuted - new.value)
+    return not is_sharp(fresh) and (is_nearer or old.refutes_all)
 
 
 def is_sharp(fresh: list[Verdict]) -> bool:
@@ -103,10 +106,11 @@ def in_place_of(
         if verdict.status in ("rejected", "refuted"):
             break
         verdicts.append(verdict)
-    if not verdicts or stored[0].value is None:
+    in_hole = _in_hole(goal.claim.formula, stored[0].formula)
+    if not verdicts or in_hole is None:
         goal.verified.update(withdrawn)
         return fresh
-    first, value = verdicts[0], show(stored[0].value)
+    first, value = verdicts[0], show(in_hole)
     if len(verdicts) < len(stored):
         first = first._replace(text=first.text + goal.passage.after)
     if first.status == "verified":
@@ -125,8 +129,19 @@ def _in_hole(asked: Node, answer: Node) -> Node | None:
     return next((value for value in found if value is not None), None)
 
 
-def _beyond(asked: Node, denial: Node) -> Node | None:
-    return _in_hole(Op("not", (asked,)), denial)
+def _bounds(asked: Node, claims: list[Node]) -> _Bounds | None:
+    """What an answer and its companion, if it has one, say of the best value."""
+    if (value := _number(_in_hole(asked, claims[0]))) is None:
+        return None
+    match claims[1:]:
+        case [Op("not", (Bind("exists", variable, Op(_, ends), body),))] if _in_hole(
+            asked, body
+        ) == Name(variable):
+            finite = [end for end in map(_number, ends) if end is not None]
+            return _Bounds(value, min(finite, key=lambda end: abs(end - value), default=None), True)
+        case [Op("not", (denied,))]:
+            return _Bounds(value, _number(_in_hole(asked, denied)))
+    return _Bounds(value)
 
 
 def _number(value: Node | None) -> fmpq | None:
