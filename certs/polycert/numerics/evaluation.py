@@ -16,12 +16,13 @@ from polycert_checker.errors import Rejected, Undecided
 from polycert_checker.numbers import balls, constants
 from polycert_grammar.tree import Node
 
-# Arithmetic that is defined everywhere skips the checker's tests of the domain.
+# Common operations that are defined everywhere skip the checker's tests of the domain.
 _TOTAL: dict[str, Callable[[list[arb]], arb]] = {
     "+": partial(reduce, add),
     "*": partial(reduce, mul),
-    "neg": lambda arguments: -arguments[0],
-    "abs": lambda arguments: abs(arguments[0]),
+    "neg": lambda xs: -xs[0],
+    "abs": lambda xs: abs(xs[0]),
+    "exp": lambda xs: value if (value := xs[0].exp()).is_finite() else balls.apply("exp", xs),
 }
 _EXACT_BITS = 2**12  # of a polynomial's value; past that, balls are quicker
 _LEAST_BITS = 128
@@ -82,7 +83,7 @@ class Evaluator:
         for term, polynomial in self._polynomials:
             known[term] = polynomial(x)
         for term, operation in self._operations:
-            known[term] = operation([known[argument] for argument in term.args])
+            known[term] = operation([*map(known.__getitem__, term.args)])
         return known
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from flint import arb, arb_poly, fmpq, fmpq_poly
 from polycert import search
 from polycert.numerics.evaluation import Function
 from polycert.numerics.peaks import climb
-from polycert.numerics.rounding import approximate, halfway, rarity, to_multiple
+from polycert.numerics.roots import bracket
+from polycert.numerics.rounding import approximate, halfway, rarity, simplest, to_multiple
 from polycert.provers.models import sums
 from polycert.provers.models.bounds import BITS
 from polycert.provers.tails.optimum import optimum
@@ -127,19 +127,13 @@ class Stretch:
             min(int(most.floor()), self.ranged.model.terms),
         )
         target = min(max(int(to_multiple(self.at(end, self.middle)).p), first), last)
-        before, point = self.low, self.high
-        for attempt in range(20):
-            if (rise := self.at(end, point) - self.at(end, before)) == 0:
-                break
-            before, point = point, point - (self.at(end, point) - target) * (point - before) / rise
-            if not self.low <= point <= self.high:
-                return
-            if attempt == 0 and self.at(end, point) == target and point.height_bits() < 200:
-                yield point
-            point = to_multiple(point, fmpq(1, scale**2))
-        simple = _simplest(point)
-        yield from [simple] if abs(simple - point) * scale**2 < 4 else []
-        yield from (fmpq((point * scale).floor(), scale), fmpq((point * scale).ceil(), scale))
+        width = fmpq(1, scale**5)
+        for low, high in (self.low, self.middle), (self.middle, self.high):
+            if (self.at(end, low) > target) != (self.at(end, high) > target):
+                point, _ = bracket(lambda x: self.at(end, x) - target, low, high, width)
+                if (simple := simplest(point - width, point + 2 * width)).q < scale**2:
+                    yield simple
+                yield from (to_multiple(point, fmpq(1, scale), up) for up in (False, True))
 
     def cut(self) -> fmpq | None:
         """Where to split: at a jump of the event, if there are few, and else near the middle."""
@@ -188,7 +182,8 @@ class Stretch:
 
     def _scaled_end(self, line: Op, outward: bool, scale: Node) -> fmpq:
         least, most = self.extent(op("/", minus(line.args[0], self._mean), scale))
-        if most - least < fmpq(1, 2**200) > abs((simple := _simplest(least)) - least):
+        noise = fmpq(1, 2**200)
+        if most - least < noise and (simple := simplest(least - noise, least + noise)).q <= 2**48:
             return simple
         return fmpq((least * 2**50).floor() - 1 if outward else (most * 2**50).ceil() + 1, 2**50)
 
@@ -250,10 +245,6 @@ class Stretch:
             with suppress(Rejected):  # an event with `%` cannot move
                 plans += [*self.moving(badness)]
         return min(plans, key=lambda plan: plan.badness)
-
-
-def _simplest(value: fmpq) -> fmpq:
-    return fmpq(*Fraction(int(value.p), int(value.q)).limit_denominator(2**48).as_integer_ratio())
 
 
 def _rough(value: fmpq) -> fmpq:
