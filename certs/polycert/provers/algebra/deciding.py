@@ -8,6 +8,7 @@ from itertools import chain
 from flint import fmpq, fmpz_poly
 
 from polycert import search
+from polycert.numerics.rounding import to_digits
 from polycert.provers.algebra import points
 from polycert.provers.algebra.shape import EASY_DEGREE, degree
 from polycert.search import Finding, Unproved, step
@@ -18,7 +19,7 @@ from polycert_checker.formulas import negate
 from polycert_checker.numbers.roots import Bracket
 from polycert_checker.rules.algebra.quotients import Reader
 from polycert_checker.rules.algebra.table import describe, tabulate
-from polycert_grammar.numerals import decimal, leading_digits
+from polycert_grammar.numerals import decimal
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Number, Step, node, substitute
 
@@ -59,8 +60,7 @@ def _roundings(value: fmpq) -> Iterator[Node]:
     for digits in (1, 2, 4, 8, 16):
         if 7 * digits < value.height_bits():
             for up in (False, True):
-                mantissa, exponent = leading_digits(value, digits, up)
-                yield Number(mantissa * fmpq(10) ** exponent, decimal(value, digits, up))
+                yield Number(to_digits(value, digits, up), decimal(value, digits, up))
 
 
 def _witness(claim: Bind, critical: fmpz_poly, found: list[Bracket]) -> Step:

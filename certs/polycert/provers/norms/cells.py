@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from polycert.numerics.peaks import Curve, Peak, summit
-from polycert.numerics.rounding import chebyshev_mesh, halfway, to_tolerance
+from polycert.numerics.rounding import chebyshev_mesh, halfway, to_multiple, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal
 from polycert.provers.norms.problem import Problem
@@ -104,7 +104,7 @@ class SampledCell:
                 cut = region.between(low, high)
             if not integers and any(each.span.integers for each in problem.right):
                 y = problem.slope * (low + high) / 2 + problem.shift
-                whole = (fmpq((y + fmpq(1, 2)).floor()) - problem.shift) / problem.slope
+                whole = (to_multiple(y) - problem.shift) / problem.slope
                 cut = whole if low < whole < high and not problem.order else cut
         elif low is not None:
             cut = max(region.high, 2 * low - region.mode, low + 1)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from polycert.numerics import rounding
 from polycert.search import Field
-from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.quantities.statement import INFINITIES
 from polycert_grammar.tree import Node, Step
 
@@ -39,9 +39,4 @@ class Estimate(NamedTuple):
 
 
 def outward(value: Node, bits: int, up: bool) -> fmpq | None:
-    if value in INFINITIES:
-        return None
-    if (known := exact.rational(value)) is not None:
-        return known
-    with balls.precision(bits):
-        return (balls.upper if up else balls.lower)(constants.enclose(value, bits))
+    return None if value in INFINITIES else rounding.outward(value, bits, up)

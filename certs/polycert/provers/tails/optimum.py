@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from flint import fmpq, fmpq_poly
 
+from polycert.numerics.rounding import rarity
 from polycert.provers.tails.basis import Basis, moments_of
 from polycert.provers.tails.canonical import canonical
 from polycert.provers.tails.simplex import maximise
@@ -100,6 +101,5 @@ def _largest(bits: Bits, event: tuple[tuple[int, int], ...]) -> tuple[fmpq, tupl
     else:
         basis = _start(bits, runs, edges)
         mass = basis.mass(runs)
-        rarity = mass.q.bit_length() - mass.p.bit_length()
-        basis = maximise(bits, basis, runs, rarity + 4 * n.bit_length() + 64)
+        basis = maximise(bits, basis, runs, rarity(mass) + 4 * n.bit_length() + 64)
     return basis.mass(runs), tuple(basis.nodes)
