@@ -1,4 +1,4 @@
-"""Workers whose parent is killed or kept waiting, and a Python with nothing that only POSIX has."""
+"""Workers whose parent is killed or kept waiting, a Python without POSIX, and repeated runs."""
 
 import os
 import pty
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import run
+from support import ROOT, run
 
 SLOW = "polycert 1\nclaim slow: sum(sin(j), j in 1..10^9) < 5\nproof compare {}\n"
 CHECK = [Path(sys.executable).with_name("polycert-check"), "--max-work", str(2**46)]
@@ -119,3 +119,11 @@ def test_nothing_needs_posix(write):
     write("b.claims", "claim b: 1 < 2")
     assert run("polycert", "prove", "b.claims", env=env).code == 0
     assert run("polycert-check", "a.cert", "b.cert", "--jobs", "2", env=env).code == 0
+
+
+def test_one_installation_gives_the_same_bytes():
+    goals = (ROOT / "certs/library/sign_floors.claims").read_text()
+    first, second = (
+        run("polycert", "prove", "-", stdin=goals, env={"PYTHONHASHSEED": seed}) for seed in "12"
+    )
+    assert (first.code, "proof" in first.out, first.out) == (0, True, second.out)

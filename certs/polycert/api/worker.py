@@ -55,8 +55,9 @@ class _Channel:
 
 class _ToCaller(_Channel):
     def listen(self) -> None:
-        while (message := self.read()) is not None:
-            self.inbox.put(message)
+        with suppress(MemoryError):  # returning ends the worker, which the caller reports
+            while (message := self.read()) is not None:
+                self.inbox.put(message)
 
     def recv(self) -> Any:
         return pickle.loads(self.inbox.get())
