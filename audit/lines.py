@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 TRUSTED = ("grammar/polycert_grammar", "checker/polycert_checker")
-SEARCH = ("certs/polycert/provers", "certs/polycert/best_value", "certs/polycert/numerics")
+SEARCH = [f"certs/polycert/{part}" for part in ("provers", "best_value", "turning", "numerics")]
 
 
 def lines_by_folder(root: Path, packages: tuple[str, ...]) -> Counter[str]:

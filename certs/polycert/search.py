@@ -43,6 +43,12 @@ class Guess(NamedTuple):
     high: fmpq | None
     rising: bool
 
+    def refuted_as(self, other: "Guess | None") -> "Guess":
+        """This guess's proved end, with the refuted end of the other."""
+        if self.rising:
+            return self._replace(low=other.low if other else None)
+        return self._replace(high=other.high if other else None)
+
 
 class Family(Protocol):
     """A module of `provers`, listed in `provers.families`. Claims reach it in normal form.
@@ -96,13 +102,17 @@ def after(verified: Mapping[str, Node]) -> Iterator[None]:
         _earlier.reset(token)
 
 
+def has_head(tree: Node, *heads: str) -> bool:
+    return isinstance(tree, Op | Bind) and tree.head in heads
+
+
 def mentions(claim: Node, *heads: str) -> bool:
-    return any(isinstance(part, Op | Bind) and part.head in heads for part in walk(claim))
+    return any(has_head(part, *heads) for part in walk(claim))
 
 
 def ranges_over(claim: Node, *heads: str) -> bool:
     """Whether the claim starts with a quantifier over a set or model of one of these kinds."""
-    return isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head in heads
+    return isinstance(claim, Bind) and has_head(claim.domain, *heads)
 
 
 def families(claim: Node) -> Iterator[Family]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from polycert import saving
+from polycert.best_value import COMPANIONS
 from polycert.errors import InputError, NotVerified, in_caller
 from polycert.exact import fraction, fraction_of
 from polycert.latex import escape, latex
@@ -185,9 +186,9 @@ class Certificate(Results):
         return self._only.polynomial
 
 
-def companions(name: str) -> tuple[str, str]:
+def companions(name: str) -> list[str]:
     """The names of the claim that `prove` adds after filling a hole."""
-    return f"{name}_sharp", f"{name}_bracket"
+    return [f"{name}_{kind}" for kind in COMPANIONS]
 
 
 def _printed(verdicts: Sequence[Verdict], with_file: bool) -> str:

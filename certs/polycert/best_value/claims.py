@@ -1,6 +1,7 @@
 """The claims that answer a goal's `?`: the one with its value, and a companion."""
 
 from polycert.best_value.filling import fill
+from polycert.best_value.sharpness import denial_throughout
 from polycert.claim_spans import commented
 from polycert.goal import Goal, Outcome
 from polycert.search import Finding, NoValue, Unproved
@@ -27,9 +28,11 @@ def answered(goal: Goal, running: Verdict, digits: int, names: set[str]) -> list
     )
     if answer.beyond is None:
         return [alone]
-    other = fresh_name(f"{name}_{'sharp' if answer.sharp else 'bracket'}", names)
+    other = fresh_name(f"{name}_{answer.beyond.kind}", names)
     joined = isinstance(formula, Op) and formula.head in ("and", "or")
     text = ("not ({})" if joined else "not {}").format(filled(goal, answer.beyond.value))
+    if (values := answer.beyond.throughout) is not None:
+        text = show(denial_throughout(goal.claim.formula, values, goal.claim.definitions.table))
     try:
         denial, second = _settled(goal, other, text, answer.beyond.proof)
     except Unproved as reason:

@@ -32,6 +32,11 @@ if TYPE_CHECKING:
 
 MOST_INDEPENDENCE = 200  # past this k, an estimate takes seconds
 MOST_CASES = 4
+LEFT_OPEN = {
+    "sharp": "",
+    "bracket": " The values between are left open.",
+    "nearby": " A better value may hold, as the claim is not monotone in it by its form.",
+}
 UNKNOWN = "The proof does not show how much room is left. A ? for the bound asks for the best one."
 FLOORS = ("orthogonal_steps", "orthogonal_waves", "oscillation")
 # Rules whose side claim `by` is the same statement, and those where its numbers are other ones.
@@ -242,17 +247,17 @@ def _best_for_polynomials(claim: Bind) -> Slack | None:
 def _paired(paired: Companion) -> Slack:
     line = say(
         "{kind}: the claim holds with {held}, and fails with {failed} ({name}, verified).{rest}",
-        kind=(kind := "Sharp" if paired.sharp else "Bracket"),
+        kind=paired.kind.capitalize(),
         held=paired.held,
         failed=paired.failed,
         name=shorten(paired.subject.claim.name),
-        rest="" if paired.sharp else " The values between are left open.",
+        rest=LEFT_OPEN[paired.kind],
     )
-    return Slack(kind.lower(), [line])
+    return Slack(paired.kind, [line])
 
 
 def slack(subject: Subject) -> Slack:
-    """The headline is "sharp" or "bracket" just if a verified companion shows it."""
+    """The headline is what a verified companion shows, if there is one."""
     if not subject.accepted:
         return Slack("", [])
     paired, refuted = companion(subject), subject.verdict.status == "refuted"

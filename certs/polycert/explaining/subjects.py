@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from polycert.best_value import COMPANIONS
 from polycert.explaining.traces import Trace, replay
 from polycert.search import Unproved
 from polycert_checker.command import output, workers
@@ -110,7 +111,7 @@ def _reason(error: Exception) -> str:
 
 def owner(name: str) -> str:
     """The claim whose companion has this name, or else the name itself."""
-    return re.sub(r"_(sharp|bracket)_*$", "", name)
+    return re.sub(rf"_({'|'.join(COMPANIONS)})_*$", "", name)
 
 
 def study(
@@ -128,7 +129,7 @@ def study(
             progress.done += 1
             yield verdicts
 
-    wanted = {*only, *(f"{name}_{kind}" for name in only for kind in ("sharp", "bracket"))}
+    wanted = {*only, *(f"{name}_{kind}" for name in only for kind in COMPANIONS)}
     checks = [workers.Task(each.name, Check(each, None, wanted, limits).job) for each in sources]
     try:
         checked = list(run(checks))

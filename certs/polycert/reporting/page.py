@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.resources import files
 
+from polycert.best_value import COMPANIONS
 from polycert.explaining.subjects import ACCEPTED, Described, Part, Stage, owner
 from polycert.reporting import cards
 from polycert.reporting.cards import text
@@ -16,12 +17,12 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 FEW = 8  # claims on a page that starts with its explanations open
 MOST_FAILURES = 50  # that are listed at the top
 NOTHING = Part("", "")
-PAIRED = ("sharp", "bracket")
 KEY = (
     "<b>verified</b>: the checker accepted a proof. <b>refuted</b>: it accepted a proof of the "
-    "negation. <b>sharp</b>: the claim is also proved false at the next integer, or within a "
-    "millionth of its constant. <b>bracket</b>: it is proved false at another value, with a gap "
-    "between. Figures and estimates only illustrate, and the author’s comments are not checked."
+    "negation. <b>sharp</b>: no better value holds, from the next integer or from within a "
+    "millionth of its constant. <b>bracket</b>: the same, with a gap between. <b>nearby</b>: it is "
+    "proved false at another value, but a better one may hold. Figures and estimates only "
+    "illustrate, and the author’s comments are not checked."
 )
 
 
@@ -71,8 +72,8 @@ def _grouped(claims: Sequence[Described]) -> list[tuple[Described, Described | N
     paired = {
         name: f"{name}_{kind}"
         for name, claim in named.items()
-        for kind in reversed(PAIRED)
-        if _headline(claim) in PAIRED and f"{name}_{kind}" in named
+        for kind in reversed(COMPANIONS)
+        if _headline(claim) in COMPANIONS and f"{name}_{kind}" in named
     }
     paired = {name: other for name, other in paired.items() if other not in paired}
     folded = set(paired.values())

@@ -136,7 +136,7 @@ def test_holes_for_the_degree_and_the_exponent():
     assert filled(f"forall q in poly(?): {mean('exppower(1/2)')} >= 0.69")[0] == "12"
     assert filled(f"exists q in poly(?): {mean('normal')} <= 2")[0] == "0"
     value, names = filled(f"forall q in poly: {mean('exppower(?)')} >= 1/2")
-    assert (0.6 < float(value) < 0.7, names) == (True, ["it", "it_bracket"])
+    assert (0.6 < float(value) < 0.7, names) == (True, ["it", "it_nearby"])
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 from flint import fmpq
 
-from polycert.best_value import filling
+from polycert import search
 from polycert.certify import certify
 from polycert.search import Guess
 from polycert_checker.files import check_text
@@ -54,7 +54,7 @@ def test_the_written_certificate_checks_and_names_do_not_clash():
 @pytest.mark.parametrize(
     ("goals", "reason"),
     [
-        ("claim a: ?^2 >= -1", "none is best"),
+        ("claim a: ?^2 >= -1", "holds at every value decided"),
         ("claim a: ?^2 <= -1", "could not be proved at any value"),
         ("def f(x) = 1 claim a: f(?) < 2", "does not depend"),
     ],
@@ -67,11 +67,11 @@ def test_a_hole_with_no_best_value_stays(goals, reason):
 
 
 def test_a_wide_guess_is_a_bracket_and_is_not_called_sharp(monkeypatch):
-    monkeypatch.setattr(filling, "guess_of", lambda *_: Guess(fmpq(3), fmpq(4), rising=True))
+    monkeypatch.setattr(search, "guess", lambda *_: Guess(fmpq(3), fmpq(4), rising=True))
     assert filled("pi <= ?") == filled("pi <= ?", digits=1) == ("4", ["it", "it_bracket"])
 
 
 def test_a_guess_that_is_a_little_off_is_put_right(monkeypatch):
     near = fmpq(31415926535, 10**10)
-    monkeypatch.setattr(filling, "guess_of", lambda *_: Guess(near, near, rising=True))
+    monkeypatch.setattr(search, "guess", lambda *_: Guess(near, near, rising=True))
     assert filled("pi <= ?") == ("3.14159265359", ["it", "it_sharp"])

@@ -60,6 +60,6 @@ def test_a_file_without_polynomials_does_not_load_this_family():
     script = (
         "import sys; from polycert.certify import certify;"
         "certify('claim a: 1 < 2 claim b: exists S ~ kwise(n = 9, k = 2): P[S >= 9] > 0');"
-        "sys.exit('polycert.provers.norms' in sys.modules)"
+        "sys.exit('polycert.provers.norms.claims' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -4,7 +4,7 @@ from math import log, log2, sqrt
 
 import pytest
 
-from polycert.best_value import guess_of
+from polycert import search
 from polycert.certify import certify
 from polycert.provers.tails.optimum import _largest
 from polycert.search import Unproved
@@ -90,7 +90,7 @@ def test_holes_are_filled_sharply(claim, value):
 )
 def test_a_bound_is_solved_for_its_hole(body, turn, rising):
     """The worst case of S == 4 is 1/6."""
-    found = guess_of(parse_claim(f"forall S ~ kwise(n = 4, k = 2): {body}"), 12)
+    found = search.guess(parse_claim(f"forall S ~ kwise(n = 4, k = 2): {body}"), 12)
     assert [float(found.low), float(found.high)] == pytest.approx([turn, turn], rel=1e-14)
     assert found.rising == rising
 

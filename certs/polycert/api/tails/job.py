@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from polycert import best_value, search
+from polycert import search
 from polycert.api.tails.question import Question, whole
 from polycert.certify import Certify
 from polycert_checker.errors import Rejected
@@ -77,7 +77,7 @@ class Ask(NamedTuple):
 
     def _exact(self, question: Question) -> str | None:
         """A value that the checker accepts both as a bound and as attained."""
-        guess = best_value.guess_of(question.claim(), EXACT_DIGITS if self.exactly else self.digits)
+        guess = search.guess(question.claim(), EXACT_DIGITS if self.exactly else self.digits)
         if guess is None or (value := guess.low) is None or value != guess.high:
             return None
         if value.height_bits() > SHORT_BITS and not self.exactly:

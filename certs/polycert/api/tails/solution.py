@@ -123,6 +123,11 @@ class Solution:
         return is_least or self._is_sharp(self._name)
 
     @property
+    def is_monotone(self) -> bool:
+        """False if the refuted value says nothing of those beyond it."""
+        return f"{self._name}_nearby" not in self._named
+
+    @property
     def is_worst_case_sharp(self) -> bool:
         return self.worst_text == "0" or self._is_sharp(self._worst)
 

@@ -37,6 +37,8 @@ def standing(answer: Solution) -> str:
     """One word for how much is known."""
     if answer.value_text is None:
         return answer.status
+    if not answer.is_monotone:
+        return "nearby"
     return "sharp" if answer.sharp else "bracket" if answer.refuted_text else "bound"
 
 

@@ -74,6 +74,8 @@ def _sharpness(answer: Solution) -> tuple[str, str]:
     refuted = f"false at {answer.asked} = {answer.refuted_text}"
     if answer.sharp:
         return "sharp", refuted
+    if not answer.is_monotone:
+        return "nearby", f"{refuted}; a better value may hold, as the event is not monotone in it"
     return "bracket", f"{refuted}; the best value lies between the two"
 
 

@@ -6,26 +6,13 @@ from polycert.numerics.rounding import magnitude, simplest
 from polycert.provers.algebra.points import narrowed
 from polycert.provers.algebra.shape import is_easy
 from polycert.search import Guess
+from polycert.turning.solving import is_linear
 from polycert_checker.errors import Undefined, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_checker.rules.algebra.quotients import Reader, Signs, add
 from polycert_checker.rules.algebra.table import tabulate
 from polycert_grammar.tree import HOLE, Bind, Node, Op, minus, node, replace, walk
-
-
-def is_linear(tree: Node) -> bool:
-    """Whether `tree` is a + b·hole by its form."""
-    if HOLE not in walk(tree) or tree == HOLE:
-        return True
-    match tree:
-        case Op("+" | "neg", parts):
-            return all(map(is_linear, parts))
-        case Op("*", parts):
-            return sum(HOLE in walk(part) for part in parts) == 1 and all(map(is_linear, parts))
-        case Op("/", (top, bottom)):
-            return is_linear(top) and HOLE not in walk(bottom)
-    return False
 
 
 def guess(claim: Node, digits: int) -> Guess | None:

@@ -1,6 +1,7 @@
 """Biased bits, unlike variables in [0, 1], weighted signs, and rates known only within a range."""
 
-from polycert.search import Finding, Guess, NoValue, Unproved, mentions, ranges_over
+from polycert.provers.logic import guess_by_forall
+from polycert.search import Finding, Guess, mentions, ranges_over
 from polycert_grammar.tree import MODELS, Bind, Node
 
 
@@ -22,10 +23,4 @@ def guess(claim: Node, digits: int) -> Guess | None:
     if not (closed.is_about_wider_model(claim) or ranges.has_parameter(claim)):
         return None
     family = range_turning if ranges.has_parameter(claim) else turning
-    try:
-        found: Guess | None = family.for_all(closed.as_forall(claim), digits)
-    except NoValue:
-        if claim.head == "forall":
-            raise
-        raise Unproved("every value will do, so none is best") from None
-    return found and found._replace(rising=found.rising == (claim.head == "forall"))
+    return guess_by_forall(claim, digits, family.for_all)

@@ -9,13 +9,11 @@ from polycert.numerics.rounding import approximate
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import SMALL_BINOMIAL
 from polycert_checker.numbers import balls
-from polycert_checker.rules.models.sandwiches import difference_at
-from polycert_checker.rules.tails.events import Runs, affine
-from polycert_checker.rules.tails.statement import FORM, Bits, Comparison
-from polycert_grammar.tree import HOLE, Name, Node, Step, replace
+from polycert_checker.rules.tails.events import Runs
+from polycert_checker.rules.tails.statement import Bits, Comparison
+from polycert_grammar.tree import Node, Step
 
 BITS = 400  # to which an irrational number is known here
-UNKNOWN = Name("?")
 LARGEST_LAW = 1024  # the highest order below n at which a law of bits is found
 STAND_IN_ORDER = 64  # its least probability stands in for a long binomial sum
 
@@ -57,9 +55,3 @@ def log_size(ratio: fmpq) -> int:
     """|log(ratio)|, scaled to a positive integer."""
     with balls.precision(192):
         return 1 + int(abs(balls.midpoint(arb(ratio).log()) * 2**64).floor())
-
-
-def hole_line(holed: Comparison, upper: bool, covered: fmpq) -> tuple[Node, Node]:
-    """At this probability, the left side less the right is slope*hole + offset."""
-    difference = replace(difference_at(holed, upper, covered), HOLE, UNKNOWN)
-    return affine(difference, UNKNOWN, UNKNOWN.id, FORM)

@@ -5,10 +5,11 @@ from typing import TypeGuard
 
 from flint import fmpq
 
+from polycert.provers.logic import as_forall, distributed
 from polycert.provers.models import biased, sums
 from polycert.provers.models.bounds import Ceiling, Floor
-from polycert.provers.tails.proofs import inequalities, split
-from polycert.search import Finding, Unproved, step
+from polycert.provers.tails.proofs import inequalities
+from polycert.search import Finding, Unproved
 from polycert_checker.formulas import negate
 from polycert_checker.rules.models.sandwiches import is_enough
 from polycert_checker.rules.tails.statement import Comparison, read_comparison
@@ -55,12 +56,6 @@ def with_value(claim: Bind, value: Operand) -> Bind:
     return Bind(claim.head, claim.variable, domain, body)
 
 
-def as_forall(claim: Bind) -> Bind:
-    """The claim or its negation, whichever is about every law."""
-    body = claim.body if claim.head == "forall" else negate(claim.body)
-    return Bind("forall", claim.variable, claim.domain, body)
-
-
 def ceilings(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Ceiling]:
     """If `hurried`, only cheap ones, which are often enough."""
     return (biased.ceilings if is_biased(claim) else sums.ceilings)(claim, comparison, hurried)
@@ -78,20 +73,13 @@ def greatest_floor(claim: Bind, comparison: Comparison, hurried: bool = False) -
     return max((each.value for each in floors(claim, comparison, hurried)), default=None)
 
 
-def _proof(claim: Bind, body: Node, hurried: bool) -> Step | None:
-    if (joined := split(body)) is None:
-        comparison = read_comparison(body, claim.variable)
+def _proof(claim: Bind, hurried: bool) -> Step | None:
+    def by_ceiling(leaf: Node) -> Step | None:
+        comparison = read_comparison(leaf, claim.variable)
         enough = (c for c in ceilings(claim, comparison, hurried) if is_enough(comparison, c.bound))
         return next((ceiling.proof() for ceiling in enough), None)
-    steps = []
-    for number, part in enumerate(joined.args, 1):
-        if (found := _proof(claim, part, hurried)) is not None:
-            if joined.head == "or":
-                return step("distribute", by=step("either", part=number, by=found))
-            steps.append(found)
-        elif joined.head == "and":
-            return None
-    return step("distribute", by=step("both", parts=steps)) if steps else None
+
+    return distributed(claim.body, by_ceiling)
 
 
 def refutation(claim: Bind, hurried: bool) -> Step | None:
@@ -119,7 +107,7 @@ def _bracket(claim: Bind) -> str:
 def settle(claim: Bind) -> Finding:
     every, flipped = as_forall(claim), claim.head == "exists"
     for hurried in (True, False):
-        if found := _proof(every, every.body, hurried):
+        if found := _proof(every, hurried):
             return Finding(not flipped, found)
         if found := refutation(every, hurried):
             return Finding(flipped, found)

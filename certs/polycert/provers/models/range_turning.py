@@ -4,12 +4,11 @@ from functools import cache
 
 from flint import fmpq
 
-from polycert import best_value
-from polycert.best_value.grids import Decimals, grid_of
+from polycert import search
 from polycert.numerics.roots import crossing, crossing_from
 from polycert.numerics.rounding import approximate, halfway
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, hole_line, log_size
+from polycert.provers.models.bounds import BITS, log_size
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.ranges import (
     HOPELESS,
@@ -25,9 +24,12 @@ from polycert.provers.models.ranges import (
     sample_of,
 )
 from polycert.provers.models.stretches import evaluator
+from polycert.provers.tails.estimates import line_in_hole
 from polycert.search import Guess, NoValue
+from polycert.turning.grids import Decimals, grid_of
 from polycert_checker.forms import sets
 from polycert_checker.rules.models.ranges import Ranged, read_ranged
+from polycert_checker.rules.models.sandwiches import difference_at
 from polycert_grammar.tree import (
     HOLE,
     Bind,
@@ -60,7 +62,7 @@ def _order(claim: Bind, model: Op) -> Guess | None:
     turns = []
     for point in _landmarks(claim.domain):
         try:
-            turns.append(best_value.guess_of(substitute(claim.body, claim.variable, point), 1))
+            turns.append(search.guess(substitute(claim.body, claim.variable, point), 1))
         except NoValue:
             filled = with_value(claim, closed.full_order(model))
             if found := counterexample(filled, point):
@@ -85,7 +87,7 @@ def _overshoots(claim: Bind) -> tuple[fmpq, fmpq]:
 def _threshold(claim: Bind, digits: int) -> Guess | None:
     """From the threshold of the worst landmark, in coarse steps, and in fine ones if that pays."""
     points = (substitute(claim.body, claim.variable, x) for x in _landmarks(claim.domain))
-    turns = [found for point in points if (found := best_value.guess_of(point, COARSE_DIGITS))]
+    turns = [found for point in points if (found := search.guess(point, COARSE_DIGITS))]
     ends = [end for each in turns if (end := each.low if each.rising else each.high) is not None]
     if not ends or (start := (max if turns[0].rising else min)(ends)) == 0:
         return None
@@ -121,10 +123,8 @@ def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
     sample = with_value(claim, node(1))
     upper, directions = is_upper(read_ranged(sample)), set()
     # The comparison is affine in the hole and in the probability, so four corners give it all.
-    corners = [
-        [evaluator(line, holed.parameter) for line in hole_line(holed.comparison, upper, covered)]
-        for covered in (fmpq(0), fmpq(1))
-    ]
+    lines = [line_in_hole(difference_at(holed.comparison, upper, covered)) for covered in (0, 1)]
+    corners = [[evaluator(part, holed.parameter) for part in line] for line in lines]
 
     def badness(point: fmpq, covered: fmpq) -> fmpq:
         """The value of the hole at which the comparison turns, so signed that more is worse."""

@@ -13,6 +13,7 @@ from flint import fmpq
 
 from polycert import search
 from polycert.numerics.rounding import approximate, halfway, to_multiple
+from polycert.provers.logic import as_forall
 from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, attained
 from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator
@@ -251,7 +252,7 @@ def _by_values(claim: Bind, reason: str) -> Finding:
 
 
 def settle(claim: Bind) -> Finding:
-    every = closed.as_forall(claim)
+    every = as_forall(claim)
     try:
         found = _by_sandwiches(every, read_ranged(every))
     except Rejected as reason:

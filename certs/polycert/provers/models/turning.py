@@ -6,27 +6,29 @@ There are two such places: past one the ceilings prove it, and past the other th
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import count
-from math import isqrt
 
 from flint import arb, fmpq
 
-from polycert.best_value.grids import Integers, grid_of
 from polycert.numerics.roots import crossing, crossing_from
 from polycert.numerics.rounding import approximate, rarity, to_multiple
+from polycert.provers.logic import holed_leaf, joint, split
 from polycert.provers.models import biased, closed
-from polycert.provers.models.bounds import BITS, UNKNOWN, allowance, hole_line, log_size
+from polycert.provers.models.bounds import BITS, allowance, log_size
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
+from polycert.provers.tails.estimates import deviation, moving_ends
 from polycert.provers.tails.optimum import optimum
-from polycert.provers.tails.proofs import inequalities, split
+from polycert.provers.tails.proofs import inequalities
 from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert.turning.grids import Integers, grid_of
+from polycert.turning.margins import Climb, least_order
+from polycert.turning.solving import turn_of
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.models.biased import read_biased
 from polycert_checker.rules.models.sandwiches import is_enough
 from polycert_checker.rules.models.sums import read_closed, support
 from polycert_checker.rules.tails.binomial import total
-from polycert_checker.rules.tails.events import affine
-from polycert_checker.rules.tails.statement import FORM, Comparison, read_comparison
+from polycert_checker.rules.tails.statement import Comparison, probability_in, read_comparison
 from polycert_grammar.tree import HOLE, Bind, Node, Op, Operand, node, op, replace, walk
 
 Extreme = Callable[[Bind, Comparison], fmpq | None]
@@ -36,12 +38,9 @@ FAR_STEPS = 12
 DOUBTFUL_ORDER = 16  # from here on, a search asks whether any k is enough
 
 
-def _margin(claim: Bind, extreme: Extreme, body: Node) -> int:
-    """Positive just if the body holds at this extreme; in size, log(allowed/extreme), scaled."""
-    if (joined := split(body)) is not None:
-        margins = [_margin(claim, extreme, part) for part in joined.args]
-        return min(margins) if joined.head == "and" else max(margins)
-    comparison = read_comparison(body, claim.variable)
+def _margin(claim: Bind, extreme: Extreme, leaf: Node) -> int:
+    """Positive just if an inequality holds at this extreme; in size, log(allowed/extreme)."""
+    comparison = read_comparison(leaf, claim.variable)
     value, size = extreme(claim, comparison) or fmpq(0), 2**80
     if value > 0 and constants.sign(comparison.slope) and (allowed := allowance(comparison)) > 0:
         size = log_size(allowed / value)
@@ -53,11 +52,10 @@ def _margins(claim: Bind) -> tuple[Callable[[Operand], int], Callable[[Operand],
 
     def margin(extreme: Extreme, value: Operand) -> int:
         filled = with_value(claim, value)
-        return _margin(filled, extreme, filled.body)
+        return joint(filled.body, partial(_margin, filled, extreme))
 
-    return cache(partial(margin, closed.least_ceiling)), cache(
-        partial(margin, closed.greatest_floor)
-    )
+    proved, standing = partial(margin, closed.least_ceiling), partial(margin, closed.greatest_floor)
+    return cache(proved), cache(standing)
 
 
 def _require_some_value(claim: Bind, best: Operand, hurried: bool) -> None:
@@ -72,27 +70,21 @@ def _rarity(claim: Bind) -> int:
 
 
 def _order(claim: Bind, full: Node) -> Guess:
-    """An odd order adds little, so the search is over the even ones."""
     proved, standing = _margins(claim)
     n = constants.whole_number(full, "n", 0)
-    # Moments stop improving near order 2·log(1/δ), and other polynomials not long after.
-    last = min(n + 1, LAST_ORDER, 64 + 8 * _rarity(claim)) // 2
-    low, high, gain = -1, 0, 0
-    while proved(2 * high) <= 0:
-        if 2 * low < DOUBTFUL_ORDER <= 2 * high:
+
+    def review(climb: Climb) -> int | None:
+        if climb.previous < DOUBTFUL_ORDER <= climb.order:
             _require_some_value(claim, full, hurried=True)
-        earlier, gain = gain, proved(2 * high) - proved(2 * low) if high else 0
-        # Once a doubling of k gains less than the one before, all later ones add about as much.
-        if high >= last or (high >= 16 and gain <= earlier and 4 * gain < -proved(2 * high)):
-            _require_some_value(claim, full, hurried=False)
-            if n > LAST_ORDER or proved(n) <= 0:
-                raise Unproved(f"no k up to {2 * high} proves it, and larger ones gain too little")
-            low, high = high, (n + 1) // 2
-            break
-        stride = -proved(2 * high) * (high - low) // gain + 1 if gain > 0 else last
-        low, high = high, min(high + min(stride, max(high, 1)), last)
-    least = 2 * crossing(lambda half: proved(2 * half), low, high) + 2 if high else 0
-    least -= least > 0 and proved(least - 1) > 0
+        if not climb.is_stalled:
+            return None
+        _require_some_value(claim, full, hurried=False)
+        if n > LAST_ORDER or proved(n) <= 0:
+            raise Unproved(f"no k up to {climb.order} proves it, and larger ones gain too little")
+        return n
+
+    # Moments stop improving near order 2·log(1/δ), and other polynomials not long after.
+    least = least_order(proved, review, min(n + 1, LAST_ORDER, 64 + 8 * _rarity(claim)) // 2 * 2)
     if least == 0 or standing(least - 1) <= 0:
         return Guess(fmpq(least - 1), fmpq(least), rising=True)
     refuted = None if standing(0) > 0 else fmpq(crossing(standing, 0, least - 1))
@@ -154,18 +146,15 @@ def _bound(claim: Bind, body: Node) -> Guess | None:
     """As a factor of the probability, the hole is taken to be positive."""
     sample = with_value(Bind("forall", claim.variable, claim.domain, body), 1)
     comparison = read_comparison(sample.body, claim.variable)
-    holed, upper = read_comparison(body, claim.variable), comparison.is_upper_bound()
-    ends, rising = [], False
-    for extreme in (closed.greatest_floor, closed.least_ceiling):
-        covered = extreme(sample, comparison)
-        line = None if covered is None else hole_line(holed, upper, covered)
-        slope, offset = (approximate(x, BITS) for x in line or (node(0), node(0)))
-        ends.append(-offset / slope if slope != 0 else None)
-        rising = (slope > 0) == (holed.relation in (">", ">="))
-    refuted, proved = ends
-    if proved is None:
-        return None
-    return Guess(refuted, proved, True) if rising else Guess(proved, refuted, False)
+
+    def turn(extreme: Extreme) -> Guess | None:
+        if (covered := extreme(sample, comparison)) is None:
+            return None
+        chance = covered if comparison.is_upper_bound() else 1 - covered
+        return turn_of([replace(body, probability_in(body), node(chance))], BITS)
+
+    refuted, proved = turn(closed.greatest_floor), turn(closed.least_ceiling)
+    return proved and proved.refuted_as(refuted)
 
 
 def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
@@ -176,16 +165,12 @@ def _centre_and_deviation(claim: Bind) -> tuple[fmpq, fmpq]:
     else:
         model, mean, _ = read_closed(claim, "forall")
         k, variance = model.k, fmpq([*model.central_moments(2)][2](mean / model.terms))
-    rare = _rarity(claim)
-    order = max(min(k // 2 * 2, 4 * rare // 3), 1)
-    return mean, fmpq(isqrt(int((variance * order * 2 ** (2 * rare // order) / 2).floor())) + 1)
+    return mean, fmpq(deviation(variance, k, _rarity(claim)))
 
 
 def _fastest_end(claim: Bind) -> tuple[fmpq, fmpq]:
     """The slope and offset, in the hole, of the event's end that moves most."""
-    parts = walk(read_comparison(claim.body, claim.variable).event)
-    ends = [part.args[0] for part in parts if isinstance(part, Op) and part.head in (">=", ">")]
-    lines = [affine(replace(end, HOLE, UNKNOWN), UNKNOWN, UNKNOWN.id, FORM) for end in ends]
+    lines = moving_ends(read_comparison(claim.body, claim.variable).event)
     numbers = [(approximate(slope, BITS), approximate(offset, BITS)) for slope, offset in lines]
     return max(numbers, key=lambda line: abs(line[0]), default=(fmpq(0), fmpq(0)))
 
@@ -210,8 +195,8 @@ def _first_try(claim: Bind, digits: int) -> tuple[fmpq, fmpq] | None:
                 rough = _threshold(Bind("forall", claim.variable, cheaper, claim.body), digits)
                 if rough and (start := rough.high if rough.rising else rough.low) is not None:
                     return start, (1 if rough.rising else -1) / abs(slope)
-    mean, deviation = _centre_and_deviation(with_value(claim, 1))
-    origin, reach, (proved, _) = (mean - offset) / slope, deviation / abs(slope), _margins(claim)
+    mean, spread = _centre_and_deviation(with_value(claim, 1))
+    origin, reach, (proved, _) = (mean - offset) / slope, spread / abs(slope), _margins(claim)
     if (gain := proved(origin + reach) - proved(origin - reach)) == 0:
         return None
     reach *= 1 if gain > 0 else -1
@@ -266,11 +251,8 @@ def for_all(claim: Bind, digits: int) -> Guess | None:
         if given.get("bias") == HOLE and split(claim.body) is None:
             return _bias(claim, read_comparison(claim.body, claim.variable))
         return None
-    body = claim.body
-    while (joined := split(body)) is not None:
-        if len(parts := [part for part in joined.args if HOLE in walk(part)]) != 1:
-            return None
-        [body] = parts
-    if any(isinstance(part, Op) and part.head == "P" and HOLE in walk(part) for part in walk(body)):
+    if (body := holed_leaf(claim.body)) is None:
+        return None
+    if HOLE in walk(probability_in(body)):
         return _threshold(Bind("forall", claim.variable, claim.domain, body), digits)
     return _bound(claim, body)

@@ -5,9 +5,10 @@ from contextlib import suppress
 from flint import fmpq_poly
 
 from polycert import search
+from polycert.provers.logic import guess_by_forall
 from polycert.provers.norms import citing, deciding
 from polycert.provers.norms.refuting import refutation
-from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert.search import Finding, Guess, Unproved
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import exact
@@ -66,12 +67,6 @@ def settle(claim: Node) -> Finding | None:
 def guess(claim: Node, digits: int) -> Guess | None:
     from polycert.provers.norms import turning
 
-    if (universal := _universal(claim)) is None:
+    if not isinstance(claim, Bind) or _universal(claim) is None:
         return None
-    if universal is claim:
-        return turning.guess(claim, digits)
-    try:
-        found = turning.guess(universal, digits)
-    except NoValue:
-        raise Unproved("the claim holds at every value, as no constant bounds every q") from None
-    return None if found is None else found._replace(rising=not found.rising)
+    return guess_by_forall(claim, digits, turning.guess)

@@ -1,25 +1,25 @@
 """The value of a `?` in a comparison: the constant, or a real number such as the end of a set."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from flint import arb, fmpq
 
-from polycert.best_value.grids import Decimals, Integers, grid_of
-from polycert.numerics.rounding import halfway, to_tolerance
+from polycert.numerics.roots import crossing
+from polycert.numerics.rounding import as_rational
 from polycert.provers.norms import cover, curves, deciding
 from polycert.provers.norms.problem import NoConstant
 from polycert.provers.quantities.polynomials import exhibit
 from polycert.search import Finding, Guess, NoValue, Unproved
+from polycert.turning.grids import Decimals, Integers, grid_of
+from polycert.turning.margins import Search
+from polycert.turning.solving import turn_of
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls
 from polycert_checker.rules.norms.statement import Comparison, Q, read_comparison, read_sides
 from polycert_checker.rules.quantities.statement import ONE, product
 from polycert_grammar.tree import HOLE, INFINITY, Bind, Node, node, op, replace, walk
-
-# The logarithm of the constant over the best one, at a value of the hole; None if it has no sense.
-Slack = Callable[[fmpq], arb | None]
 
 
 def best_constant(comparison: Comparison, digits: int) -> tuple[arb, arb]:
@@ -35,38 +35,6 @@ def best_constant(comparison: Comparison, digits: int) -> tuple[arb, arb]:
     lower = cover.explore(comparison._replace(degree=16), 48, fmpq(1, 10**6)).lower
     known = deciding.classical_bound(comparison)
     return lower, arb.pos_inf() if known is None else curves.number(known[1])
-
-
-def _turning_point(slack: Slack, digits: int) -> tuple[fmpq, fmpq, bool] | None:
-    """Values on both sides of the zero of a monotone function, and whether it rises."""
-    seen: dict[bool, list[tuple[fmpq, arb]]] = {True: [], False: []}
-    for value in Decimals(digits).probes():
-        if (found := slack(value)) is not None:
-            seen[found > 0].append((value, found))
-        if all(seen.values()):
-            break
-    else:
-        return None
-    rising = seen[True][0][0] > seen[False][0][0]
-    ends, moved = [max(seen[not rising]), min(seen[rising])], None
-    while True:
-        (low, below), (high, above) = ends
-        size, fine = max(-low, high), max(-low, high) / 10 ** (digits + 2)
-        if high - low <= 4 * fine or size < fmpq(1, 10**400):
-            return low, high, rising
-        if low > 0 and high > 4 * low:
-            value = low * 2 ** ((high / low).floor().bit_length() // 2)
-        elif (share := below / (below - above)).is_finite() and low * high > 0:
-            value = to_tolerance(low + (high - low) * share, fine)
-            value = min(max(value, low + fine), high - fine)
-        else:
-            value = halfway(low, high) if low != 0 else high * min(high, fmpq(1, 2))
-        if (found := slack(value)) is None:
-            return None
-        side = int((found > 0) == rising)
-        if side == moved:  # the Illinois rule, so that both ends close in
-            ends[1 - side] = ends[1 - side][0], ends[1 - side][1] / 2
-        ends[side], moved = (value, found), side
 
 
 def _no_value(comparison: Comparison, reason: NoConstant) -> NoValue:
@@ -87,27 +55,14 @@ def _guess_constant(comparison: Comparison, digits: int) -> Guess | None:
         raise _no_value(comparison, reason) from None
     if not bounds[1].is_finite():
         raise Unproved("no finite constant was found; the best one is sought only at lower degrees")
-    ends = []
-    for bound in bounds:
-
-        def slack(value: fmpq, bound: arb = bound) -> arb | None:
-            with suppress(Rejected):
-                constant = curves.number(replace(comparison.constant, HOLE, node(value)))
-                return (constant / bound).log().mid() if constant > 0 else arb.neg_inf()
-            return None
-
-        if comparison.constant == HOLE:
-            ends.append((balls.midpoint(bound), balls.midpoint(bound), True))
-        elif (found := _turning_point(slack, digits)) is None:
-            return None
-        else:
-            ends.append(found)
-    return Guess(min(each[0] for each in ends), max(each[1] for each in ends), ends[0][2])
+    relations = (op("<=", as_rational(bound), comparison.constant) for bound in bounds)
+    return turn_of(relations, 4 * digits + 64)
 
 
 def _guess_degree(claim: Node) -> Guess | None:
     """The claim can only get harder as the degree grows."""
 
+    @cache
     def verdict(degree: int) -> bool | None:
         return deciding.numerically(read_comparison(replace(claim, HOLE, node(degree))))
 
@@ -119,9 +74,8 @@ def _guess_degree(claim: Node) -> Guess | None:
             return None
     if low == reach and not verdict(low + 1):
         high = low + 1
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if verdict(middle) else (low, middle)
+    low = crossing(lambda degree: 1 if verdict(degree) else -1, low, high)
+    high = low + 1
     refutable = verdict(high) is False or high <= reach
     return Guess(fmpq(low), fmpq(high) if refutable else None, rising=False)
 
@@ -139,15 +93,15 @@ def guess(claim: Bind, digits: int) -> Guess | None:
         if isinstance(grid_of(claim, digits), Integers):
             return None
 
-        def slack(value: fmpq) -> arb | None:
+        def slack(value: fmpq) -> fmpq | None:
+            """The logarithm of the constant over the best one."""
             with suppress(Rejected, Unproved, NoConstant):
                 comparison = read_comparison(replace(claim, HOLE, node(value)))
                 for wanted in (1, digits):  # far from the turning point, one digit will do
                     upper = best_constant(comparison._replace(constant=ONE), wanted)[1]
                     if abs(room := (curves.number(comparison.constant) / upper).log()) > 0.1:
                         break
-                return room.mid()
+                return as_rational(room) if room.is_finite() else fmpq(-1)
             return None
 
-        found = _turning_point(slack, digits)
-        return None if found is None else Guess(*found)
+        return Search(slack, Decimals(digits + 2)).locate()

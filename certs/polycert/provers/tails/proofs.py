@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
-from typing import TypeGuard
 
 from flint import fmpq
 
 from polycert.numerics.rounding import approximate
+from polycert.provers.logic import distributed, joint, leaves
 from polycert.provers.tails.independent import estimate, is_summable
 from polycert.provers.tails.optimum import Optimum, optimum
-from polycert.search import Finding, Unproved, step
+from polycert.search import Finding, Unproved, has_head, step
 from polycert_checker import limits
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import constants
 from polycert_checker.rules.tails.binomial import total
 from polycert_checker.rules.tails.events import contains
 from polycert_checker.rules.tails.statement import Bits, Comparison, read_comparison, read_statement
-from polycert_grammar.tree import Bind, Node, Op, Step, op
+from polycert_grammar.tree import Node, Op, Step
 
 # A large k is first tried at these orders, whose sandwiches are cheap and often enough.
 LOWER_ORDERS = (16, 64, 256)
@@ -24,26 +24,8 @@ LOWER_ORDERS = (16, 64, 256)
 SMALL_BINOMIAL = 20_000
 
 
-def is_about_bits(claim: Node) -> TypeGuard[Bind]:
-    return isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head == "kwise"
-
-
-def split(body: Node) -> Op | None:
-    """A body that is not one inequality, as the `and` or `or` that `distribute` makes of it."""
-    match body:
-        case Op("==", sides):
-            return op("and", Op("<=", sides), Op(">=", sides))
-        case Op("!=", sides):
-            return op("or", Op("<", sides), Op(">", sides))
-        case Op("and" | "or"):
-            return body
-    return None
-
-
 def inequalities(body: Node, variable: str) -> list[Comparison]:
-    if (joined := split(body)) is None:
-        return [read_comparison(body, variable)]
-    return [each for part in joined.args for each in inequalities(part, variable)]
+    return [read_comparison(leaf, variable) for leaf in leaves(body)]
 
 
 def worst(bits: Bits, comparison: Comparison) -> Optimum:
@@ -73,28 +55,22 @@ def deciding(bits: Bits, comparison: Comparison) -> fmpq:
 
 
 def _truth(body: Node, variable: str, probability: Callable[[Comparison], fmpq]) -> bool:
-    if (joined := split(body)) is None:
-        comparison = read_comparison(body, variable)
+    def holds(leaf: Node) -> bool:
+        comparison = read_comparison(leaf, variable)
         return comparison.holds_at(probability(comparison))
-    truths = [_truth(part, variable, probability) for part in joined.args]
-    return all(truths) if joined.head == "and" else any(truths)
+
+    return joint(body, holds)
 
 
 def sandwiches(bits: Bits, variable: str, body: Node) -> Step | None:
     """A proof that the body holds under every law, if the best sandwiches give one."""
-    if (joined := split(body)) is None:
-        comparison = read_comparison(body, variable)
+
+    def sandwich(leaf: Node) -> Step | None:
+        comparison = read_comparison(leaf, variable)
         best = worst(bits, comparison)
         return step("sandwich", nodes=best.nodes) if comparison.holds_at(best.value) else None
-    steps = []
-    for number, part in enumerate(joined.args, 1):
-        if (found := sandwiches(bits, variable, part)) is not None:
-            if joined.head == "or":
-                return step("distribute", by=step("either", part=number, by=found))
-            steps.append(found)
-        elif joined.head == "and":
-            return None
-    return step("distribute", by=step("both", parts=steps)) if steps else None
+
+    return distributed(body, sandwich)
 
 
 def _probability(extreme: Optimum, comparison: Comparison) -> fmpq:
@@ -174,11 +150,8 @@ def for_all(bits: Bits, variable: str, body: Node) -> Finding:
     )
 
 
-def settle(claim: Node) -> Finding | None:
-    if not is_about_bits(claim):
-        return None
+def settle(claim: Node) -> Finding:
     bits, variable, body = read_statement(claim, "forall", "exists")
-    if claim.head == "forall":
-        return for_all(bits, variable, body)
-    opposite = for_all(bits, variable, negate(body))
-    return Finding(not opposite.holds, opposite.step)
+    is_forall = has_head(claim, "forall")
+    found = for_all(bits, variable, body if is_forall else negate(body))
+    return Finding(found.holds == is_forall, found.step)

@@ -8,7 +8,19 @@ from flint import fmpq
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import exact
 from polycert_grammar.numerals import decimal, leading_digits
-from polycert_grammar.tree import HOLE, RELATIONS, Bind, Name, Node, Op, minus, replace, walk
+from polycert_grammar.tree import (
+    HOLE,
+    RELATIONS,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    minus,
+    op,
+    replace,
+    walk,
+)
 
 # By head, the places of the arguments that are integers.
 COUNTING = {
@@ -19,6 +31,7 @@ COUNTING = {
 }
 # A gap this small, relative to the value, is sharp however many digits were asked for.
 SHARP_GAP = fmpq(1, 10**6)
+NEGLIGIBLE = fmpq(1, 10**300)  # a claim that turns nearer to 0 than this turns at 0
 
 
 class Integers:
@@ -80,6 +93,12 @@ class Decimals(NamedTuple):
 
 
 Grid = Integers | Decimals
+
+
+def literal(grid: Grid, value: fmpq) -> Node:
+    """The tree that the parser will make of the printed value."""
+    size = Number(abs(value), grid.show(abs(value)))
+    return op("neg", size) if value < 0 else size
 
 
 def grid_of(claim: Node, digits: int) -> Grid:
