@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, run
+from support import run
 
 SLOW = "polycert 1\nclaim slow: sum(sin(j), j in 1..10^9) < 5\nproof compare {}\n"
 CHECK = [Path(sys.executable).with_name("polycert-check"), "--max-work", str(2**46)]
@@ -109,7 +109,7 @@ def test_nothing_needs_posix(write):
         "import os, polycert\n"
         "assert not hasattr(os, 'fork')\n"
         "polycert.prove('1 < 2', output='a.cert').require()\n"
-        "polycert.prove('2 < 3', output='a.cert').require()\n"
+        "polycert.prove({'goal': '1 < 2', 'more': '2 < 3'}, output='a.cert').require()\n"
         "print(polycert.tail(n=20, k=2, at_least=15).exact)\n"
         "limits = polycert.Limits(work=2**46, seconds=3)\n"
         "print(*(each.status for each in polycert.check('slow.cert', limits=limits)))\n"
@@ -122,7 +122,11 @@ def test_nothing_needs_posix(write):
 
 
 def test_one_installation_gives_the_same_bytes():
-    goals = (ROOT / "certs/library/sign_floors.claims").read_text()
+    goals = """
+        claim fit: exists q in poly(9): E[abs(q(x) - sgn(x)), x ~ normal] <= ?
+        claim tail: forall S ~ kwise(n = 60, k = 6, bias = 1/1000): P[S >= 45] <= ?
+        claim real: forall x in [0, 1]: exp(x)*sin(x) <= ?
+    """
     first, second = (
         run("polycert", "prove", "-", stdin=goals, env={"PYTHONHASHSEED": seed}) for seed in "12"
     )
