@@ -8,6 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.best_value.claims import filled
+from polycert.best_value.monotonicity import DOWN, UP, trend
 from polycert.goal import Goal
 from polycert_checker import limits as meter
 from polycert_checker.errors import Rejected
@@ -76,7 +77,8 @@ def is_better(stored: list[Stored], fresh: list[Verdict], goal: Goal) -> bool:
         for value, refuted, _ in (new, old):
             if refuted is not None:  # better values lie towards those that are refuted
                 return (old.value < new.value) == (refuted < value)
-        return True
+        # Failing that, the new value wins only where the claim's form shows it to be stronger.
+        return not trend(asked) <= (UP if new.value < old.value else DOWN)
     if old.refuted is None or new.refuted is None:
         return len(stored) > len(fresh)
     is_nearer = abs(old.refuted - old.value) < abs(new.refuted - new.value)

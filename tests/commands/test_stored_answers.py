@@ -24,7 +24,7 @@ def again(goals, old, digits=12):
     return verdicts, text
 
 
-@pytest.mark.parametrize("work", [1, 2000])
+@pytest.mark.parametrize("work", [1, 100])
 def test_a_low_limit_leaves_the_answer_in_the_file(write, work):
     write("g.claims", TOP)
     assert run("polycert", "prove", "g.claims").code == 0
@@ -92,6 +92,29 @@ def test_a_companion_that_no_longer_verifies_is_dropped():
     answer = "polycert 1\n\nclaim a: pi <= 3.14159265358979324\nproof compare {}\n"
     old = f"{answer}claim a_sharp: not pi <= 3.141592653589793239 proof compare {{}}"
     assert again(goals, old)[1] == answer + "# end\n"
+
+
+@pytest.mark.parametrize(
+    ("claim", "worse", "better"), [("pi <= {}", "4", "3.2"), ("{} <= pi", "2", "3")]
+)
+def test_answers_without_companions_are_compared_by_the_form_of_the_claim(
+    claim, worse, better, monkeypatch
+):
+    goals, real = f"claim a: {claim.format('?')}\n", claims.fill
+    for stored, found in ((worse, better), (better, worse)):
+        monkeypatch.setattr(
+            claims, "fill", lambda *given, v=found: real(*given)._replace(value=v, beyond=None)
+        )
+        old = certify(f"claim a: {claim.format(stored)}\n").text
+        assert again(goals, old)[0][0].value == better
+
+
+def test_answers_that_refute_all_better_values_at_once_are_compared():
+    goals = "def f(t) = t^3 - 3*t\nclaim a: f(?) >= 5\n"
+    fine, coarse = certify(goals, digits=20).text, certify(goals, digits=4).text
+    assert "exists" in fine
+    assert again(goals, fine)[1] == fine
+    assert again(goals, coarse)[1] == certify(goals).text
 
 
 def test_the_api_keeps_an_answer(write):
