@@ -6,18 +6,18 @@ from math import comb
 from numbers import Integral
 from typing import Any, Self
 
-import highspy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polycert.provers.approximation.interior_point import Floats, least_absolute
 
 try:
+    import highspy
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ModuleNotFoundError as error:
-    advice = "polycert.learn needs scikit-learn: pip install 'polycert[learn]'"
+    advice = "polycert.learn needs scikit-learn and highspy: pip install 'polycert[learn]'"
     raise ModuleNotFoundError(advice, name=error.name) from error
 
 # Samples times terms in one fit: 512 MiB of doubles.

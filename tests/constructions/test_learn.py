@@ -94,8 +94,9 @@ def test_refusals(model, shape, message):
         model.fit(*noisy(*shape))
 
 
-def test_a_missing_extra_is_named():
-    script = "import sys; sys.modules['sklearn'] = None; import polycert.learn"
+@pytest.mark.parametrize("module", ["sklearn", "highspy"])
+def test_a_missing_extra_is_named(module):
+    script = f"import sys; sys.modules['{module}'] = None; import polycert.learn"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "pip install 'polycert[learn]'" in done.stderr
 

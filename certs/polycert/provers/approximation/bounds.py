@@ -17,7 +17,7 @@ from polycert_checker.rules.approximation.statement import Distance, exponential
 from polycert_grammar.tree import Node, Step, map_children, node
 
 
-class Floor(NamedTuple):
+class LowerBound(NamedTuple):
     """No polynomial has an error below `value`. `proof` may be slow, so it is run when needed."""
 
     value: Node
@@ -25,7 +25,7 @@ class Floor(NamedTuple):
     strict: bool = False  # every error is even above `value`
 
 
-class Ceiling(NamedTuple):
+class UpperBound(NamedTuple):
     """The polynomial's error is about `value`, to a relative `doubt`. This is not yet a proof."""
 
     value: fmpq

@@ -6,8 +6,14 @@ from flint import fmpq
 
 from polycert import search
 from polycert.provers.approximation import lower_bounds
-from polycert.provers.approximation.bounds import Ceiling, Floor, ball, is_exponential, weight_of
-from polycert.provers.approximation.degree import FLOAT_ACCURACY, MAX_DEGREE, optimum, reach
+from polycert.provers.approximation.bounds import (
+    LowerBound,
+    UpperBound,
+    ball,
+    is_exponential,
+    weight_of,
+)
+from polycert.provers.approximation.fixed_degree import FLOAT_ACCURACY, MAX_DEGREE, optimum, reach
 from polycert.provers.approximation.upper_bounds import ceilings, is_extremal
 from polycert.provers.quantities.polynomials import exhibit
 from polycert.search import Finding, Unproved, step
@@ -87,8 +93,8 @@ class _Contest:
     def __init__(self, claim: Node, distance: Distance) -> None:
         self.claim, self.bound, self.is_strict = claim, distance.bound, distance.relation == ">"
         self.problem = problem_of(distance)
-        self.highest: Floor | None = None
-        self.lowest: Ceiling | None = None
+        self.highest: LowerBound | None = None
+        self.lowest: UpperBound | None = None
         self.tried: set[fmpq] = set()
 
     def decide(self) -> Finding:
@@ -102,7 +108,9 @@ class _Contest:
 
     def _at_one_degree(self, degree: int) -> Finding | None:
         with suppress(Rejected):
-            if found := self._prove(Floor(closed_form(self.problem), lambda: step("oscillation"))):
+            if found := self._prove(
+                LowerBound(closed_form(self.problem), lambda: step("oscillation"))
+            ):
                 return found
         # Where the work is heavy, a far lower degree may already break the floor.
         is_heavy = degree > min(_QUICK_DEGREE, reach(self.problem))
@@ -140,14 +148,14 @@ class _Contest:
         """The sign of value - bound."""
         return constants.sign(minus(value, self.bound))
 
-    def _prove(self, floor: Floor) -> Finding | None:
+    def _prove(self, floor: LowerBound) -> Finding | None:
         self.highest = floor
         with suppress(Undecided):
             if self._compare(floor.value) >= (self.is_strict and not floor.strict):
                 return Finding(True, floor.proof())
         return None
 
-    def _refute(self, ceiling: Ceiling) -> Finding | None:
+    def _refute(self, ceiling: UpperBound) -> Finding | None:
         if self.lowest is None or ceiling.value < self.lowest.value:
             self.lowest = ceiling
         if ceiling.value in self.tried or self._compare(ceiling.value * (1 - ceiling.doubt)) > 0:
@@ -157,7 +165,7 @@ class _Contest:
             return Finding(False, self._exhibit(ceiling))
         return None
 
-    def _exhibit(self, ceiling: Ceiling) -> Step:
+    def _exhibit(self, ceiling: UpperBound) -> Step:
         denial = negate(self.claim)
         polynomial = ceiling.polynomial()
         if ceiling.method is not None:

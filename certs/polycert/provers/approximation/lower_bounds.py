@@ -12,14 +12,14 @@ from polycert import search
 from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import waves
 from polycert.provers.approximation.bounds import (
-    Floor,
+    LowerBound,
     ball,
     is_exponential,
     jumps,
     rationalised,
     weight_of,
 )
-from polycert.provers.approximation.degree import MAX_DEGREE, is_sharp, optimum
+from polycert.provers.approximation.fixed_degree import MAX_DEGREE, is_sharp, optimum
 from polycert.provers.approximation.interior_point import Floats
 from polycert.provers.approximation.samples import Samples, sample
 from polycert.provers.quantities import estimates
@@ -40,7 +40,7 @@ _MOST_DIAMETER_DIMENSION = 300
 _ROOM = 0.02  # between a weight and the one below it, so that the side claim is quick to prove
 
 
-def _highest(floors: Iterable[Floor]) -> Floor | None:
+def _highest(floors: Iterable[LowerBound]) -> LowerBound | None:
     """The first of the highest, as the simplest proofs come first."""
     best = None
     for floor in floors:
@@ -50,7 +50,7 @@ def _highest(floors: Iterable[Floor]) -> Floor | None:
 
 
 @lru_cache(maxsize=256)
-def best_floor(distance: Distance, effort: int) -> Floor | None:
+def best_floor(distance: Distance, effort: int) -> LowerBound | None:
     """`distance` has the bound 0, as the proof of a floor is the same for every bound below it."""
     if distance.dimension > 1:
         return _highest([*_by_diameters(distance, effort), *_dominated(distance, effort)])
@@ -61,12 +61,12 @@ def best_floor(distance: Distance, effort: int) -> Floor | None:
     return _highest(_witnessed(distance, effort))
 
 
-def _witnessed(distance: Distance, effort: int) -> Iterator[Floor]:
+def _witnessed(distance: Distance, effort: int) -> Iterator[LowerBound]:
     weight = weight_of(distance)
     has_cuts = bool(jumps(distance))
-    yield Floor(node(0), lambda: step("nonnegative_error"), strict=has_cuts)
+    yield LowerBound(node(0), lambda: step("nonnegative_error"), strict=has_cuts)
     with suppress(Rejected):
-        yield Floor(closed_form(distance), lambda: step("oscillation"))
+        yield LowerBound(closed_form(distance), lambda: step("oscillation"))
     if distance.degree is not None and distance.measure == "integral":
         with suppress(*_OUT_OF_REACH):
             yield optimum(distance, distance.degree).floor
@@ -80,13 +80,13 @@ def _witnessed(distance: Distance, effort: int) -> Iterator[Floor]:
                 yield waves.wave_sum(distance, tried)
 
 
-def _reduced(distance: Distance, effort: int) -> Iterator[Floor]:
+def _reduced(distance: Distance, effort: int) -> Iterator[LowerBound]:
     """The floor of a distance whose bound is 1/k, where k is the factor that a transfer gains."""
     if floor := best_floor(distance._replace(bound=node(0)), effort):
         yield floor._replace(value=op("/", floor.value, distance.bound))
 
 
-def _by_diameters(distance: Distance, effort: int) -> list[Floor]:
+def _by_diameters(distance: Distance, effort: int) -> list[LowerBound]:
     if distance.dimension > _MOST_DIAMETER_DIMENSION:
         return []
     try:
@@ -96,11 +96,11 @@ def _by_diameters(distance: Distance, effort: int) -> list[Floor]:
     return [_wrapped(floor, "diameters") for floor in _reduced(line, effort)]
 
 
-def _wrapped(floor: Floor, rule: str, **fields: Node) -> Floor:
+def _wrapped(floor: LowerBound, rule: str, **fields: Node) -> LowerBound:
     return floor._replace(proof=lambda: step(rule, **fields, by=floor.proof()))
 
 
-def _dominated(distance: Distance, effort: int) -> list[Floor]:
+def _dominated(distance: Distance, effort: int) -> list[LowerBound]:
     unit = distance._replace(bound=node(1))
     if is_exponential(distance):
         try:
@@ -192,7 +192,7 @@ def _broken_line(distance: Distance, count: int) -> Node:
     return op("+", to_digits((heights[0] + heights[-1]).round(9) / 2, 7), 0, *terms)
 
 
-def _nearby(distance: Distance, effort: int) -> list[Floor]:
+def _nearby(distance: Distance, effort: int) -> list[LowerBound]:
     if near := rationalised(distance):
         target = near.target
     else:
@@ -207,4 +207,4 @@ def _nearby(distance: Distance, effort: int) -> list[Floor]:
         close = search.prove(closeness)
         return step("nearby", target=target, gap=gap, close=close, by=floor.proof())
 
-    return [Floor(minus(floor.value, gap), proof)]
+    return [LowerBound(minus(floor.value, gap), proof)]

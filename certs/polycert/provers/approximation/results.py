@@ -9,7 +9,7 @@ from flint import fmpq_poly
 from polycert.provers.approximation import lower_bounds
 from polycert.provers.approximation.bounds import ball, target_of, weight_of
 from polycert.provers.approximation.deciding import has_optimum, on_one_law, problem_of
-from polycert.provers.approximation.degree import optimum
+from polycert.provers.approximation.fixed_degree import optimum
 from polycert.provers.approximation.interior_point import Floats
 from polycert.provers.approximation.upper_bounds import ceilings, is_extremal
 from polycert.search import Unproved

@@ -16,7 +16,7 @@ from polycert.provers.approximation.deciding import (
     on_one_law,
     problem_of,
 )
-from polycert.provers.approximation.degree import optimum, reach
+from polycert.provers.approximation.fixed_degree import optimum, reach
 from polycert.provers.approximation.upper_bounds import ceilings, is_extremal
 from polycert.search import Guess, NoValue, Unproved
 from polycert_checker.errors import Unsupported

@@ -9,8 +9,8 @@ from flint import arb, fmpq, fmpq_poly
 
 from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import interior_point
-from polycert.provers.approximation.bounds import Ceiling, ball, is_exponential, rationalised
-from polycert.provers.approximation.degree import MAX_DEGREE, is_sharp, optimum, reach
+from polycert.provers.approximation.bounds import UpperBound, ball, is_exponential, rationalised
+from polycert.provers.approximation.fixed_degree import MAX_DEGREE, is_sharp, optimum, reach
 from polycert.provers.approximation.samples import sample
 from polycert.provers.quantities import estimates
 from polycert.search import Unproved
@@ -37,16 +37,16 @@ def is_extremal(distance: Distance) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _zero(distance: Distance) -> Ceiling | None:
+def _zero(distance: Distance) -> UpperBound | None:
     """q = 0, whose error needs no samples."""
     with suppress(Unproved, Rejected):
         if (error := estimates.value(distance.error(node(0)), 4)[1]) is not None:
-            return Ceiling(error, fmpq(1, 10_000), fmpq_poly)
+            return UpperBound(error, fmpq(1, 10_000), fmpq_poly)
     return None
 
 
 @lru_cache(maxsize=64)
-def fit(distance: Distance, degree: int) -> Ceiling | None:
+def fit(distance: Distance, degree: int) -> UpperBound | None:
     """The best on the samples, of the polynomials whose error is finite."""
     samples, is_sup = sample(distance), distance.measure == "sup"
     log_measure = samples.log_measure(is_sup)
@@ -75,14 +75,14 @@ def fit(distance: Distance, degree: int) -> Ceiling | None:
     ]
     polynomial = fmpq_poly(coefficients)(fmpq_poly([-samples.centre, 1]))
     value = balls.midpoint(unit * (errors.max() if is_sup else errors.sum()))
-    return Ceiling(value, fmpq(1, 100 if is_sup else 500), lambda: fmpq_poly(polynomial))
+    return UpperBound(value, fmpq(1, 100 if is_sup else 500), lambda: fmpq_poly(polynomial))
 
 
-def ceilings(distance: Distance, effort: int) -> Iterator[Ceiling]:
+def ceilings(distance: Distance, effort: int) -> Iterator[UpperBound]:
     most = MAX_DEGREE if distance.degree is None else distance.degree
     target = exact.polynomial(distance.target, distance.variable)
     if target is not None and target.degree() <= most and distance.dimension == 1:
-        yield Ceiling(fmpq(0), fmpq(0), lambda: fmpq_poly(target))
+        yield UpperBound(fmpq(0), fmpq(0), lambda: fmpq_poly(target))
     elif distance.dimension > 1:
         # Polar coordinates integrate the error of no other polynomial than 0.
         with suppress(Unsupported):

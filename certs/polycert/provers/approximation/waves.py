@@ -14,9 +14,9 @@ from flint import acb, arb, fmpq
 
 from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import interior_point
-from polycert.provers.approximation.bounds import Floor, depth, jumps, parity, weight_of
-from polycert.provers.approximation.dictionary import REACH, Complexes, Decays, Dictionary
+from polycert.provers.approximation.bounds import LowerBound, depth, jumps, parity, weight_of
 from polycert.provers.approximation.interior_point import Floats
+from polycert.provers.approximation.wave_dictionary import REACH, Complexes, Decays, WaveDictionary
 from polycert_checker.enclosures import orthogonal_functions
 from polycert_checker.rules.approximation.statement import Distance
 
@@ -62,16 +62,16 @@ def _best_decay(distance: Distance) -> fmpq:
     spread = max(depth(weight, cut) for cut in jumps(distance)) or 0.1
     fastest = 32 / float(weight.power) / min(max(spread, 1e-6), 1)
     rates = [to_digits(fastest / 2**i, 2) for i in range(20)]
-    correlations = Dictionary(distance, [(rate, rate) for rate in rates], 0).correlations
+    correlations = WaveDictionary(distance, [(rate, rate) for rate in rates], 0).correlations
     merits = [c * arb(r) ** arb(1 / weight.power) for c, r in zip(correlations, rates, strict=True)]
     return rates[int(np.abs(_directions(merits)).argmax())]
 
 
 @lru_cache(maxsize=64)
-def single_wave(distance: Distance) -> Floor:
+def single_wave(distance: Distance) -> LowerBound:
     """One wave at its best phase, which the checker bounds with no cells at all."""
     decay = _best_decay(distance) if distance.measure == "sup" else fmpq(0)
-    waves = Dictionary(distance, [(decay, decay)], 0)
+    waves = WaveDictionary(distance, [(decay, decay)], 0)
     amplitudes = _directions(waves.correlations).conj().round(8)
     return waves.floor(amplitudes if amplitudes.any() else amplitudes + 1, [])
 
@@ -94,13 +94,13 @@ def _harmonics(power: float, effort: Effort, mirror: int) -> Decays:
     return [(to_digits(right, 4), to_digits(left, 4)) for right, left in pairs]
 
 
-def _highest(distance: Distance, effort: Effort) -> Floor:
+def _highest(distance: Distance, effort: Effort) -> LowerBound:
     """The largest correlation under |g| <= w, adding rows wherever g overshoots between them."""
     mirror = parity(distance)
     decays = _harmonics(float(weight_of(distance).power), effort, mirror)
     if decays[1][0] > 2:
         return single_wave(distance)
-    waves = Dictionary(distance, decays, mirror)
+    waves = WaveDictionary(distance, decays, mirror)
     [gains] = _real(_directions(waves.correlations))
     # Of the steady wave, mirroring doubles one part of the amplitude and cancels the other.
     phases = 2 * np.array([1, 1j]) if mirror else np.exp(1j * np.linspace(0, math.pi, 48))
@@ -123,7 +123,7 @@ def _highest(distance: Distance, effort: Effort) -> Floor:
     return waves.floor(amplitudes, waves.cuts(amplitudes, effort.loss, fine[-1]))
 
 
-def _leanest(distance: Distance, effort: Effort) -> Floor:
+def _leanest(distance: Distance, effort: Effort) -> LowerBound:
     """The least ∫|g|/w for a correlation of 1."""
     power, best = float(weight_of(distance).power), float(_best_decay(distance))
     mirror, count = parity(distance), (4, 8, 12)[EFFORTS.index(effort)]
@@ -133,7 +133,7 @@ def _leanest(distance: Distance, effort: Effort) -> Floor:
     spread = (2 if count == 4 else 3) * min(1, math.sqrt(2 * power))
     rates = [to_digits(best * math.exp(spread * t), 3) for t in np.linspace(-0.3, 1, count)]
     pairs = [(right, left) for right in rates for left in rates if right <= left or not mirror]
-    waves = Dictionary(distance, pairs, mirror)
+    waves = WaveDictionary(distance, pairs, mirror)
     depths = waves.depths(_SPACING / 2, REACH + 2 / power)
     lengths = np.diff((depths / depths[-1]) ** (1 / power))
     middles = (depths[1:] + depths[:-1]) / 2
@@ -151,5 +151,5 @@ def _leanest(distance: Distance, effort: Effort) -> Floor:
 
 
 @lru_cache(maxsize=64)
-def wave_sum(distance: Distance, effort: Effort) -> Floor:
+def wave_sum(distance: Distance, effort: Effort) -> LowerBound:
     return (_leanest if distance.measure == "sup" else _highest)(distance, effort)

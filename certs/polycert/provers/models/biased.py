@@ -9,7 +9,7 @@ from flint import fmpq
 from polycert import search
 from polycert.numerics.rounding import rarity, to_multiple
 from polycert.provers.models.bases import Solution
-from polycert.provers.models.bounds import Ceiling, Floor, allowance, attained
+from polycert.provers.models.bounds import LowerBound, UpperBound, allowance, attained
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
@@ -49,13 +49,13 @@ def _sandwich(model: Biased, best: Solution, comparison: Comparison) -> Step:
     return step("parities", coefficients=coefficients, hints=hints)
 
 
-def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
+def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[UpperBound]:
     model, _, _ = read_biased(claim, "forall")
     k, runs = model.bits.k, runs_of(model, comparison)
     lower = (at_order(model, order) for order in LOWER_ORDERS if 2 * order <= k)
     for each in lower if hurried else [model]:
         best = solved(each, runs) or solve(at_order(model, min(k, FIRST_ORDER)), runs)
-        yield Ceiling(node(best.value), partial(_sandwich, model, best, comparison))
+        yield UpperBound(node(best.value), partial(_sandwich, model, best, comparison))
 
 
 def _mixed(first: Law, second: Law, share: fmpq) -> Law:
@@ -118,15 +118,15 @@ def _diluted(claim: Bind, point: int, body: Node) -> Step | None:
     return None
 
 
-def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
+def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[LowerBound]:
     model, _, _ = read_biased(_some(claim, claim.body), "exists")  # rounds an irrational bias down
     runs = runs_of(model, comparison)
     if model.bits.k > LARGEST_ORDER and (plain := attained(model.bits, list(runs))) is not None:
         share = min(model.bias, fmpq(len(runs) > 0))
         proof = partial(_diluted, claim, runs[0][0] if runs else 0)
-        yield Floor(plain + share * (1 - plain), proof)
+        yield LowerBound(plain + share * (1 - plain), proof)
     elif hurried and model.bits.k <= LARGEST_ORDER:
         unbiased = optimum(model.bits, runs)
-        yield Floor(unbiased.value, partial(_example, claim, unbiased.law, comparison))
+        yield LowerBound(unbiased.value, partial(_example, claim, unbiased.law, comparison))
     if not hurried and (best := solved(model, runs)):
-        yield Floor(best.value, partial(_example, claim, best.law, comparison))
+        yield LowerBound(best.value, partial(_example, claim, best.law, comparison))

@@ -18,7 +18,7 @@ LARGEST_LAW = 1024  # the highest order below n at which a law of bits is found
 STAND_IN_ORDER = 64  # its least probability stands in for a long binomial sum
 
 
-class Ceiling(NamedTuple):
+class UpperBound(NamedTuple):
     """Under every law, the covered event has probability at most `bound`."""
 
     bound: Node
@@ -29,7 +29,7 @@ class Ceiling(NamedTuple):
         return approximate(self.bound, BITS)
 
 
-class Floor(NamedTuple):
+class LowerBound(NamedTuple):
     """Under some law it has probability `value`. `proof` shows a body by that law, if it can."""
 
     value: fmpq

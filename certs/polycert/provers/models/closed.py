@@ -7,7 +7,7 @@ from flint import fmpq
 
 from polycert.provers.logic import as_forall, distributed
 from polycert.provers.models import biased, sums
-from polycert.provers.models.bounds import Ceiling, Floor
+from polycert.provers.models.bounds import LowerBound, UpperBound
 from polycert.provers.tails.proofs import inequalities
 from polycert.search import Finding, Unproved
 from polycert_checker.formulas import negate
@@ -56,12 +56,12 @@ def with_value(claim: Bind, value: Operand) -> Bind:
     return Bind(claim.head, claim.variable, domain, body)
 
 
-def ceilings(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Ceiling]:
+def ceilings(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[UpperBound]:
     """If `hurried`, only cheap ones, which are often enough."""
     return (biased.ceilings if is_biased(claim) else sums.ceilings)(claim, comparison, hurried)
 
 
-def floors(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[Floor]:
+def floors(claim: Bind, comparison: Comparison, hurried: bool = False) -> Iterator[LowerBound]:
     return (biased.floors if is_biased(claim) else sums.floors)(claim, comparison, hurried)
 
 

@@ -10,12 +10,13 @@ from polycert.numerics.rounding import approximate, halfway
 from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, log_size
 from polycert.provers.models.closed import with_value
+from polycert.provers.models.parameter_intervals import evaluator
 from polycert.provers.models.ranges import (
     HOPELESS,
     PATIENCE,
     SPLITS,
     TIE,
-    Search,
+    ParameterSearch,
     counterexample,
     ends_of,
     is_bounded,
@@ -23,7 +24,6 @@ from polycert.provers.models.ranges import (
     overshoot,
     sample_of,
 )
-from polycert.provers.models.stretches import evaluator
 from polycert.provers.tails.estimates import line_in_hole
 from polycert.search import Guess, NoValue
 from polycert.turning.grids import Decimals, grid_of
@@ -74,7 +74,7 @@ def _order(claim: Bind, model: Op) -> Guess | None:
 def _overshoots(claim: Bind) -> tuple[fmpq, fmpq]:
     """The worst case over what is allowed: as far as it is attained, and as it can be bounded."""
     upper = is_upper(ranged := read_ranged(claim))
-    state, bound = Search(claim, upper, overshoot(ranged, upper)), HOPELESS
+    state, bound = ParameterSearch(claim, upper, overshoot(ranged, upper)), HOPELESS
     for splits, _ in enumerate(state.narrowing(None)):
         bound = min(bound, state.bound)
         crowded = splits >= FEW_SPLITS and state.open_jumps > MANY_JUMPS
@@ -135,7 +135,7 @@ def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
         directions.add(rising := (slope > 0) == (holed.comparison.relation in (">", ">=")))
         return -offset / slope if rising else offset / slope
 
-    state, history = Search(sample, upper, badness), []
+    state, history = ParameterSearch(sample, upper, badness), []
     for _ in state.narrowing(None):
         history.append(state.bound)
         gap = (best := min(history)) - state.reached

@@ -16,7 +16,12 @@ from polycert.numerics.rounding import approximate, halfway, to_multiple
 from polycert.provers.logic import as_forall
 from polycert.provers.models import closed
 from polycert.provers.models.bounds import BITS, attained
-from polycert.provers.models.stretches import Badness, Plan, Stretch, evaluator
+from polycert.provers.models.parameter_intervals import (
+    Badness,
+    ParameterInterval,
+    SandwichPlan,
+    evaluator,
+)
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
@@ -73,13 +78,13 @@ def _probed(point_claim: Node, hurried: bool) -> fmpq:
     return attained(bits, runs) or fmpq(0)
 
 
-class Search:
+class ParameterSearch:
     """`reached` is the worst badness that a law is known to have, at the value `place`."""
 
     def __init__(self, claim: Bind, upper: bool, badness: Badness) -> None:
         self.claim, self.upper, self.badness = claim, upper, badness
         self.cuts: set[fmpq] = set()
-        self.plans: dict[Bind, tuple[Stretch, Plan]] = {}
+        self.plans: dict[Bind, tuple[ParameterInterval, SandwichPlan]] = {}
         self.reached, self.place = -HOPELESS, node(0)
         for end in ends_of(claim.domain):
             self._probe(end, hurried=False)
@@ -94,7 +99,7 @@ class Search:
     def _add(self, owed: list[Node], first: bool) -> None:
         for part in owed:
             if _is_stretch(part, self.claim):
-                stretch = Stretch(read_ranged(part), self.upper)
+                stretch = ParameterInterval(read_ranged(part), self.upper)
                 self.plans[part] = stretch, stretch.plan(self.badness, first)
 
     @property
@@ -167,7 +172,7 @@ def counterexample(claim: Bind, point: Node) -> Finding | None:
     return None
 
 
-def _cases(claim: Bind, state: Search, proved: dict[Node, Step]) -> Step | Bind:
+def _cases(claim: Bind, state: ParameterSearch, proved: dict[Node, Step]) -> Step | Bind:
     """The proof, or else a stretch whose sandwich turns out not to be enough."""
     cuts = [node(cut) for cut in sorted(state.cuts)]
     for part in (owed := parts(claim, cuts)):
@@ -177,7 +182,7 @@ def _cases(claim: Bind, state: Search, proved: dict[Node, Step]) -> Step | Bind:
             proved[part] = search.prove(part)
             continue
         if part not in state.plans:  # pieces of the set overlap
-            stretch = Stretch(read_ranged(part), state.upper)
+            stretch = ParameterInterval(read_ranged(part), state.upper)
             state.plans[part] = stretch, stretch.plan(state.badness, first=True)
         try:
             proved[part] = state.plans[part][1].proof()
@@ -206,12 +211,17 @@ def is_bounded(domain: Node) -> bool:
 def _by_sandwiches(claim: Bind, ranged: Ranged) -> Finding:
     badness = overshoot(ranged, upper := is_upper(ranged))
     if not is_bounded(claim.domain):
-        for plan in Stretch(ranged, upper, sample_of(claim.domain)).moving(badness):
+        for plan in ParameterInterval(ranged, upper, sample_of(claim.domain)).moving(badness):
             with suppress(Unproved):
                 if plan.badness <= 1 + TIE:
                     return Finding(True, plan.proof())
         raise Unsupported("no one polynomial serves all of this unbounded set; cut it off")
-    state, proved, failures, tried = Search(claim, upper, badness), dict[Node, Step](), 0, None
+    state, proved, failures, tried = (
+        ParameterSearch(claim, upper, badness),
+        dict[Node, Step](),
+        0,
+        None,
+    )
     for _ in state.narrowing(fmpq(1)):
         fresh = state.reached >= 1 - TIE and state.place != tried
         if fresh and (found := counterexample(claim, tried := state.place)):

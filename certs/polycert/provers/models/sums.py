@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly
 
 from polycert import search
 from polycert.numerics.rounding import approximate, exponent, rarity
-from polycert.provers.models.bounds import BITS, Ceiling, Floor, attained
+from polycert.provers.models.bounds import BITS, LowerBound, UpperBound, attained
 from polycert.provers.models.pairs import best_pairs
 from polycert.search import step
 from polycert_checker.errors import Rejected
@@ -136,13 +136,13 @@ def _rounding(variable: str, poly: fmpq_poly, hints: list[int]) -> Step:
     )
 
 
-def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Ceiling]:
+def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[UpperBound]:
     model, mean, _ = read_closed(claim, "forall")
     event = covered_event(comparison, comparison.is_upper_bound())
     for candidate in _candidates(model, mean, ends := _ends(model, mean, comparison), hurried):
         with suppress(Rejected):
             bound = markov(model, mean, event, candidate[0](Y - mean))
-            yield Ceiling(bound, partial(_convex, claim.variable, mean, candidate))
+            yield UpperBound(bound, partial(_convex, claim.variable, mean, candidate))
     degree = min(model.k, model.n or model.k, HURRIED_DEGREE)
     if model.order != 2 or len(ends) != 1 or ends[0] == 0:
         return
@@ -151,7 +151,7 @@ def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Cei
         if found := best_pairs(model, mean, mean + _short(ends[0]), degree, *lone):
             with suppress(Rejected):
                 bound = rounded_markov(model, mean, event, found[0])
-                yield Ceiling(bound, partial(_rounding, claim.variable, *found))
+                yield UpperBound(bound, partial(_rounding, claim.variable, *found))
 
 
 def _aligned(n: int, mean: fmpq, ends: list[fmpq]) -> Iterator[Choice]:
@@ -221,7 +221,7 @@ def _choices(model: Sum, mean: fmpq, comparison: Comparison, hurried: bool) -> I
     return islice(choices, 1 if hurried else None)
 
 
-def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor]:
+def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[LowerBound]:
     model, mean, _ = read_closed(claim, "forall")
     upper, seen = comparison.is_upper_bound(), set()
     alone = Bind(
@@ -238,7 +238,7 @@ def floors(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Floor
         if (key := (bits, tuple(runs))) not in seen:
             seen.add(key)
             if (value := attained(bits, runs if upper else complement(runs, bits.n))) is not None:
-                yield Floor(value, partial(_from_bits, claim, choice))
+                yield LowerBound(value, partial(_from_bits, claim, choice))
 
 
 def _probability(claim: Bind, comparison: Comparison) -> Node:

@@ -6,7 +6,7 @@ from flint import fmpq_poly
 
 from polycert import search
 from polycert.provers.logic import guess_by_forall
-from polycert.provers.norms import citing, deciding
+from polycert.provers.norms import deciding, lemma_chains
 from polycert.provers.norms.refuting import refutation
 from polycert.search import Finding, Guess, Unproved
 from polycert_checker.errors import Rejected, Unsupported
@@ -49,7 +49,7 @@ def _settle(universal: Bind) -> Finding:
             with suppress(Unproved, Rejected):
                 return Finding(False, refutation(universal, fmpq_poly(coefficients)))
         raise
-    if (cited := citing.chain(comparison)) is not None:
+    if (cited := lemma_chains.chain(comparison)) is not None:
         return Finding(True, cited)
     outcome = deciding.decide(comparison)
     if isinstance(outcome, Step):
@@ -59,7 +59,7 @@ def _settle(universal: Bind) -> Finding:
 
 def settle(claim: Node) -> Finding | None:
     if (universal := _universal(claim)) is None:
-        return citing.lower_bound(claim) if search.earlier() else None
+        return lemma_chains.lower_bound(claim) if search.earlier() else None
     holds, step = _settle(universal)
     return Finding(holds == (universal is claim), step)
 

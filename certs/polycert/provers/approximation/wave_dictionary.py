@@ -7,7 +7,7 @@ from flint import acb, fmpq
 from numpy.typing import NDArray
 
 from polycert.numerics.rounding import to_digits
-from polycert.provers.approximation.bounds import Floor, lost_bits, target_of, weight_of
+from polycert.provers.approximation.bounds import LowerBound, lost_bits, target_of, weight_of
 from polycert.provers.approximation.interior_point import Floats
 from polycert.search import step
 from polycert_checker.enclosures import orthogonal_functions
@@ -25,7 +25,7 @@ _CELLS = orthogonal_functions.GRID**2
 _MOST_STRETCHES = 400
 
 
-class Dictionary:
+class WaveDictionary:
     """Waves with these decays to the right and to the left, as functions of u = a·|x - s|^γ."""
 
     def __init__(self, distance: Distance, decays: Decays, mirror: int) -> None:
@@ -120,7 +120,7 @@ class Dictionary:
             length *= 1.25 if is_tight else 0.7
         return cuts[1:]
 
-    def floor(self, amplitudes: Complexes, cuts: list[fmpq]) -> Floor:
+    def floor(self, amplitudes: Complexes, cuts: list[fmpq]) -> LowerBound:
         kept = np.flatnonzero(amplitudes)
         proof = step(
             "orthogonal_waves",
@@ -132,4 +132,4 @@ class Dictionary:
             cuts=cuts,
             bits=self.bits,
         )
-        return Floor(node(waves_floor(self.distance, Fields(proof.fields))), lambda: proof)
+        return LowerBound(node(waves_floor(self.distance, Fields(proof.fields))), lambda: proof)

@@ -38,7 +38,7 @@ MOVING_DEGREE = 64
 LINE = (None, None)
 
 
-class Plan(NamedTuple):
+class SandwichPlan(NamedTuple):
     badness: fmpq
     peak: fmpq  # where it is worst
     proof: Callable[[], Step]
@@ -50,7 +50,7 @@ def evaluator(tree: Node, parameter: str) -> Callable[[fmpq], fmpq]:
     return partial(Function(tree, parameter).rational, bits=BITS)
 
 
-class Stretch:
+class ParameterInterval:
     """`low` and `high` are in the set or next to it, so the values there are all but attained."""
 
     def __init__(self, ranged: Ranged, upper: bool, sample: Node | None = None) -> None:
@@ -146,7 +146,7 @@ class Stretch:
         points = (x for end in self.jumps for x in self._jump(end) if self.low < x < self.high)
         return next(points, self.middle)
 
-    def _fixed(self, badness: Badness) -> Plan:
+    def _fixed(self, badness: Badness) -> SandwichPlan:
         model, (ends, runs) = self.ranged.model, self._union
         n, k = model.terms, model.k
         rate = _rough(self.rate(self.middle))
@@ -169,7 +169,7 @@ class Stretch:
             upper, places = int(self.upper), [*ends.values()]
             return step("fixed_sandwich", upper=upper, ends=places, nodes=best.nodes, by=by)
 
-        return Plan(worst, peak, proof)
+        return SandwichPlan(worst, peak, proof)
 
     def _scale(self) -> Node:
         """The distance from the mean to the event, as an expression."""
@@ -187,7 +187,7 @@ class Stretch:
             return simple
         return fmpq((least * 2**50).floor() - 1 if outward else (most * 2**50).ceil() + 1, 2**50)
 
-    def moving(self, badness: Badness) -> Iterator[Plan]:
+    def moving(self, badness: Badness) -> Iterator[SandwichPlan]:
         model, scale = self.ranged.model, self._scale()
         if self.extent(scale)[0] <= 0:
             scale = node(1)
@@ -222,7 +222,7 @@ class Stretch:
                 height = least_height(poly, event, fmpq(0), LINE)
                 factor = 0 if height is None else 1 / approximate(height, BITS)
                 worst, peak = self.peak(partial(bound, [arb(c * factor) for c in poly.coeffs()]))
-                yield Plan(worst, peak, partial(self._moving_proof, ends, scale, poly))
+                yield SandwichPlan(worst, peak, partial(self._moving_proof, ends, scale, poly))
 
     def _moving_proof(
         self, ends: dict[tuple[Op, bool], fmpq], scale: Node, poly: fmpq_poly
@@ -234,7 +234,7 @@ class Stretch:
             "moving_sandwich", upper=upper, ends=places, scale=scale, polynomial=typed, by=by
         )
 
-    def plan(self, badness: Badness, first: bool) -> Plan:
+    def plan(self, badness: Badness, first: bool) -> SandwichPlan:
         """The best sandwich. One that moves is tried at `first`, for the textbook bounds."""
         plans = []
         if bits := self.ranged.model.order == 0:

@@ -14,8 +14,8 @@ from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
 from polycert.numerics.rounding import to_digits
 from polycert.provers.approximation import markov
 from polycert.provers.approximation.bounds import (
-    Ceiling,
-    Floor,
+    LowerBound,
+    UpperBound,
     ball,
     depth,
     jumps,
@@ -144,7 +144,7 @@ class Optimum:
             return balls.midpoint(abs(total))
 
     @cached_property
-    def floor(self) -> Floor:
+    def floor(self) -> LowerBound:
         fixed = [0, len(self.ends)][: len(self.ends) - self.degree]
         distance = self.distance._replace(degree=self.degree)
         lost, value = lost_bits(self.distance), fmpq(0)
@@ -156,7 +156,7 @@ class Optimum:
                 continue
             if min(self.value - value, abs(value - before)) <= self.value / 2**self.accuracy:
                 break
-        return Floor(node(value), lambda: proof)
+        return LowerBound(node(value), lambda: proof)
 
     @cached_property
     def polynomial(self) -> fmpq_poly:
@@ -192,12 +192,12 @@ class Optimum:
         return found
 
     @cached_property
-    def ceiling(self) -> Ceiling:
+    def ceiling(self) -> UpperBound:
         cells = pairwise([None, *sorted({fmpq(0), *self.changes}), None])
         crossings = [[x for x in self.free if within(x, *cell)] for cell in cells]
         method = step("closed_form", crossings=crossings, bits=self.bits)
         doubt = fmpq(1, 2**self.accuracy)
-        return Ceiling(
+        return UpperBound(
             self.value, doubt, lambda: self.polynomial, method if self.constant is None else None
         )
 
