@@ -8,9 +8,9 @@ from flint import fmpq
 from polycert.numerics.rounding import magnitude, outward
 from polycert.search import Guess
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.numbers import exact, patterns
 from polycert_checker.numbers.functions import TABLE
-from polycert_checker.rules.reals.numbers import holds_at
 from polycert_grammar.tree import HOLE, Node, Number, Op, minus, node, op, replace, substitute, walk
 
 

@@ -11,7 +11,7 @@ from polycert.provers.models.bounds import LowerBound, UpperBound
 from polycert.provers.tails.proofs import inequalities
 from polycert.search import Finding, Unproved
 from polycert_checker.formulas import negate
-from polycert_checker.rules.models.sandwiches import is_enough
+from polycert_checker.rules.tails.bounds import is_enough
 from polycert_checker.rules.tails.statement import Comparison, read_comparison
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (

@@ -29,7 +29,7 @@ from polycert.search import Guess, NoValue
 from polycert.turning.grids import Decimals, grid_of
 from polycert_checker.forms import sets
 from polycert_checker.rules.models.ranges import Ranged, read_ranged
-from polycert_checker.rules.models.sandwiches import difference_at
+from polycert_checker.rules.tails.bounds import difference_at
 from polycert_grammar.tree import (
     HOLE,
     Bind,

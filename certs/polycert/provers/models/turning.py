@@ -25,9 +25,9 @@ from polycert.turning.margins import Climb, least_order
 from polycert.turning.solving import turn_of
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.models.biased import read_biased
-from polycert_checker.rules.models.sandwiches import is_enough
 from polycert_checker.rules.models.sums import read_closed, support
 from polycert_checker.rules.tails.binomial import total
+from polycert_checker.rules.tails.bounds import is_enough
 from polycert_checker.rules.tails.statement import Comparison, probability_in, read_comparison
 from polycert_grammar.tree import HOLE, Bind, Node, Op, Operand, node, op, replace, walk
 

@@ -15,10 +15,10 @@ from polycert.turning.grids import Decimals, Integers, grid_of
 from polycert.turning.margins import Search
 from polycert.turning.solving import turn_of
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.products import ONE, product
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls
 from polycert_checker.rules.norms.statement import Comparison, Q, read_comparison, read_sides
-from polycert_checker.rules.quantities.statement import ONE, product
 from polycert_grammar.tree import HOLE, INFINITY, Bind, Node, node, op, replace, walk
 
 

@@ -29,7 +29,7 @@ def _universal(claim: Node) -> Bind | None:
 
 @lru_cache(maxsize=16)
 def settle(claim: Node) -> Finding | None:
-    from polycert_checker.rules.reals.numbers import holds_at
+    from polycert_checker.forms.truth import holds_at
 
     if isinstance(claim, Op) and claim.head in SIGNS:
         return Finding(holds_at(claim, max_bits=16384), step("compare"))

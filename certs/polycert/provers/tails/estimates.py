@@ -4,7 +4,7 @@ from math import isqrt
 
 from flint import fmpq
 
-from polycert_checker.rules.tails.events import affine
+from polycert_checker.forms.affine import affine
 from polycert_checker.rules.tails.statement import FORM
 from polycert_grammar.tree import HOLE, Name, Node, Op, replace, walk
 
