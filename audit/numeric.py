@@ -44,6 +44,7 @@ OPERATIONS: dict[str, Callable[..., Real]] = {
     "sgn": lambda a: mp.mpf(1 if a >= 0 else -1),
     "log2": lambda a: mp.log(a, 2),
     "lgamma": mp.loggamma,
+    "xlogy": lambda a, b: a if a == 0 <= b else a * mp.log(b),
     "abs": abs,
     "min": min,
     "max": max,

@@ -68,8 +68,9 @@ Value: TypeAlias = "Node | Step | list[Value]"
 FUNCTIONS: dict[str, int | None] = {
     **dict.fromkeys(("abs", "sgn", "sqrt", "exp", "log", "log2", "floor", "ceil"), 1),
     **dict.fromkeys(("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"), 1),
-    **dict.fromkeys(("erf", "erfc", "gamma", "lgamma", "factorial"), 1),
+    **dict.fromkeys(("erf", "erfc", "gamma", "lgamma", "factorial", "digamma", "lambertw"), 1),
     "binomial": 2,
+    "xlogy": 2,
     "min": None,
     "max": None,
 }

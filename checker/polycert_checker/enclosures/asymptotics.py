@@ -28,11 +28,12 @@ from polycert_checker.numbers.functions import TABLE
 
 
 class Scale(NamedTuple):
-    """t^power * L^logs * exp(the sum of factor * scale over `growth`), which is positive."""
+    """t^power * L^logs * log(L)^loglogs * exp(the sum of factor * scale over `growth`) > 0."""
 
     power: Exponent = 0
     logs: Exponent = 0
     growth: "frozenset[tuple[Scale, ClosedForm]]" = frozenset()
+    loglogs: Exponent = 0  # only on a cell where L > 1
 
     def times(self, other: "Scale", exponent: Exponent = 1) -> "Scale":
         """self * other^exponent"""
@@ -41,12 +42,13 @@ class Scale(NamedTuple):
             factor *= closed_forms.number(from_fraction(exponent))
             growth[scale] = growth.get(scale, closed_forms.ZERO) + factor
         kept = frozenset([item for item in growth.items() if item[1].terms])
-        return Scale(self.power + other.power * exponent, self.logs + other.logs * exponent, kept)
+        power, logs = self.power + other.power * exponent, self.logs + other.logs * exponent
+        return Scale(power, logs, kept, self.loglogs + other.loglogs * exponent)
 
 
 Coefficient: TypeAlias = fmpq | ClosedForm | arb
 Germ: TypeAlias = dict[Scale, Coefficient]
-UNIT, _LOG = Scale(), Scale(logs=1)
+UNIT, _LOG, _LOG_LOG = Scale(), Scale(logs=1), Scale(loglogs=1)
 _MAX_TERMS = 16  # a longer closed form costs more than it is likely to cancel
 _ONE: Germ = {UNIT: fmpq(1)}
 _MAX_MULTIPLIED_POWER = 16
@@ -90,9 +92,12 @@ def _exact_coefficients(head: str, centre: Coefficient, order: int) -> list[Coef
         return [_apply("*", factor, function.maclaurin(k)) for k in range(order + 1)]
     # An exact slope tells a tangent from a secant.
     slopes = [_evaluate(derivative, centre) for derivative in function.derivatives]
-    if head == "lgamma":
-        slopes = [_apply("digamma", centre)]
     return [_apply(head, centre), *slopes][: order + 1]
+
+
+def _log_share(multiple: Exponent) -> arb:
+    """The range of multiple*log(y)/y^(1/8) for y > 1, where 0 < log(y) <= 8/e * y^(1/8)."""
+    return balls.between(0, 3) * from_fraction(multiple)
 
 
 class Germs:
@@ -120,12 +125,14 @@ class Germs:
         self._ranges = intervals.Ranges(*ends) if end > 0 else intervals.Ranges(-ends[1], -ends[0])
 
     def _slope(self, scale: Scale) -> Germ:
-        """The derivative by L of log(scale) = -power*L + logs*log(L) + the growth."""
+        """The derivative of log(scale) with respect to L."""
         if scale not in self._slopes:
             parts: list[tuple[Scale, Coefficient]] = [
                 (UNIT, -from_fraction(scale.power)),
                 (Scale(logs=-1), from_fraction(scale.logs)),
             ]
+            if scale.loglogs:
+                parts.append((Scale(logs=-1, loglogs=-1), from_fraction(scale.loglogs)))
             for inner, factor in scale.growth:
                 parts += self._product({inner: factor}, self._slope(inner)).items()
             self._slopes[scale] = self._sum(parts)
@@ -137,6 +144,8 @@ class Germs:
         for inner, factor in scale.growth:
             logarithm += self._at_width(inner) * factor.ball()
         logarithm += self._least_log.log() * from_fraction(scale.logs)
+        if scale.loglogs:
+            logarithm += self._least_log.log().log() * from_fraction(scale.loglogs)
         return balls.apply("exp", [logarithm])
 
     def bound(self, scale: Scale) -> arb:
@@ -151,6 +160,7 @@ class Germs:
         """Negative if the first is the larger for small t."""
         if first.growth == second.growth:
             lead = first.power - second.power or second.logs - first.logs
+            lead = lead or second.loglogs - first.loglogs
             return (lead > 0) - (lead < 0)
         slope = self._slope(first.times(second, -1))
         return -1 if slope and ball(next(iter(slope.values()))) > 0 else 1
@@ -331,11 +341,20 @@ class Germs:
             *[(scale, _apply("+", c)) for scale, c in lead.growth],
         ]
         if lead.logs:
-            if not self._least_log > 1:
-                raise Undecided("log(L) needs L > 1")
-            share = balls.between(0, 3)  # log(L) is no scale, but 0 < log(L) <= 8/e * L^(1/8)
-            parts.append((Scale(logs=Fraction(1, 8)), share * from_fraction(lead.logs)))
+            parts.append(self._log_of_log(lead.logs))
+        if lead.loglogs:
+            if not self._least_log.log() > 1:
+                raise Undecided("log(log(L)) needs L > e")
+            parts.append((Scale(loglogs=Fraction(1, 8)), _log_share(lead.loglogs)))
         return self._sum([*parts, *self._function("log", fmpq(1), rest).items()])
+
+    def _log_of_log(self, multiple: Exponent) -> tuple[Scale, Coefficient]:
+        """multiple*log(L). Only lambertw needs its exact scale, and format 1 fixes the other."""
+        if not self._least_log > 1:
+            raise Undecided("log(L) needs L > 1")
+        if "lambertw" in self.terms.heads:
+            return _LOG_LOG, from_fraction(multiple)
+        return Scale(logs=Fraction(1, 8)), _log_share(multiple)
 
     def _exp(self, x: Germ) -> Germ:
         """The terms of x that grow become a scale, in which exp(a*L) is t^-a."""
@@ -346,6 +365,8 @@ class Germs:
                 rate, factor = balls.upper(rate), _apply("*", factor, balls.between(0, 1))
             if inner == _LOG and isinstance(rate, fmpq):
                 scale = scale.times(Scale(-closed_forms.to_fraction(rate)))
+            elif inner == _LOG_LOG and isinstance(rate, fmpq):
+                scale = scale.times(Scale(logs=closed_forms.to_fraction(rate)))
             else:
                 scale = scale.times(Scale(growth=frozenset([(inner, _closed_form(rate))])))
         return self._product({scale: factor}, self._function("exp", fmpq(0), small))

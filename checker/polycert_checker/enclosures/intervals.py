@@ -118,6 +118,8 @@ def _apply(head: str, x: Interval, y: Interval) -> tuple[End, End]:
             return fmpq(-1, 8), _greatest(_at(head, x.low), _at(head, x.high))
         case "binomial" if y.low >= 0 and x.low >= y.high:
             return _rewritten(head, x, y)
+        case "xlogy":
+            return x if x.low == x.high == 0 and y.low >= 0 else _rewritten(head, x, y)
     function = TABLE[head]
     if function.direction:
         if _lies_in(x, function.monotone_where or function.domain):

@@ -61,7 +61,7 @@ def _by_ends(outer: Callable[[arb_series], arb_series], x: arb_series) -> arb_se
 
 def function(head: str, x: arb_series) -> arb_series:
     """A function of a series, if it is analytic all over the constant term."""
-    is_special = head.endswith(("gamma", "erfc"))
+    is_special = head.endswith(("gamma", "erfc", "lambertw"))
     balls.spend(100 + (50 * x.prec**2 + balls.bits() if is_special else x.prec**2))
     balls.finite(x[0])
     if head in ("gamma", "lgamma") and x[0] > 0:
@@ -70,6 +70,13 @@ def function(head: str, x: arb_series) -> arb_series:
         if not (x[0] < fmpq(146, 100) or x[0] > fmpq(147, 100)):
             result[0] = result[0].union(arb(fmpq(-1, 8))) if x[0].rad() > _NARROW else x[0].lgamma()
         return result if head == "lgamma" else function("exp", result)
+    if head == "digamma" and x[0] > 0:  # it and its derivatives are monotone
+        with balls.precision(balls.bits(), x.prec + 1):
+            return _by_ends(lambda z: z.lgamma().derivative(), x)
+    if head == "digamma" and x[0] < 0:  # by reflection
+        angle = arb.pi() * x
+        cotangent = _quotient(function("cos", angle), function("sin", angle))
+        return function(head, 1 - x) - arb.pi() * cotangent
     if head == "log_erfc":
         # exp(x^2)*erfc(x) is a Laplace transform, so it and its derivatives are monotone.
         return function("log", _by_ends(lambda z: (z * z).exp() * z.erfc(), x)) - x * x

@@ -72,6 +72,7 @@ class Terms:
         self.variable = Term("variable", poly=fmpq_poly([0, 1]))
         self._error = Term("error")
         self._known: dict[object, Term] = {}
+        self.heads: set[str] = set()
 
     def constant(self, node: Node) -> Term:
         key = (node.value.p, node.value.q) if isinstance(node, Number) else node
@@ -112,6 +113,7 @@ class Terms:
         limits.spend(len(args))
         key = (head, *args)
         if key not in self._known:
+            self.heads.add(head)
             self._known[key] = self._new(head, args)
         return self._known[key]
 

@@ -138,6 +138,8 @@ def _apply(head: str, arguments: Sequence[arb]) -> arb:
             return arb(1) if x >= 0 else arb(-1) if x < 0 else arb(0, 1)
         case "^":
             return _power(x, y)
+        case "xlogy" if x.is_zero() and y >= 0:
+            return x
         case "binomial":
             spend(2 * (100 + ctx.prec))
             below = _moderate(head, y + 1).rgamma() * _moderate(head, x - y + 1).rgamma()

@@ -223,12 +223,18 @@ def _argument_of(head: str, x: ClosedForm) -> ClosedForm | None:
 
 
 def _exp(x: ClosedForm) -> ClosedForm:
-    """exp(a + b) = exp(a)*exp(b), exp(r*a) = exp(a)^r, and exp(log(a)) = a."""
+    """exp(a + b) = exp(a)*exp(b), and exp(r*a) = exp(a)^r."""
     result = ONE
     for product, factor in x.terms.items():
-        exponent = ClosedForm([(product, fmpq(1))])
-        result *= power(_argument_of("log", exponent) or opaque("exp", exponent), factor)
+        result *= power(_exp_of_product(ClosedForm([(product, fmpq(1))])), factor)
     return result
+
+
+def _exp_of_product(x: ClosedForm) -> ClosedForm:
+    """exp(log(u)) = u, and exp(W(u)) = u/W(u) unless that is 0/0."""
+    if (u := _argument_of("lambertw", x)) is not None and abs(x.ball()) > 0:
+        return u * power(x, fmpq(-1))
+    return _argument_of("log", x) or opaque("exp", x)
 
 
 def _log(x: ClosedForm) -> ClosedForm:
@@ -287,9 +293,22 @@ def _circular(head: str, x: ClosedForm) -> ClosedForm:
     return opaque(head, x)
 
 
+def _can_step_down(x: ClosedForm) -> bool:
+    return 1 <= x.terms.get(_EMPTY, 0) <= _MAX_RECURRENCES and (x - ONE).ball() > 0
+
+
+def _lambertw(x: ClosedForm) -> ClosedForm:
+    """W(w*exp(w)) = w for w >= -1. The w that is tried is x without its exponentials."""
+    w = ClosedForm(
+        (frozenset(power for power in product if power[0].head != "exp"), factor)
+        for product, factor in x.terms.items()
+    )
+    return w if w * _exp(w) == x and (w + ONE).sign() >= 0 else opaque("lambertw", x)
+
+
 def _gamma(x: ClosedForm) -> ClosedForm:
     """gamma(x) = (x - 1)*gamma(x - 1) for x > 1, and gamma(1/2) = sqrt(pi)."""
-    if 1 <= x.terms.get(_EMPTY, 0) <= _MAX_RECURRENCES and (x - ONE).ball() > 0:
+    if _can_step_down(x):
         return (x - ONE) * apply("gamma", [x - ONE])
     return power(pi(), fmpq(1, 2)) if x == HALF else opaque("gamma", x)
 
@@ -342,6 +361,12 @@ def apply(head: str, arguments: Sequence[ClosedForm]) -> ClosedForm:
             return _inverse_circular(head, x)
         case "gamma":
             return _gamma(x)
+        case "digamma" if _can_step_down(x):
+            return apply(head, [x - ONE]) + power(x - ONE, fmpq(-1))
+        case "lambertw":
+            return _lambertw(x)
+        case "xlogy":
+            return ZERO if x == ZERO else x * _log(y)
         case "lgamma":
             return _log(apply("gamma", [x]))
         case "abs" | "sgn":

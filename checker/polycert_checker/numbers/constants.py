@@ -16,7 +16,7 @@ from polycert_checker.numbers import balls, closed_forms, exact
 from polycert_checker.numbers.exact import NO_VALUES, Values
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, map_children, minus
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, map_children, minus, op
 
 # Parts of sums that are added up already. The caller owns them, so that the work that a claim is
 # charged never depends on what was checked before it.
@@ -130,6 +130,8 @@ def value(node: Node, values: Values = NO_VALUES, blocks: Blocks | None = None) 
     # An argument may be exactly on a jump, or on the edge of a domain.
     if node.head == "tan" and symbol(Op("cos", node.args), values) == closed_forms.ZERO:
         raise Undefined("tan is undefined at an odd multiple of pi/2")
+    if node.head == "lambertw" and symbol(op("+", *node.args, op("exp", -1)), values).is_zero():
+        return fmpq(-1)
     pairs = zip(node.args, arguments, strict=True)
     return apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
 

@@ -68,7 +68,9 @@ def require_defined(head: str, arguments: Sequence[fmpq]) -> None:
         return arb.nan() if known is None else known
 
     if patterns.is_shown(patterns.formula(TABLE[head].domain), False, value):
-        raise Undefined(f"{head} is undefined at {x if x.height_bits() < 200 else 'its argument'}")
+        is_short = all(argument.height_bits() < 200 for argument in arguments)
+        place = ", ".join(map(str, arguments)) if is_short else "its argument"
+        raise Undefined(f"{head} is undefined at {place}")
 
 
 def apply(head: str, arguments: Sequence[fmpq], max_bits: int = WORTHWHILE_BITS) -> fmpq | None:
@@ -105,6 +107,8 @@ def apply(head: str, arguments: Sequence[fmpq], max_bits: int = WORTHWHILE_BITS)
         case "log2":
             exponent = x.p.bit_length() - x.q.bit_length()
             return fmpq(exponent) if x == fmpq(2) ** exponent else None
+        case "xlogy":
+            return fmpq(0) if x == 0 or y == 1 else None
         case "gamma" | "factorial" if x.q == 1:
             n = x.p - 1 if head == "gamma" else x.p
             return fmpq(fmpz.fac_ui(n)) if _affordable(n * n.bit_length(), max_bits) else None

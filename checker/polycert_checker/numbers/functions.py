@@ -35,7 +35,7 @@ class Function(NamedTuple):
     range: tuple[fmpq | int | None, fmpq | int | None] = (None, None)
     # Equal to it everywhere, and linear in theta. In floor and ceil, theta is never 1.
     envelope: str = ""
-    # Equal to it for u > 0, and of use where u is large.
+    # Equal to it wherever u > 0 and the expression is defined, and of use where u is large.
     at_infinity: str = ""
     # A number, and a rewriting that is of use below that number, by a pole or a branch point.
     near_singularity: tuple[fmpq | int, str] | None = None
@@ -232,7 +232,7 @@ TABLE = OPERATORS | {
     ),
     "gamma": Function(
         "u > 0 or u != floor(u)",
-        (),
+        ("gamma(u)*digamma(u)",),
         rewriting="exp(lgamma(u))",
         logarithm="lgamma(u)",
         direction=1,
@@ -244,7 +244,7 @@ TABLE = OPERATORS | {
     ),
     "lgamma": Function(
         "u > 0",
-        (),
+        ("digamma(u)",),
         values={1: 0, 2: 0},
         direction=1,
         monotone_where="u >= 2",
@@ -256,10 +256,22 @@ TABLE = OPERATORS | {
         is_special=True,
         sympy="loggamma",
     ),
-    "digamma": Function("u > 0 or u != floor(u)", (), in_arb="ball", is_special=True),
+    "digamma": Function(
+        "u > 0 or u != floor(u)",
+        (),
+        in_arb="ball",
+        direction=1,
+        monotone_where="u > 0",
+        # The error is at most the first omitted term, 691/(32760*u^12), and 691/32760 < 1/47.
+        at_infinity="log(u) - 1/(2*u) - 1/(12*u^2) + 1/(120*u^4) - 1/(252*u^6) + 1/(240*u^8)"
+        " - 1/(132*u^10) + theta/(47*u^12)",
+        near_singularity=(0, "digamma(u + 1) - 1/u"),
+        is_special=True,
+        latex=r"\psi",
+    ),
     "factorial": Function(
         "u > -1 or u != floor(u)",
-        (),
+        ("factorial(u)*digamma(u + 1)",),
         definition="gamma(u + 1)",
         logarithm="lgamma(u + 1)",
         in_arb="nothing",
@@ -269,11 +281,35 @@ TABLE = OPERATORS | {
     ),
     "binomial": Function(
         "u > -1 or u != floor(u)",
-        (),
+        (
+            "binomial(u, v)*(digamma(u + 1) - digamma(u - v + 1))",
+            "binomial(u, v)*(digamma(u - v + 1) - digamma(v + 1))",
+        ),
         rewriting=f"exp({_LOG_BINOMIAL})",
         logarithm=_LOG_BINOMIAL,
         in_arb="nothing",
         is_steep=True,
+    ),
+    "lambertw": Function(
+        "u >= -1/e",
+        ("1/(u + exp(lambertw(u)))",),
+        values={0: 0},
+        direction=1,
+        range=(-1, None),
+        # Hoorfar and Hassani: for u >= e the last factor is between 1/2 and e/(e - 1) < 8/5. The
+        # square root confines the expression to u >= e.
+        at_infinity="log(u) - log(log(u)) + sqrt(log(log(u)))^2/log(u)*(21 + 11*theta)/20",
+        # With w = W + 1 and p^2 = 2*(e*u + 1), p^2/w^2 is the sum of 2*w^k/((k + 2)*k!), which is
+        # between 1 and exp(w). So p - p^2/2 <= w <= p. The number is just above -1/e.
+        near_singularity=(fmpq(-36787, 10**5), "sqrt(2*(e*u + 1)) - 1 - (1 + theta)*(e*u + 1)/2"),
+        maclaurin=lambda k: fmpq((-k) ** (k - 1), factorial(k)) if k else fmpq(0),
+        is_special=True,
+        inverse="v*exp(v)",
+        latex="W_0",
+        sympy="LambertW",
+    ),
+    "xlogy": Function(
+        "v > 0 or (u == 0 and v == 0)", ("log(v)", "u/v"), rewriting="u*log(v)", in_arb="nothing"
     ),
 }
 PIECEWISE = {name for name, function in TABLE.items() if function.is_piecewise}

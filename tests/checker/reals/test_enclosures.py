@@ -45,6 +45,7 @@ ORACLE = {
     "log2": lambda a: mpmath.log(a, 2),
     "lgamma": mpmath.loggamma,
     "binomial": lambda n, k: mpmath.gamma(n + 1) * mpmath.rgamma(k + 1) * mpmath.rgamma(n - k + 1),
+    "xlogy": lambda a, b: a if a == 0 <= b else a * mpmath.log(b),
     "pi": lambda: +mpmath.pi,
     "e": lambda: +mpmath.e,
 }
@@ -201,6 +202,8 @@ def scale_at(scale, t):
     log = -arb(t).log()
     growth = sum((scale_at(inner, t) * factor.ball() for inner, factor in scale.growth), arb(0))
     power, logs = (fmpq(k.numerator, k.denominator) for k in scale[:2])
+    if scale.loglogs:
+        growth += log.log().log() * fmpq(scale.loglogs.numerator, scale.loglogs.denominator)
     return (growth - log * power + log.log() * logs).exp()
 
 
