@@ -22,6 +22,8 @@ from support import ROOT
         ("1.5e-3^2", r"(1.5 \cdot 10^{-3})^{2}"),
         ("factorial(x + 1)", r"(x + 1)!"),
         ("log(x) + log2(x)", r"\ln(x) + \log_2(x)"),
+        ("digamma(x) + lambertw(x)", r"\psi(x) + W_0(x)"),
+        ("xlogy(x, y)", r"\operatorname{xlogy}(x, y)"),
         ("sum(j + 1, j in 0..3) + 1", r"\left( \sum_{j = 0}^{3} (j + 1) \right) + 1"),
         ("mu*x_1*a_b_c*long", r"\mu \cdot x_{1} \cdot \mathit{a\_b\_c} \cdot \mathit{long}"),
     ],

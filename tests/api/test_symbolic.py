@@ -28,6 +28,10 @@ t = Symbol("t", positive=True)
         (x**2 <= x, {x: "[0, 1)"}, "forall x in [0, 1): x^2 <= x"),
         (2**j > j, {j: range(50)}, "forall j in 0..49: 2^j > j"),
         (Symbol("gamma") ** 2 >= 0, {}, "forall gamma_ in R: gamma_^2 >= 0"),
+        (sympy.digamma(t) < log(t), {}, "forall t in (0, inf): digamma(t) < log(t)"),
+        (sympy.LambertW(t) < t, {}, "forall t in (0, inf): lambertw(t) < t"),
+        (sympy.Function("xlogy")(x, x) <= 0, {x: (0, 1)}, "forall x in [0, 1]: xlogy(x, x) <= 0"),
+        (sympy.Lt(sympy.EulerGamma, 1, evaluate=False), {}, "-digamma(1) < 1"),
         (Le(sympy.Sum(1 / j, (j, 1, 3)), 2, evaluate=False), {}, "sum(1/j, j in 1..3) <= 2"),
         (
             Le(sympy.Integral(exp(-x), (x, 0, oo)), 2, evaluate=False),
@@ -90,3 +94,9 @@ def test_random_expressions_keep_their_values():
 def test_what_cannot_be_read_exactly_is_refused(inequality, over, error, message):
     with pytest.raises(error, match=message):
         polycert.prove(inequality, over=over)
+
+
+@pytest.mark.parametrize("other", [sympy.LambertW(x, -1), sympy.polygamma(1, x)])
+def test_another_branch_or_order_is_not_taken_for_a_built_in(other):
+    with pytest.raises(polycert.InputError, match="no counterpart"):
+        polycert.prove(Le(other, 1, evaluate=False))

@@ -38,12 +38,14 @@ HEADS = {
     },
     **{getattr(sympy, name): name for name in ("sech", "asinh", "acosh", "atanh")},
     **{getattr(cfunctions, name): name for name in ("log2", "log10", "log1p", "expm1")},
+    sympy.Function("xlogy"): "xlogy",  # sympy has none of its own
     sympy.And: "and",
     sympy.Or: "or",
     sympy.Not: "not",
     sympy.Union: "union",
 }
 CONSTANTS = {sympy.pi: Op("pi"), sympy.E: Op("e"), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
+CONSTANTS[sympy.EulerGamma] = op("neg", op("digamma", 1))
 ASKED = "?"  # the name of the symbol that stands for a hole
 
 
@@ -151,7 +153,9 @@ class _Reader:
             return self._product(part)
         if part.is_Relational:
             return op(part.rel_op, *map(self.read, part.args))
-        if part.func in HEADS:
+        if part.func == sympy.polygamma and part.args[0] == 0:  # what sympy.digamma becomes
+            return op("digamma", self.read(part.args[1]))
+        if part.func in HEADS and (part.func != sympy.LambertW or len(part.args) == 1):
             return op(HEADS[part.func], *map(self.read, part.args))
         if part.func == sympy.sign:  # it is 0 at 0, where sgn is 1
             inner = self.read(part.args[0])

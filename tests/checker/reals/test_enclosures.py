@@ -8,6 +8,7 @@ import mpmath
 import pytest
 from flint import arb, fmpq
 
+from mpmath_oracle import ORACLE, real
 from polycert_checker import limits
 from polycert_checker.enclosures import asymptotics, intervals
 from polycert_checker.enclosures.taylor import Taylor
@@ -26,31 +27,6 @@ EXPONENTS = [fmpq(text) for text in ("2", "3", "-1", "-2", "1/2", "1/3", "-3/2",
 TOLERANCE = mpmath.mpf(10) ** -90
 
 
-def power(a, b):
-    if a == 0 and b < 0:
-        raise ZeroDivisionError
-    return a**b
-
-
-ORACLE = {
-    "+": lambda *parts: mpmath.fsum(parts),
-    "*": lambda *parts: mpmath.fprod(parts),
-    "neg": lambda a: -a,
-    "/": lambda a, b: a / b,
-    "^": power,
-    "abs": abs,
-    "min": min,
-    "max": max,
-    "sgn": lambda a: mpmath.mpf(1 if a >= 0 else -1),
-    "log2": lambda a: mpmath.log(a, 2),
-    "lgamma": mpmath.loggamma,
-    "binomial": lambda n, k: mpmath.gamma(n + 1) * mpmath.rgamma(k + 1) * mpmath.rgamma(n - k + 1),
-    "xlogy": lambda a, b: a if a == 0 <= b else a * mpmath.log(b),
-    "pi": lambda: +mpmath.pi,
-    "e": lambda: +mpmath.e,
-}
-
-
 class NoValue(Exception):
     pass
 
@@ -63,10 +39,6 @@ class OracleUnsure(Exception):
 def many_digits():
     with mpmath.workdps(250), limits.metered(limits.Limits(work=10**12)):
         yield
-
-
-def real(number):
-    return mpmath.mpf(int(number.p)) / int(number.q)
 
 
 def truth(tree, x=None):
@@ -231,7 +203,9 @@ def test_expansions_at_an_end():
     sweep(5, enclosures, 2 * ROUNDS)
 
 
-@pytest.mark.parametrize("text", ["lgamma(x)", "erf(x)", "atan(x)", "lgamma(pi + 1/x)"])
+@pytest.mark.parametrize(
+    "text", ["lgamma(x)", "erf(x)", "atan(x)", "lgamma(pi + 1/x)", "digamma(x)"]
+)
 def test_the_series_for_large_arguments(text):
     tree, terms = parse_expression(text, "x"), Terms()
     with balls.precision(200, 22):
@@ -240,6 +214,18 @@ def test_the_series_for_large_arguments(text):
         for x in (2, 5, 11):
             found = sum(asymptotics.ball(c) * scale_at(s, fmpq(1, x)) for s, c in germ.items())
             assert contains(found, found, truth(tree, fmpq(x)))
+
+
+@pytest.mark.parametrize("text", ["W", "log(W)", "exp(W)", "W^(-3/2)", "log(log(W))"])
+def test_scales_with_a_logarithm_of_a_logarithm(text):
+    tree, terms = parse_expression(text.replace("W", "lambertw(x)"), "x"), Terms()
+    term = terms.read(tree, {"x": terms.variable})
+    with balls.precision(200, 6):
+        germ = asymptotics.Germs(terms, None, 1, arb(2) ** -300, 4).germ(term)
+        assert any(scale.loglogs or scale.growth for scale in germ)
+        for x in (fmpq(2) ** 300, fmpq(2) ** 3000):
+            found = sum(asymptotics.ball(c) * scale_at(s, 1 / x) for s, c in germ.items())
+            assert found.overlaps(constants.value(tree, {"x": x}))
 
 
 def test_closed_forms_of_a_function_of_its_inverse():

@@ -55,7 +55,7 @@ def _names(term: Term, low: fmpq, high: fmpq) -> Iterator[Node]:
 
 def _is_tame(term: Term) -> bool:
     """Whether no root or logarithm is taken of a piecewise part."""
-    steep = [part for part in term.parts() if part.head in ("sqrt", "^", "log", "log2")]
+    steep = [part for part in term.parts() if part.head in ("sqrt", "^", "log", "log2", "xlogy")]
     return not any(inner.head in PIECEWISE for part in steep for inner in part.parts())
 
 

@@ -164,9 +164,10 @@ class Search:
 
     def _halves(self, stretch: Stretch) -> list[Stretch]:
         low, high, depth = stretch[:3]
-        if stretch.fineness() > 200 or depth > 400:
+        is_too_fine = stretch.fineness() > 200 + self._surveyor.far_bits
+        if is_too_fine or depth > 400:
             self._give_up(stretch, "nothing is settled")
-        if stretch.fineness() > 200 or depth > (400 if not self._doubts else 40):
+        if is_too_fine or depth > (400 if not self._doubts else 40):
             return []
         middle = after = self._surveyor.split(low, high, depth)
         if depth > 3 and all(mark.undefined or mark.tied for mark in (low, middle, high)):

@@ -34,6 +34,8 @@ class Planner:
     def plan(self, anchor: Mark, end: int) -> CoverCell | None:
         """Raises Counterexample if it finds that the claim fails beside the end."""
         if (anchor.node, end) not in self.plans:
+            if self._surveyor.far_bits:  # a counterexample from `mark` would have as many bits
+                self._surveyor.try_point(self._beside(anchor, end, 4))
             self._surveyor.mark(Number(self._beside(anchor, end, 4)))  # in case it is undefined
             self._approach(anchor, end, [2**k for k in range(2, 9)])
             probes = () if self._surveyor.met_undefined else self._probes(anchor, end)
@@ -57,7 +59,7 @@ class Planner:
         return anchor.place - end * fmpq(2) ** -closeness
 
     def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
-        is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma"}
+        is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma", "digamma"}
         for closeness in steps:
             if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
                 self._surveyor.try_point(self._beside(anchor, end, closeness))
@@ -67,9 +69,8 @@ class Planner:
             # A width that Arb must round, as it must most: zeros that rely on none are no use.
             other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)
             low, high = (anchor.node, other)[::-end]
-            return CoverCell(
-                method, low, high, BITS + closeness * (anchor.place != 0), order, end, form
-            )
+            bits = BITS + (closeness + self._surveyor.far_bits) * (anchor.place != 0)
+            return CoverCell(method, low, high, bits, order, end, form)
 
         if anchor.node is not None:
             for form in self._forms:

@@ -52,6 +52,7 @@ class Sample:
             if (
                 ((is_root or term.head in ("abs", "sgn", "sqrt")) and x.contains(0))
                 or (term.head in ("floor", "ceil") and x.contains_integer())
+                or (term.head == "xlogy" and self._known[term.args[1]].contains(0))
                 or (term.head in ("asin", "acos") and abs(x).contains(1))
                 or (
                     term.head in ("min", "max")

@@ -57,6 +57,9 @@ class Surveyor:
         self.parts = list(dict.fromkeys(part for side in sides for part in side.parts()))
         self.heads = {part.head for part in self.parts}
         self.degree = max((x.poly.degree() for x in self.parts if x.poly), default=0)
+        # The bits that it takes, beyond the usual, to get close to a far end such as exp(300).
+        sizes = [exponent(approximate(end)) for end in piece[:2] if end is not None]
+        self.far_bits = 0 if piece.integers else min(max([0, *sizes]) // 64 * 64, _MAX_BITS)
         self.met_undefined = False
         self._seen: dict[Node, Mark] = {}
 
@@ -68,7 +71,7 @@ class Surveyor:
         return self._seen[node]
 
     def _mark(self, node: Node) -> Mark:
-        place = approximate(node, PLACE_BITS)
+        place = approximate(node, PLACE_BITS + self.far_bits)
         truth, at_kink, bits = self.glance(node)
         if truth:
             return Mark(node, place, at_kink and not self._piece.integers, bits=bits)

@@ -108,8 +108,10 @@ class CellFunction:
 
 
 def _area(cell: Germs, scale: Scale, width: balls.Ball) -> balls.Ball:
-    """The integral of a scale over the cell. One with an exponential is bounded by a power."""
-    plain = scale if not scale.growth else Scale(scale.power) if -1 < scale.power < 0 else UNIT
+    """The integral of a scale over the cell, by that of a t^power * L^logs which bounds it."""
+    plain = Scale(scale.power, scale.logs + max(scale.loglogs, 0))
+    if scale.growth:
+        plain = Scale(scale.power) if -1 < scale.power < 0 else UNIT
     power, logs = map(closed_forms.from_fraction, (plain.power, plain.logs))
     return weight_moments.near_zero(power, logs, width) * cell.bound(scale.times(plain, -1))
 
