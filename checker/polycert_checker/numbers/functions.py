@@ -296,8 +296,8 @@ TABLE = OPERATORS | {
         values={0: 0},
         direction=1,
         range=(-1, None),
-        # Hoorfar and Hassani: for u >= e the last factor is between 1/2 and e/(e - 1) < 8/5. The
-        # square root confines the expression to u >= e.
+        # For u >= e the last factor is between 1/2 and e/(e - 1) < 8/5 (Hoorfar and Hassani, JIPAM
+        # 9(2), 2008, Theorem 2.7). The square root confines the expression to u >= e.
         at_infinity="log(u) - log(log(u)) + sqrt(log(log(u)))^2/log(u)*(21 + 11*theta)/20",
         # With w = W + 1 and p^2 = 2*(e*u + 1), p^2/w^2 is the sum of 2*w^k/((k + 2)*k!), which is
         # between 1 and exp(w). So p - p^2/2 <= w <= p. The number is just above -1/e.

@@ -15,6 +15,8 @@ from polycert_grammar.printer import show_step
 from support import check, filled, holds, proof_of
 
 KNOWN = {
+    # With x = w*exp(w), this is the integral of (1 + w)*exp(-w)/w from W(1) on.
+    "integral(lambertw(x)/x^2, x in [1, inf))": lambda: mp.lambertw(1) + mp.e1(mp.lambertw(1)),
     "integral(abs(x)^(1/2)/(1 + x^2), x in R)": lambda: mp.pi * mp.sqrt(2),
     "integral(abs(x)^0.99/(1 + x^2), x in R)": lambda: mp.pi / mp.cospi(mp.mpf(99) / 200),
     "integral(log(sin(x)), x in (0, pi))": lambda: -mp.pi * mp.log(2),
