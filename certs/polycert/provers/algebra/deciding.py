@@ -9,7 +9,7 @@ from flint import fmpq, fmpz_poly
 
 from polycert import search
 from polycert.numerics.rounding import to_digits
-from polycert.provers.algebra import points
+from polycert.provers.algebra import algebraic_roots
 from polycert.provers.algebra.shape import EASY_DEGREE, degree
 from polycert.search import Finding, Unproved, step
 from polycert_checker import limits
@@ -46,7 +46,7 @@ def settle(claim: Node) -> Finding | None:
             return Finding(deciding, _witness(existential, critical, found))
     if undefined := [point for point, holds in table if holds is None]:
         place = describe(claim.variable, critical, undefined[0])
-        if (name := points.radical(critical, undefined[0])) is not None:
+        if (name := algebraic_roots.radical(critical, undefined[0])) is not None:
             place = f"{claim.variable} = {show(name)}"
         raise Unproved(
             f"division by zero at {place}; "
@@ -71,7 +71,7 @@ def _witness(claim: Bind, critical: fmpz_poly, found: list[Bracket]) -> Step:
         names = chain(_roundings(value), [node(value)])
     else:
         ends = [end for piece in sets.pieces(claim.domain) for end in (piece.low, piece.high)]
-        names = chain((points.radical(critical, point) for point in found[:4]), ends)
+        names = chain((algebraic_roots.radical(critical, point) for point in found[:4]), ends)
     for name in names:
         with suppress(Rejected, Unproved):
             if name is not None and sets.contains(claim.domain, name):

@@ -3,7 +3,7 @@
 from flint import fmpq, fmpq_poly
 
 from polycert.numerics.rounding import magnitude, simplest
-from polycert.provers.algebra.points import narrowed
+from polycert.provers.algebra.algebraic_roots import narrowed
 from polycert.provers.algebra.shape import is_easy
 from polycert.search import Guess
 from polycert.turning.solving import is_linear

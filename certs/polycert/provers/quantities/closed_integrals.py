@@ -5,7 +5,7 @@ from functools import lru_cache
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from polycert.numerics.rounding import to_bits
-from polycert.provers.algebra.points import narrowed
+from polycert.provers.algebra.algebraic_roots import narrowed
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from polycert.numerics.roots import bracket
 from polycert.numerics.rounding import as_rational, halfway_in_scale, magnitude, simplest
-from polycert.provers.algebra.points import narrowed, radical
+from polycert.provers.algebra.algebraic_roots import narrowed, radical
 from polycert_checker.enclosures.intervals import End, Ranges, is_finite
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected

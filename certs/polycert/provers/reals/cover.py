@@ -8,11 +8,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.numerics.rounding import ball_exponent, exponent
-from polycert.provers.reals.cuts import Miss, Searching
-from polycert.provers.reals.ends import Planner, holds
+from polycert.provers.reals.end_cells import EndPlanner, holds
 from polycert.provers.reals.extremes import span
 from polycert.provers.reals.sampling import relations
-from polycert.provers.reals.split_points import BITS, Counterexample, Mark, Surveyor
+from polycert.provers.reals.split_points import BITS, Counterexample, SplitPoint, Surveyor
+from polycert.provers.reals.taylor_cuts import CuttingTaylor, TaylorMiss
 from polycert.search import Field, Unproved, step
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected, Undefined, Unsupported
@@ -29,9 +29,9 @@ _TRIES_IN_DOUBT = 200
 _MAX_POINTS = 2_000_000
 
 
-class Stretch(NamedTuple):
-    low: Mark
-    high: Mark
+class PendingCell(NamedTuple):
+    low: SplitPoint
+    high: SplitPoint
     depth: int
     order: int
     bits: int = BITS
@@ -71,7 +71,7 @@ def cover(statement: Statement) -> Step:
                 raise
             found = [enumerated(statement, piece.low, piece.high, doubts)]
         else:
-            found = Search(statement, piece, doubts).cells()
+            found = CoverSearch(statement, piece, doubts).cells()
         steps += [_written(cell, cell is found[-1]) for cell in found]
     if doubts:
         raise Unproved(doubts[0])
@@ -115,7 +115,7 @@ def _factors(term: Term) -> Iterator[Term]:
         yield from _factors(part)
 
 
-class Search:
+class CoverSearch:
     def __init__(self, statement: Statement, piece: sets.Piece, doubts: list[str]) -> None:
         self._statement, self._piece, self._doubts = statement, piece, doubts
         self._surveyor = Surveyor(statement, piece, doubts)
@@ -130,12 +130,12 @@ class Search:
         self._ties, self._count = 0, fmpq(0)
         first, last = span(piece)
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
-        self._planner = Planner(statement, self._surveyor, self._forms)
+        self._planner = EndPlanner(statement, self._surveyor, self._forms)
 
     def cells(self) -> list[CoverCell]:
         low, high = map(self._surveyor.mark, (self._piece.low, self._piece.high))
         order = max(self._degree + 6, 12) if self._degree <= 40 else 24
-        pending, found = deque([Stretch(low, high, 0, order)]), []
+        pending, found = deque([PendingCell(low, high, 0, order)]), []
         tries = 0
         while pending:
             stretch = pending.popleft()
@@ -155,14 +155,14 @@ class Search:
             cells.append(cell)
         return cells
 
-    def _give_up(self, stretch: Stretch, reason: str) -> None:
+    def _give_up(self, stretch: PendingCell, reason: str) -> None:
         mark = stretch.high if stretch.low.node is None else stretch.low
         self._doubts.append(
             f"{reason} near {self._statement.variable} = {decimal(mark.place)}, where the sides "
             "may touch or be undefined; allow a small margin, or leave that point out"
         )
 
-    def _halves(self, stretch: Stretch) -> list[Stretch]:
+    def _halves(self, stretch: PendingCell) -> list[PendingCell]:
         low, high, depth = stretch[:3]
         is_too_fine = stretch.fineness() > 200 + self._surveyor.far_bits
         if is_too_fine or depth > 400:
@@ -181,7 +181,7 @@ class Search:
         deeper = stretch._replace(depth=depth + 1)
         return [deeper._replace(high=middle), deeper._replace(low=after)]
 
-    def _settle(self, stretch: Stretch) -> CoverCell | Stretch | None:
+    def _settle(self, stretch: PendingCell) -> CoverCell | PendingCell | None:
         """A cell for the stretch, or the stretch to split, or None to leave it in doubt."""
         low, high = stretch[:2]
         if stretch.is_bounded():
@@ -227,7 +227,7 @@ class Search:
                 return self._plain(stretch.cell("range")) or stretch
         return stretch
 
-    def _suits_taylor(self, stretch: Stretch, end: int, special_ends: int) -> bool:
+    def _suits_taylor(self, stretch: PendingCell, end: int, special_ends: int) -> bool:
         if end == 0:
             return special_ends != 1 and not (stretch.low.undefined or stretch.high.undefined)
         anchor, far = stretch[:2][::-end]
@@ -237,13 +237,13 @@ class Search:
     def _plain(self, cell: CoverCell) -> CoverCell | None:
         return cell if holds(self._statement, cell) else None
 
-    def _like(self, plan: CoverCell | None, stretch: Stretch) -> CoverCell | None:
+    def _like(self, plan: CoverCell | None, stretch: PendingCell) -> CoverCell | None:
         if plan is None or plan.method == "taylor":
             return None
         cell = stretch.cell(plan.method)
         return self._plain(cell._replace(end=plan.end, order=plan.order, form=plan.form))
 
-    def _taylor(self, stretch: Stretch, end: int) -> CoverCell | Stretch:
+    def _taylor(self, stretch: PendingCell, end: int) -> CoverCell | PendingCell:
         """Raise the order or the precision while that looks cheaper than a split."""
         for form in [*self._forms]:
             for _ in range(4):
@@ -256,16 +256,16 @@ class Search:
                     break
                 stretch = better
             if (
-                isinstance(outcome, Miss)
+                isinstance(outcome, TaylorMiss)
                 and outcome.remainder() < ball_exponent(outcome.expansion.at[0]) + 4
             ):
                 break
         return stretch
 
-    def _expand(self, cell: CoverCell) -> CoverCell | Miss | None:
+    def _expand(self, cell: CoverCell) -> CoverCell | TaylorMiss | None:
         statement = self._statement
         with balls.precision(cell.bits, cell.order + 2):
-            method = Searching(statement.terms, *cell.ends(), cell.end)
+            method = CuttingTaylor(statement.terms, *cell.ends(), cell.end)
             with suppress(Rejected):
                 if Judge(statement.terms, method, cell.inside()).holds(statement.goal(cell.form)):
                     return cell._replace(cuts=sorted(method.cuts))
@@ -274,7 +274,9 @@ class Search:
                 self._surveyor.try_point(balls.midpoint(point))
             return miss
 
-    def _improved(self, stretch: Stretch, cell: CoverCell, miss: Miss) -> Stretch | None:
+    def _improved(
+        self, stretch: PendingCell, cell: CoverCell, miss: TaylorMiss
+    ) -> PendingCell | None:
         if miss.expansion.frozen:
             return None
         # A polynomial that is far below its remainder is dropped from the model altogether.

@@ -35,7 +35,7 @@ class Counterexample(Exception):
         self.point = point
 
 
-class Mark(NamedTuple):
+class SplitPoint(NamedTuple):
     """A point, or an infinite end. It is special if no ordinary Taylor cell can reach it."""
 
     node: Node | None
@@ -61,20 +61,20 @@ class Surveyor:
         sizes = [exponent(approximate(end)) for end in piece[:2] if end is not None]
         self.far_bits = 0 if piece.integers else min(max([0, *sizes]) // 64 * 64, _MAX_BITS)
         self.met_undefined = False
-        self._seen: dict[Node, Mark] = {}
+        self._seen: dict[Node, SplitPoint] = {}
 
-    def mark(self, node: Node | None) -> Mark:
+    def mark(self, node: Node | None) -> SplitPoint:
         if node is None:
-            return Mark(None)
+            return SplitPoint(None)
         if node not in self._seen:
             self._seen[node] = self._mark(node)
         return self._seen[node]
 
-    def _mark(self, node: Node) -> Mark:
+    def _mark(self, node: Node) -> SplitPoint:
         place = approximate(node, PLACE_BITS + self.far_bits)
         truth, at_kink, bits = self.glance(node)
         if truth:
-            return Mark(node, place, at_kink and not self._piece.integers, bits=bits)
+            return SplitPoint(node, place, at_kink and not self._piece.integers, bits=bits)
         inside = self._piece.contains(node)
         name = f"{self._statement.variable} = {shorten(show(node))}"
         try:
@@ -90,10 +90,10 @@ class Surveyor:
                 self.met_undefined = True
                 named = sum(doubt.startswith(_UNDEFINED) for doubt in self._doubts)
                 self._doubts.insert(named, f"{_UNDEFINED} {name} ({reason}); {advice}")
-            return Mark(node, place, undefined=True)
+            return SplitPoint(node, place, undefined=True)
         except (Rejected, LimitReached):
-            return Mark(node, place, not inside, tied=True)
-        return Mark(node, place, not self._piece.integers, tied=not self._piece.integers)
+            return SplitPoint(node, place, not inside, tied=True)
+        return SplitPoint(node, place, not self._piece.integers, tied=not self._piece.integers)
 
     def glance(self, node: Node, bits: int = BITS) -> tuple[bool | None, bool, int]:
         """The claim's strict truth at a point, whether it has a kink there, and the bits needed."""
@@ -123,7 +123,7 @@ class Surveyor:
                 self.mark(short)
         self.mark(Number(point))
 
-    def split(self, low: Mark, high: Mark, depth: int) -> Mark:
+    def split(self, low: SplitPoint, high: SplitPoint, depth: int) -> SplitPoint:
         """A point strictly between, which is special if a likely one is."""
         a, b = low.place, high.place
         if low.node is None or high.node is None:
@@ -163,7 +163,7 @@ class Surveyor:
 _ZERO = Number(fmpq(0))
 
 
-def _outwards(low: Mark, high: Mark) -> fmpq:
+def _outwards(low: SplitPoint, high: SplitPoint) -> fmpq:
     if low.node is None and high.node is None:
         return fmpq(0)
     side, start = (1, low.place) if high.node is None else (-1, -high.place)
@@ -173,7 +173,7 @@ def _outwards(low: Mark, high: Mark) -> fmpq:
     return side * fmpq(2) ** (power + max(2, power // 2))
 
 
-def _between(low: Mark, high: Mark) -> fmpq:
+def _between(low: SplitPoint, high: SplitPoint) -> fmpq:
     a, b = low.place, high.place
     if low.special != high.special:
         power = exponent(b - a)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from polycert.provers.reals.split_points import BITS, Mark, Surveyor
+from polycert.provers.reals.split_points import BITS, SplitPoint, Surveyor
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import GAMMAS
@@ -23,7 +23,7 @@ def holds(statement: Statement, cell: CoverCell) -> bool:
     return False
 
 
-class Planner:
+class EndPlanner:
     """Tries very narrow cells. The first that works is the plan for all cells at that end."""
 
     def __init__(self, statement: Statement, surveyor: Surveyor, forms: list[str]) -> None:
@@ -31,7 +31,7 @@ class Planner:
         self._tails: dict[int, CoverCell | None] = {}
         self.plans: dict[tuple[Node | None, int], CoverCell | None] = {}
 
-    def plan(self, anchor: Mark, end: int) -> CoverCell | None:
+    def plan(self, anchor: SplitPoint, end: int) -> CoverCell | None:
         """Raises Counterexample if it finds that the claim fails beside the end."""
         if (anchor.node, end) not in self.plans:
             if self._surveyor.far_bits:  # a counterexample from `mark` would have as many bits
@@ -49,22 +49,22 @@ class Planner:
         """A plan for infinity, which covers a long but bounded stretch at one stroke."""
         if end not in self._tails:
             fails = self._surveyor.glance(Number(end * fmpq(2) ** 200))[0] is False
-            probes = [x for x in self._probes(Mark(None), end) if x.order < 10 and not fails]
+            probes = [x for x in self._probes(SplitPoint(None), end) if x.order < 10 and not fails]
             self._tails[end] = next((cell for cell in probes if holds(self._statement, cell)), None)
         return self._tails[end]
 
-    def _beside(self, anchor: Mark, end: int, closeness: int) -> fmpq:
+    def _beside(self, anchor: SplitPoint, end: int, closeness: int) -> fmpq:
         if anchor.node is None:
             return end * fmpq(2) ** closeness
         return anchor.place - end * fmpq(2) ** -closeness
 
-    def _approach(self, anchor: Mark, end: int, steps: list[int]) -> None:
+    def _approach(self, anchor: SplitPoint, end: int, steps: list[int]) -> None:
         is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma", "digamma"}
         for closeness in steps:
             if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
                 self._surveyor.try_point(self._beside(anchor, end, closeness))
 
-    def _probes(self, anchor: Mark, end: int) -> Iterator[CoverCell]:
+    def _probes(self, anchor: SplitPoint, end: int) -> Iterator[CoverCell]:
         def probe(method: str, closeness: int, order: int, form: str = "") -> CoverCell:
             # A width that Arb must round, as it must most: zeros that rely on none are no use.
             other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)

@@ -15,7 +15,7 @@ from polycert_checker.numbers import balls
 _MAX_HALVINGS = 10
 
 
-class Miss(NamedTuple):
+class TaylorMiss(NamedTuple):
     """The lowest point of a Taylor polynomial that was not shown to clear its error."""
 
     place: fmpq
@@ -40,11 +40,11 @@ def _grid(count: int, anchored: bool) -> list[arb]:
     return [arb((point + 1) / 2 if anchored else point) for point in points]
 
 
-class Searching(Taylor):
+class CuttingTaylor(Taylor):
     """Cuts a polynomial at its minima, between which its Bernstein coefficients are positive."""
 
     cuts: frozenset[fmpq] = frozenset()
-    miss: Miss | None = None
+    miss: TaylorMiss | None = None
     _expansion: Expansion
 
     def model(self, expansion: Expansion) -> tuple[arb_poly, arb]:
@@ -95,7 +95,7 @@ class Searching(Taylor):
 
     def _missed(self, place: fmpq, value: arb) -> bool:
         if self.miss is None or (self.miss.expansion.frozen and not self._expansion.frozen):
-            self.miss = Miss(place, value, self._expansion)
+            self.miss = TaylorMiss(place, value, self._expansion)
         return False
 
 
