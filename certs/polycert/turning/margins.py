@@ -30,22 +30,20 @@ class Search:
         self.margin, self.grid = margin, grid
         self.margins: dict[fmpq, fmpq | int | None] = {}
         self.meaningless: set[fmpq] = set()
-
-    @property
-    def undecided(self) -> int:
-        return sum(margin is None for margin in self.margins.values()) - len(self.meaningless)
+        self.undecided = 0
 
     def holds(self, value: fmpq) -> bool | None:
         if value not in self.margins:
             try:
                 self.margins[value] = self.margin(value)
+                self.undecided += self.margins[value] is None
             except Meaningless:
                 self.margins[value] = None
                 self.meaningless.add(value)
-        return None if (margin := self.margins[value]) is None else margin > 0
+        return _truth(self.margins[value])
 
     def where(self, truth: bool | None) -> list[fmpq]:
-        return [value for value in self.margins if self.holds(value) == truth]
+        return [value for value, margin in self.margins.items() if _truth(margin) == truth]
 
     def edge(self, truth: bool, rising: bool) -> fmpq | None:
         """Of the values where the claim is known to be `truth`, the nearest to where it turns."""
@@ -163,6 +161,10 @@ class Search:
             unit = grid.spacing(min(abs(near), abs(far)))
             ends = sorted(int((end / unit).floor()) for end in (near, far))
             crossing(lambda steps: lead(grid.round(steps * unit, False)), *ends)
+
+
+def _truth(margin: fmpq | int | None) -> bool | None:
+    return None if margin is None else margin > 0
 
 
 def _between_in_scale(grid: Grid, low: fmpq, high: fmpq) -> fmpq | None:

@@ -10,7 +10,7 @@ from itertools import count
 from flint import arb, fmpq
 
 from polycert.numerics.roots import crossing, crossing_from
-from polycert.numerics.rounding import approximate, rarity, to_multiple
+from polycert.numerics.rounding import approximate, exponent, rarity, to_bits, to_multiple
 from polycert.provers.logic import holed_leaf, joint, split
 from polycert.provers.models import biased, closed
 from polycert.provers.models.bounds import BITS, allowance, log_size
@@ -91,11 +91,6 @@ def _order(claim: Bind, full: Node) -> Guess:
     return Guess(refuted, fmpq(least), rising=True)
 
 
-def _rounded_down(value: fmpq, bits: int) -> fmpq:
-    whole = 2 ** (rarity(value) + bits)
-    return fmpq((value * whole).floor(), whole)
-
-
 def _by_power_law(shares: dict[fmpq, fmpq], low: fmpq, high: fmpq) -> fmpq:
     """The bias whose share would be 1, by a secant in logarithms through the last two."""
     with balls.precision(64):
@@ -106,7 +101,7 @@ def _by_power_law(shares: dict[fmpq, fmpq], low: fmpq, high: fmpq) -> fmpq:
             (arb(low if low > 0 else high**3 / 2**64).log(), arb(high).log()),
         )
         place = place if ends[0] < place < ends[1] else (ends[0] + ends[1]) / 2
-        return _rounded_down(balls.midpoint(place.exp()), 24)
+        return to_bits(place.exp(), 24, up=False)
 
 
 def _bias(claim: Bind, comparison: Comparison) -> Guess:
@@ -120,7 +115,7 @@ def _bias(claim: Bind, comparison: Comparison) -> Guess:
     first = at_order(model, min(model.bits.k, FIRST_ORDER))
     unbiased = optimum((model if model.bits.k <= LARGEST_ORDER else first).bits, runs).value
     room, low, high = allowed - unbiased, fmpq(0), fmpq(1)
-    bias = _rounded_down(min(room, high) / 2, 24) if room > 0 else low
+    bias = to_bits(min(room, high) / 2, 24, up=False) if room > 0 else low
     shares = {}  # of the room over the unbiased worst case, that each bias takes
     for attempt in count():
         exactly = solved(model._replace(bias=bias), runs)
@@ -135,7 +130,7 @@ def _bias(claim: Bind, comparison: Comparison) -> Guess:
             break
         high, excess = bias if best.value >= allowed else high, best.value - unbiased
         if attempt > FAR_STEPS or not (room > 0 < excess) or 8 * abs(excess - room) < room:
-            bias = _rounded_down(low, 208)
+            bias = to_bits(low, 208, up=False)
         else:
             shares[bias] = excess / room
             bias = _by_power_law(shares, low, high)
@@ -209,10 +204,9 @@ def _threshold(claim: Bind, digits: int) -> Guess | None:
     (start, error), (proved, standing) = first, _margins(claim)
     # Steps lead to where the claim holds. They are whole, or a few digits finer than the answer.
     size = abs(error) if start == 0 else min(abs(start), 8 * abs(error))
-    unit = fmpq(10) ** ((size.p.bit_length() - size.q.bit_length()) * 3 // 10 - digits - 3)
-    unit = (fmpq(1) if isinstance(grid_of(claim, digits), Integers) else unit) * (
-        1 if error > 0 else -1
-    )
+    is_whole = isinstance(grid_of(claim, digits), Integers)
+    unit = fmpq(1) if is_whole else fmpq(10) ** (exponent(size) * 3 // 10 - digits - 3)
+    unit *= 1 if error > 0 else -1
     stride = int((error / unit).ceil())
     # The bound jumps where the event leaves the values of S, which a search would be slow to find.
     jumps = [
@@ -241,7 +235,7 @@ def _refuted(standing: Callable[[int], int], good: int, stride: int) -> int | No
 
 
 def for_all(claim: Bind, digits: int) -> Guess | None:
-    """None leaves a hole in n or the mean, or one that is not affine, to bisection."""
+    """None leaves a hole in n or the mean, or one that is not affine, to a search by proofs."""
     if isinstance(claim.domain, Op) and HOLE in walk(claim.domain):
         given = closed.arguments(claim.domain)
         if sum(part == HOLE for part in walk(claim)) > 1:
