@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert_checker.errors import Rejected
+from polycert_checker.forms import laws
 from polycert_checker.numbers import exact
 from polycert_grammar.numerals import decimal, leading_digits
 from polycert_grammar.tree import (
@@ -22,11 +23,12 @@ from polycert_grammar.tree import (
     walk,
 )
 
-# By head, the places of the arguments that are integers.
+# By head, the places of the arguments that are integers. Laws and spaces tell their own.
 COUNTING = {
-    **dict.fromkeys(("kwise", "kwise_biased", "kwise_bounded", ".."), (0, 1)),
-    **dict.fromkeys(("weighted_signs", "poly", "space", "binom", "factorial"), (0,)),
-    **dict.fromkeys(("copies", "index", "%"), (1,)),
+    "..": (0, 1),
+    "factorial": (0,),
+    "index": (1,),
+    "%": (1,),
     "binomial": (0, 1),
 }
 # A gap this small, relative to the value, is sharp however many digits were asked for.
@@ -101,11 +103,19 @@ def literal(grid: Grid, value: fmpq) -> Node:
     return op("neg", size) if value < 0 else size
 
 
+def _whole_parameters(domain: Node) -> Iterator[Node]:
+    for formulas in laws.conditions(domain).values():
+        for formula in formulas:
+            match formula:
+                case Op("==", (parameter, Op("floor"))):
+                    yield parameter
+
+
 def grid_of(claim: Node, digits: int) -> Grid:
     for part in walk(claim):
         if isinstance(part, Op):
             counts = [part.args[i] for i in COUNTING.get(part.head, ()) if i < len(part.args)]
-            if any(HOLE in walk(count) for count in counts):
+            if any(HOLE in walk(count) for count in [*counts, *_whole_parameters(part)]):
                 return Integers()
         if _is_sum_of_bits(part) and any(map(_is_whole_threshold, _comparisons(part))):
             return Integers()

@@ -11,7 +11,6 @@ from polycert_checker.forms.sets import Span
 from polycert_checker.messages import about
 from polycert_checker.numbers import constants, exact, roots
 from polycert_checker.rules.tails.binomial import pay
-from polycert_checker.rules.tails.bounds import covered_event, difference_at, is_enough
 from polycert_checker.rules.tails.events import integer_runs
 from polycert_grammar.tree import Node, Op, minus, node, op, replace, walk
 
@@ -82,6 +81,3 @@ def least_positive(heights: list[Node]) -> Node | None:
     if len(heights) == 2 and _compare(*heights) > 0:
         return heights[1]
     return heights[0] if heights else None
-
-
-__all__ = ["covered_event", "difference_at", "is_enough"]

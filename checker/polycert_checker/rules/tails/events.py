@@ -126,6 +126,3 @@ def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _firs
             starts = range(0, n + 1, period)
             return union((s + a, min(s + b, n)) for s in starts for a, b in pattern)
     raise Unsupported(EVENT_FORMS)
-
-
-__all__ = ["affine"]

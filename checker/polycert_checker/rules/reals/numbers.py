@@ -1,3 +1,0 @@
-from polycert_checker.forms.truth import holds_at
-
-__all__ = ["holds_at"]
