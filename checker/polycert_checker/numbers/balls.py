@@ -13,7 +13,6 @@ from polycert_checker import limits
 from polycert_checker.errors import Undecided, Undefined, Unsupported
 from polycert_checker.numbers import patterns
 from polycert_checker.numbers.functions import EVERYWHERE, TABLE
-from polycert_grammar.tree import Node
 
 Ball: TypeAlias = arb
 # Arb takes binary exponents modulo 2^38 when it makes a rational, so stay far below that.
@@ -161,16 +160,12 @@ def _power(base: arb, exponent: arb) -> arb:
 
 def is_shown(condition: str, arguments: Sequence[arb | fmpq], truth: bool = True) -> bool:
     """Whether a condition of the table certainly has this truth value, all over the arguments."""
-    if condition == EVERYWHERE:
-        return truth
+    return truth if condition == EVERYWHERE else patterns.test(condition, truth)(arguments, _side)
 
-    def operation(head: str, parts: list[arb | fmpq]) -> arb | fmpq:
-        return -parts[0] if head == "neg" else _apply(head, [ball(part) for part in parts])
 
-    def value(side: Node) -> arb | fmpq:
-        return patterns.evaluate(side, arguments, operation, fmpq)
-
-    return patterns.is_shown(patterns.formula(condition), truth, value)
+def _side(head: str, parts: list[arb | fmpq]) -> arb | fmpq:
+    """An operation in a condition. It keeps -1 exact, and lets a nan fail the comparison."""
+    return -parts[0] if head == "neg" else _apply(head, [ball(part) for part in parts])
 
 
 def _moderate(head: str, x: arb) -> arb:

@@ -345,6 +345,8 @@ def apply(head: str, arguments: Sequence[ClosedForm]) -> ClosedForm:
             return ZERO if y.sign() else ONE
         case "^" if x.sign() > 0:
             return _exp(y * _log(x))
+        case "sqrt":  # its definition, but quicker
+            return power(x, fmpq(1, 2))
         case "exp":
             return _exp(x)
         case "log":

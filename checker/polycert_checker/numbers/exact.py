@@ -62,15 +62,17 @@ def require_defined(head: str, arguments: Sequence[fmpq]) -> None:
         raise Undefined("a^b needs a > 0, or a = 0 and b >= 0, or a < 0 and an integer b")
     if head in OPERATORS or head not in TABLE or TABLE[head].domain == EVERYWHERE:
         return
-
-    def value(side: Node) -> fmpq | arb:
-        known = rational(side, {"u": x, "v": y})
-        return arb.nan() if known is None else known
-
-    if patterns.is_shown(patterns.formula(TABLE[head].domain), False, value):
+    if patterns.test(TABLE[head].domain, False)(arguments, _side):
         is_short = all(argument.height_bits() < 200 for argument in arguments)
         place = ", ".join(map(str, arguments)) if is_short else "its argument"
         raise Undefined(f"{head} is undefined at {place}")
+
+
+def _side(head: str, parts: list[fmpq | arb]) -> fmpq | arb:
+    """An operation in a domain. What is not rational becomes nan, which fails every comparison."""
+    known = [part for part in parts if isinstance(part, fmpq)]
+    value = apply(head, known) if len(known) == len(parts) else None
+    return arb.nan() if value is None else value
 
 
 def apply(head: str, arguments: Sequence[fmpq], max_bits: int = WORTHWHILE_BITS) -> fmpq | None:

@@ -146,7 +146,7 @@ TABLE = OPERATORS | {
         "cos(u) != 0", ("1 + tan(u)^2",), definition="sin(u)/cos(u)", values={0: 0}, latex=r"\tan"
     ),
     "asin": Function(
-        "-1 <= u <= 1",
+        "u >= -1 and u <= 1",
         ("1/sqrt(1 - u^2)",),
         rewriting="atan(u/sqrt(1 - u^2))",
         values={0: 0},
@@ -156,7 +156,7 @@ TABLE = OPERATORS | {
         latex=r"\arcsin",
     ),
     "acos": Function(
-        "-1 <= u <= 1",
+        "u >= -1 and u <= 1",
         ("-1/sqrt(1 - u^2)",),
         definition="pi/2 - asin(u)",
         values={1: 0},

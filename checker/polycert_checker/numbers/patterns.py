@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from operator import eq, ge, gt, le, lt, ne
-from typing import TypeVar, cast
+from typing import TypeAlias, TypeVar, cast
 
 from flint import arb, fmpq
 
@@ -11,6 +11,8 @@ from polycert_grammar.parser import parse_claim, parse_expression
 from polycert_grammar.tree import Bind, Name, Node, Number, Op
 
 Value = TypeVar("Value")
+Real: TypeAlias = fmpq | arb
+Test: TypeAlias = Callable[[Sequence[Real], Callable[[str, list[Real]], Real]], bool]
 # For each relation, the test that shows it and the test that refutes it. On balls both may fail.
 _TESTS = {">": (gt, le), ">=": (ge, lt), "<": (lt, ge), "<=": (le, gt)}
 _TESTS |= {"==": (eq, ne), "!=": (ne, eq)}
@@ -43,10 +45,20 @@ def evaluate(
     return apply(operation.head, parts)
 
 
-def is_shown(condition: Node, truth: bool, value: Callable[[Node], fmpq | arb]) -> bool:
-    """Whether the condition certainly has this truth value, given the value of each side."""
-    head, parts = cast(Op, condition).head, cast(Op, condition).args
-    if head in _TESTS:
-        return bool(_TESTS[head][not truth](value(parts[0]), value(parts[1])))
-    combine = all if (head == "and") == truth else any
-    return combine(is_shown(part, truth, value) for part in parts)
+@cache
+def test(condition: str, truth: bool) -> Test:
+    """Whether the condition certainly has this truth value, given arguments and an arithmetic."""
+    return _test(cast(Op, formula(condition)), truth)
+
+
+def _test(condition: Op, truth: bool) -> Test:
+    if condition.head not in _TESTS:
+        parts = [_test(cast(Op, part), truth) for part in condition.args]
+        combine = all if (condition.head == "and") == truth else any
+        return lambda arguments, apply: combine(part(arguments, apply) for part in parts)
+    compare, (left, right) = _TESTS[condition.head][not truth], condition.args
+    if left == Name("u") and isinstance(right, Number):  # most domains, tested at every step
+        return lambda arguments, _: compare(arguments[0], right.value)
+    return lambda arguments, apply: compare(
+        evaluate(left, arguments, apply, fmpq), evaluate(right, arguments, apply, fmpq)
+    )
