@@ -23,7 +23,9 @@ def crossing(function: Callable[[int], int | fmpz | fmpq], low: int, high: int) 
     while high - low > 1:
         point = (low + high) // 2
         if rise := latest[1] - before[1]:
-            secant = latest[0] + int((fmpq(latest[1]) * (before[0] - latest[0]) / rise).floor())
+            # In integers, as reducing a fraction of long values costs more than the step saves.
+            top = latest[1].numerator * rise.denominator * (before[0] - latest[0])
+            secant = latest[0] + int(top // (latest[1].denominator * rise.numerator))
             inside = min(max(secant, low + 1), high - 1)
             if low <= secant <= high and 2 * abs(inside - latest[0]) <= steps[-2]:
                 point = inside

@@ -11,7 +11,7 @@ from polycert.numerics.rounding import ball_exponent, exponent
 from polycert.provers.reals.end_cells import EndPlanner, holds
 from polycert.provers.reals.extremes import span
 from polycert.provers.reals.sampling import relations
-from polycert.provers.reals.split_points import BITS, Counterexample, SplitPoint, Surveyor
+from polycert.provers.reals.split_points import BITS, Counterexample, PointInspector, SplitPoint
 from polycert.provers.reals.taylor_cuts import CuttingTaylor, TaylorMiss
 from polycert.search import Field, Unproved, step
 from polycert_checker.enclosures.terms import Term
@@ -118,11 +118,11 @@ def _factors(term: Term) -> Iterator[Term]:
 class CoverSearch:
     def __init__(self, statement: Statement, piece: sets.Piece, doubts: list[str]) -> None:
         self._statement, self._piece, self._doubts = statement, piece, doubts
-        self._surveyor = Surveyor(statement, piece, doubts)
-        self._degree = self._surveyor.degree
+        self._inspector = PointInspector(statement, piece, doubts)
+        self._degree = self._inspector.degree
         sides = [side for relation in relations(statement.goal()) for side in relation.sides]
         heads = {part.head for side in sides for part in _factors(side) if part.poly is None}
-        parts = [part for part in self._surveyor.parts if part.poly is None]
+        parts = [part for part in self._inspector.parts if part.poly is None]
         divisors = {x.args[1] for x in parts if x.head == "/" and x.args[1].constant is None}
         self._forms = ["cleared" if 0 < len(divisors) <= 3 else ""]
         if heads & {"exp", "^", *GAMMAS}:
@@ -130,10 +130,10 @@ class CoverSearch:
         self._ties, self._count = 0, fmpq(0)
         first, last = span(piece)
         self._is_vast = first is None or last is None or last - first > _MAX_POINTS
-        self._planner = EndPlanner(statement, self._surveyor, self._forms)
+        self._planner = EndPlanner(statement, self._inspector, self._forms)
 
     def cells(self) -> list[CoverCell]:
-        low, high = map(self._surveyor.mark, (self._piece.low, self._piece.high))
+        low, high = map(self._inspector.mark, (self._piece.low, self._piece.high))
         order = max(self._degree + 6, 12) if self._degree <= 40 else 24
         pending, found = deque([PendingCell(low, high, 0, order)]), []
         tries = 0
@@ -164,20 +164,20 @@ class CoverSearch:
 
     def _halves(self, stretch: PendingCell) -> list[PendingCell]:
         low, high, depth = stretch[:3]
-        is_too_fine = stretch.fineness() > 200 + self._surveyor.far_bits
+        is_too_fine = stretch.fineness() > 200 + self._inspector.far_bits
         if is_too_fine or depth > 400:
             self._give_up(stretch, "nothing is settled")
         if is_too_fine or depth > (400 if not self._doubts else 40):
             return []
-        middle = after = self._surveyor.split(low, high, depth)
+        middle = after = self._inspector.split(low, high, depth)
         if depth > 3 and all(mark.undefined or mark.tied for mark in (low, middle, high)):
             self._ties += 1
             if self._ties > 20 or middle.undefined:
                 self._give_up(stretch, "no identity or margin is found")
                 return []
         if self._piece.integers:
-            middle = self._surveyor.mark(Number(fmpq(middle.place.floor())))
-            after = self._surveyor.mark(Number(middle.place + 1))
+            middle = self._inspector.mark(Number(fmpq(middle.place.floor())))
+            after = self._inspector.mark(Number(middle.place + 1))
         deeper = stretch._replace(depth=depth + 1)
         return [deeper._replace(high=middle), deeper._replace(low=after)]
 
@@ -194,7 +194,7 @@ class CoverSearch:
             if stretch.width() == 0:
                 return CoverCell("points", low.node, high.node)
         ends = [end for end, mark in ((-1, low), (1, high)) if mark.special]
-        is_small = self._degree <= 4 and len(self._surveyor.parts) < 30
+        is_small = self._degree <= 4 and len(self._inspector.parts) < 30
         if (is_small or not stretch.is_bounded()) and (cell := self._plain(stretch.cell("range"))):
             return cell
         if stretch.is_bounded():
@@ -215,7 +215,7 @@ class CoverSearch:
                 return None
             if cell := self._like(plan, stretch):
                 return cell
-        longest = 2 if self._surveyor.heads & STEEP else 32
+        longest = 2 if self._inspector.heads & STEEP else 32
         is_long = stretch.is_bounded() and stretch.depth > 1 and stretch.width() > longest
         if is_long and (
             cell := self._like(self._planner.tail(1 if low.place > 0 else -1), stretch)
@@ -271,7 +271,7 @@ class CoverSearch:
                     return cell._replace(cuts=sorted(method.cuts))
             if (miss := method.miss) is not None and miss.value < 0:
                 point = balls.ball(method.centre + method.radius * miss.place)
-                self._surveyor.try_point(balls.midpoint(point))
+                self._inspector.try_point(balls.midpoint(point))
             return miss
 
     def _improved(

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from polycert.provers.reals.split_points import BITS, SplitPoint, Surveyor
+from polycert.provers.reals.split_points import BITS, PointInspector, SplitPoint
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import GAMMAS
@@ -26,19 +26,19 @@ def holds(statement: Statement, cell: CoverCell) -> bool:
 class EndPlanner:
     """Tries very narrow cells. The first that works is the plan for all cells at that end."""
 
-    def __init__(self, statement: Statement, surveyor: Surveyor, forms: list[str]) -> None:
-        self._statement, self._surveyor, self._forms = statement, surveyor, forms
+    def __init__(self, statement: Statement, inspector: PointInspector, forms: list[str]) -> None:
+        self._statement, self._inspector, self._forms = statement, inspector, forms
         self._tails: dict[int, CoverCell | None] = {}
         self.plans: dict[tuple[Node | None, int], CoverCell | None] = {}
 
     def plan(self, anchor: SplitPoint, end: int) -> CoverCell | None:
         """Raises Counterexample if it finds that the claim fails beside the end."""
         if (anchor.node, end) not in self.plans:
-            if self._surveyor.far_bits:  # a counterexample from `mark` would have as many bits
-                self._surveyor.try_point(self._beside(anchor, end, 4))
-            self._surveyor.mark(Number(self._beside(anchor, end, 4)))  # in case it is undefined
+            if self._inspector.far_bits:  # a counterexample from `mark` would have as many bits
+                self._inspector.try_point(self._beside(anchor, end, 4))
+            self._inspector.mark(Number(self._beside(anchor, end, 4)))  # in case it is undefined
             self._approach(anchor, end, [2**k for k in range(2, 9)])
-            probes = () if self._surveyor.met_undefined else self._probes(anchor, end)
+            probes = () if self._inspector.met_undefined else self._probes(anchor, end)
             plan = next((cell for cell in probes if holds(self._statement, cell)), None)
             self.plans[anchor.node, end] = plan
             if plan is None:
@@ -48,7 +48,7 @@ class EndPlanner:
     def tail(self, end: int) -> CoverCell | None:
         """A plan for infinity, which covers a long but bounded stretch at one stroke."""
         if end not in self._tails:
-            fails = self._surveyor.glance(Number(end * fmpq(2) ** 200))[0] is False
+            fails = self._inspector.glance(Number(end * fmpq(2) ** 200))[0] is False
             probes = [x for x in self._probes(SplitPoint(None), end) if x.order < 10 and not fails]
             self._tails[end] = next((cell for cell in probes if holds(self._statement, cell)), None)
         return self._tails[end]
@@ -59,17 +59,17 @@ class EndPlanner:
         return anchor.place - end * fmpq(2) ** -closeness
 
     def _approach(self, anchor: SplitPoint, end: int, steps: list[int]) -> None:
-        is_cheap = not self._surveyor.heads & {*GAMMAS, "lgamma", "digamma"}
+        is_cheap = not self._inspector.heads & {*GAMMAS, "lgamma", "digamma"}
         for closeness in steps:
             if closeness < 300 or (is_cheap and anchor.node in (None, Number(anchor.place))):
-                self._surveyor.try_point(self._beside(anchor, end, closeness))
+                self._inspector.try_point(self._beside(anchor, end, closeness))
 
     def _probes(self, anchor: SplitPoint, end: int) -> Iterator[CoverCell]:
         def probe(method: str, closeness: int, order: int, form: str = "") -> CoverCell:
             # A width that Arb must round, as it must most: zeros that rely on none are no use.
             other = Number((self._beside(anchor, end, closeness) * 6 + anchor.place) / 7)
             low, high = (anchor.node, other)[::-end]
-            bits = BITS + (closeness + self._surveyor.far_bits) * (anchor.place != 0)
+            bits = BITS + (closeness + self._inspector.far_bits) * (anchor.place != 0)
             return CoverCell(method, low, high, bits, order, end, form)
 
         if anchor.node is not None:
@@ -77,7 +77,7 @@ class EndPlanner:
                 yield probe("taylor", 60, 14, form)
         method = "tail" if anchor.node is None else "limit"
         exactly_known = anchor.node is None or anchor.node == Number(anchor.place)
-        degree = self._surveyor.degree
+        degree = self._inspector.degree
         orders = (4, 9, 20, *[degree + 3] * (17 < degree <= 64))
         is_hopeless = [*self.plans.values()].count(None) > _MAX_FAILURES
         for order in orders[: 1 if is_hopeless else None]:

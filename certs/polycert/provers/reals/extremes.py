@@ -19,7 +19,7 @@ _MAX_REFINED = 64
 _CLOSENESS = 72  # bits of the place of a peak, which tell a kink at 0 from one just below
 
 
-class Peak(NamedTuple):
+class Height(NamedTuple):
     """About the value at `point`. It is `growing` if values still rise towards an open end."""
 
     value: arb
@@ -62,7 +62,7 @@ def grid(piece: sets.Piece, count: int) -> list[fmpq]:
     )
 
 
-class Landscape:
+class Objective:
     """An expression in one variable, with values good to `accuracy` bits."""
 
     def __init__(self, expression: Node, variable: str, accuracy: int) -> None:
@@ -71,11 +71,11 @@ class Landscape:
             raise Unsupported("cells need functions of one variable, and sums with rational ends")
         self._degree = max((x.poly.degree() for x in term.parts() if x.poly), default=0)
 
-    def at(self, point: fmpq) -> Peak | None:
+    def at(self, point: fmpq) -> Height | None:
         value = self._function.accurately(point, bits=self._accuracy)
-        return None if value is None else Peak(value, point)
+        return None if value is None else Height(value, point)
 
-    def highest(self, piece: sets.Piece) -> Peak | None:
+    def highest(self, piece: sets.Piece) -> Height | None:
         points = grid(piece, 48 + 6 * min(self._degree, 200))
         peaks = [peak for point in points if (peak := self.at(point)) is not None]
         if not peaks:
@@ -102,13 +102,13 @@ class Landscape:
     def _is_outermost(self, point: fmpq, piece: sets.Piece) -> bool:
         return point not in span(piece)
 
-    def climb(self, start: fmpq, piece: sets.Piece) -> Peak | None:
+    def climb(self, start: fmpq, piece: sets.Piece) -> Height | None:
         """The top of the hill that `start` is on, however narrow that is."""
         if (best := self.at(start)) is None:
             return None
         low, high = span(piece)
 
-        def beside(peak: Peak, offset: fmpq) -> Iterator[Peak]:
+        def beside(peak: Height, offset: fmpq) -> Iterator[Height]:
             for point in (peak.point - offset, peak.point + offset):
                 is_inside = (low is None or low < point) and (high is None or point < high)
                 yield (self.at(point) if is_inside else None) or peak
@@ -121,7 +121,7 @@ class Landscape:
             best, offset = max(best, left, right), 2 * offset
         return best
 
-    def _refined(self, left: Peak, best: Peak, right: Peak, integers: bool) -> Peak:
+    def _refined(self, left: Height, best: Height, right: Height, integers: bool) -> Height:
         closeness = max(self._accuracy + 8, _CLOSENESS)
         bits = 2 * closeness + 24
 
@@ -132,4 +132,4 @@ class Landscape:
         with balls.precision(bits + max(exponent(best.point / (right.point - left.point)), 0)):
             start, tolerance = (height(best.point), best.point), fmpq(1, 2**closeness)
             top = climb(height, left.point, start, right.point, integers, tolerance)
-        return max(best, Peak(*top))
+        return max(best, Height(*top))

@@ -11,7 +11,7 @@ from polycert import search
 from polycert.numerics.roots import bracket
 from polycert.numerics.rounding import approximate, roundest, simplest
 from polycert.provers.reals.cover import cover
-from polycert.provers.reals.extremes import Landscape, grid, span
+from polycert.provers.reals.extremes import Objective, grid, span
 from polycert.provers.reals.sampling import scaled
 from polycert.provers.reals.split_points import PLACE_BITS, Counterexample
 from polycert.provers.reals.sums import telescoped
@@ -118,8 +118,8 @@ def _by_residues(claim: Bind) -> Step | None:
     return None
 
 
-def _value(landscape: Landscape, point: fmpq) -> arb:
-    return arb(0) if (found := landscape.at(point)) is None else found.value
+def _value(objective: Objective, point: fmpq) -> arb:
+    return arb(0) if (found := objective.at(point)) is None else found.value
 
 
 def _crossing(claim: Bind) -> Step | None:
@@ -128,13 +128,13 @@ def _crossing(claim: Bind) -> Step | None:
         return None
     pieces = [piece for piece in sets.pieces(claim.domain) if not piece.integers]
     for piece in pieces:
-        landscape = Landscape(minus(*claim.body.args), claim.variable, 8)
-        peaks = [peak for point in grid(piece, 256) if (peak := landscape.at(point)) is not None]
+        objective = Objective(minus(*claim.body.args), claim.variable, 8)
+        peaks = [peak for point in grid(piece, 256) if (peak := objective.at(point)) is not None]
         changes = [pair for pair in pairwise(peaks) if pair[0].value * pair[1].value < 0]
         for (_, low, _), (_, high, _) in changes[:8]:
             width = (high - low) / 2**24
             with suppress(Rejected):
-                left, right = bracket(partial(_value, landscape), low, high, width)
+                left, right = bracket(partial(_value, objective), low, high, width)
                 # An end of the bracket may be the root itself, where there is no sign.
                 low = max(roundest(left - width, left - width / 2), low)
                 high = min(roundest(right + width / 2, right + width), high)

@@ -46,7 +46,7 @@ class SplitPoint(NamedTuple):
     tied: bool = False
 
 
-class Surveyor:
+class PointInspector:
     """Looks at points of one piece. Raises Counterexample, and notes other trouble in `doubts`."""
 
     def __init__(self, statement: Statement, piece: sets.Piece, doubts: list[str]) -> None:

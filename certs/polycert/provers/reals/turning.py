@@ -6,8 +6,8 @@ from flint import arb, fmpq
 
 from polycert import search
 from polycert.numerics.rounding import approximate
-from polycert.provers.reals.extremes import Landscape, Peak, grid, span
-from polycert.provers.reals.split_points import PLACE_BITS, Surveyor
+from polycert.provers.reals.extremes import Height, Objective, grid, span
+from polycert.provers.reals.split_points import PLACE_BITS, PointInspector
 from polycert.search import Guess, Unproved
 from polycert.turning.grids import grid_of, literal
 from polycert.turning.solving import is_rising, solution, turn_of
@@ -61,16 +61,16 @@ def in_formula(claim: Bind, universal: Bind, digits: int) -> Guess | None:
         return None
     variable = claim.variable
     pieces, accuracy = sets.pieces(claim.domain), 4 * digits + 8
-    landscape, rising = Landscape(threshold, variable, accuracy), None
+    objective, rising = Objective(threshold, variable, accuracy), None
     points = grid(pieces[0], 7)
     for point in sorted(points[len(points) // 4 :], key=fmpq.height_bits)[:12]:
-        if rising is None and (peak := landscape.at(point)) is not None:
+        if rising is None and (peak := objective.at(point)) is not None:
             with suppress(Rejected):
                 rising = is_rising(relation, _rational(peak.value), {variable: point})
     if rising is None:
         return None
-    landscape = landscape if rising else Landscape(op("neg", threshold), variable, accuracy)
-    best: Peak | None = max(filter(None, map(landscape.highest, pieces)), default=None)
+    objective = objective if rising else Objective(op("neg", threshold), variable, accuracy)
+    best: Height | None = max(filter(None, map(objective.highest, pieces)), default=None)
     values = grid_of(claim, digits)
     for _ in range(_ROUNDS):
         if best is None:
@@ -88,7 +88,7 @@ def in_formula(claim: Bind, universal: Bind, digits: int) -> Guess | None:
         if (witness := _witness(claim, literal(values, value))) is None:
             return guess
         piece = next(each for each in pieces if each.contains(witness))
-        better = landscape.climb(approximate(witness, PLACE_BITS), piece)
+        better = objective.climb(approximate(witness, PLACE_BITS), piece)
         if better is None or not better.value > best.value:
             return guess if better is not None else None
         best = better
@@ -102,12 +102,12 @@ def at_end(claim: Bind, universal: Bind, digits: int) -> Guess | None:
         return None
     upwards = piece.high == HOLE
     piece = piece._replace(high=None) if upwards else piece._replace(low=None)
-    surveyor = Surveyor(
+    inspector = PointInspector(
         Statement(Bind("forall", claim.variable, op("[]", 0, 0), universal.body)), piece, []
     )
 
     def fails(point: fmpq) -> bool:
-        return surveyor.glance(Number(point))[0] is False
+        return inspector.glance(Number(point))[0] is False
 
     points, values = grid(piece, 0)[:: 1 if upwards else -1], grid_of(claim, digits)
     bad = next(filter(fails, points), None)
