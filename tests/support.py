@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from polycert import search
 from polycert.certify import certify
+from polycert.side_conditions import completed
 from polycert_checker import limits
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
@@ -38,8 +39,9 @@ def check(claim, proof):
 def proof_of(claim):
     """The text of the prover's proof, which starts with `not` if it refutes. Raises Unproved."""
     with limits.metered(limits.Limits()):
-        finding = search.settle(parse_claim(claim))
-        return show_proof(finding.step, not finding.holds).removeprefix("proof ")
+        finding = search.settle(formula := parse_claim(claim))
+        step = completed(formula if finding.holds else negate(formula), finding.step)
+        return show_proof(step, not finding.holds).removeprefix("proof ")
 
 
 def holds(claim):

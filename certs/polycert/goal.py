@@ -1,19 +1,22 @@
 """One claim of a goal file, and the checked proof that it gets."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from polycert import search
 from polycert.claim_spans import Passage
 from polycert.search import Finding, Unproved
+from polycert.side_conditions import completed, probably_meant
 from polycert_checker import limits as meter
+from polycert_checker.errors import Rejected
 from polycert_checker.files import judge
-from polycert_checker.formulas import same_meaning
+from polycert_checker.formulas import negate, same_meaning
 from polycert_checker.limits import metered
 from polycert_checker.verdicts import Status, Verdict
 from polycert_grammar.errors import Malformed
 from polycert_grammar.parser import Claim, parse_proof
-from polycert_grammar.printer import show_proof
+from polycert_grammar.printer import show, show_proof
 from polycert_grammar.tree import Node
 
 
@@ -59,6 +62,11 @@ class Goal(NamedTuple):
     def found(self, name: str, formula: Node, finding: Finding) -> Outcome:
         outcome = self.checked(name, formula, show_proof(finding.step, not finding.holds))
         if outcome.status == "rejected":
+            # Most proofs need no side conditions, and so are run only once.
+            with suppress(Rejected):
+                step = completed(formula if finding.holds else negate(formula), finding.step)
+                outcome = self.checked(name, formula, show_proof(step, not finding.holds))
+        if outcome.status == "rejected":
             raise Unproved(f"the checker did not accept the proof that was found: {outcome.detail}")
         return outcome
 
@@ -76,6 +84,11 @@ class Goal(NamedTuple):
                     remark = f"the typed proof is kept as a comment, as it fails: {failed.detail}"
                     outcome = outcome._replace(detail=f"{outcome.detail}\n{remark}".strip())
             except Unproved as reason:
-                outcome = failed if failed.proof else Outcome("unproved", str(reason))
+                outcome = failed if failed.proof else Outcome("unproved", _advised(formula, reason))
         text = self.passage.with_proof(outcome.proof)
         return running._replace(status=outcome.status, detail=outcome.detail, text=text)
+
+
+def _advised(formula: Node, reason: Unproved) -> str:
+    meant = probably_meant(formula)
+    return str(reason) if meant is None else f"{reason}\nyou may mean: {show(meant)}"

@@ -1,8 +1,6 @@
 """The ways in which a check can stop short of a verified claim."""
 
-from polycert_grammar.limits import LimitReached
-
-__all__ = ["LimitReached", "Rejected", "Undecided", "Undefined", "Unsupported"]
+from polycert_grammar.limits import LimitReached as LimitReached
 
 
 class Rejected(Exception):
@@ -19,3 +17,7 @@ class Undefined(Rejected):
 
 class Undecided(Rejected):
     """Enclosures are too wide to settle a comparison or a domain."""
+
+
+class InSideClaim(Rejected):
+    """A failure whose message names the side claim at which it arose."""

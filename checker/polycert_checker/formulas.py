@@ -5,7 +5,17 @@ from contextlib import suppress
 from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import exact
-from polycert_grammar.tree import FUNCTIONS, Bind, Name, Node, Number, Op
+from polycert_grammar.tree import (
+    FUNCTIONS,
+    INFINITY,
+    MINUS_INFINITY,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    children,
+)
 
 OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "and": "or", "forall": "exists"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
@@ -13,6 +23,15 @@ MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
 # The signs of left - right for which each relation holds.
 SIGNS = {"<=": {-1, 0}, "<": {-1}, ">=": {0, 1}, ">": {1}, "==": {0}, "!=": {-1, 1}}
 ARITHMETIC = {"+", "*", "neg", "/", "^", *FUNCTIONS}
+QUANTITIES = ("sup", "integral", "E")
+INFINITIES: dict[Node, int] = {INFINITY: 1, MINUS_INFINITY: -1}
+
+
+def quantities(tree: Node) -> list[Bind]:
+    """The outermost sups, integrals and expectations, from left to right."""
+    if isinstance(tree, Bind) and tree.head in QUANTITIES:
+        return [tree]
+    return [found for child in children(tree) for found in quantities(child)]
 
 
 def normal_form(claim: Node, negated: bool = False) -> Node:

@@ -21,7 +21,7 @@ from polycert.reporting.charts import (
     name_of,
 )
 from polycert_checker.forms import laws, sets
-from polycert_checker.formulas import negate
+from polycert_checker.formulas import negate, quantities
 from polycert_checker.numbers import constants
 from polycert_checker.rules.quantities import statement
 from polycert_grammar.printer import show
@@ -111,7 +111,7 @@ def margin(trace: Trace, claim: Bind, is_sought: bool) -> Chart:
 
 def quantity(trace: Trace) -> Chart | None:
     """The function under the first sup, integral or mean of a comparison."""
-    first = statement.quantities(trace.claim)[0]
+    first = quantities(trace.claim)[0]
     plain, marks = statement.as_integral(statement.on_line(first)), []
     if (law := laws.find(first.domain)) and law.discrete:
         parameters = children(first.domain)
@@ -134,7 +134,7 @@ def quantity(trace: Trace) -> Chart | None:
         series.append(Series("" if place else label, kind, "blue", xs, ys))
     xs = sorted(x for each in series for x in each.xs)
     others = [side for side in children(trace.claim) if side != first]
-    if is_sup and len(others) == 1 and not statement.quantities(others[0]):
+    if is_sup and len(others) == 1 and not quantities(others[0]):
         series.append(level("the bound", "red", xs, constants.enclose(others[0], 30)))
     panel = Panel(name_of(plain.variable), "value", series, origin=fmpq(xs[len(xs) // 2].floor()))
     is_cut = any(piece.low is None or piece.high is None for piece in pieces)

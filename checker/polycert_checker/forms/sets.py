@@ -49,6 +49,14 @@ class Piece(NamedTuple):
             return constants.floor(self.high) < ceil(self.low)
         return constants.sign(minus(self.high, self.low)) < (self.low_open or self.high_open)
 
+    def inhabited(self) -> Node:
+        """The formula that says that it is not empty, for ends that may have variables."""
+        if self.low is None or self.high is None:
+            return op("==", 0, 0)
+        if self.integers:
+            return op("<=", op("ceil", self.low), self.high)
+        return op("<" if self.low_open or self.high_open else "<=", self.low, self.high)
+
     def integer_span(self) -> Span:
         """The first and the last integer between the ends."""
         first = None if self.low is None else fmpq(ceil(self.low))
@@ -65,14 +73,6 @@ def pieces(domain: Node) -> list[Piece]:
             low_open, high_open = head[0] == "(" or low is None, head[1] == ")" or high is None
             return [Piece(low, high, low_open, high_open, head == "..")]
     raise Unsupported("the variable must range over intervals or integers, such as [0, 1] or 0..9")
-
-
-def defined_pieces(domain: Node) -> list[Piece]:
-    """For a rule that may not look at every end. Raises unless each finite one is defined."""
-    found = pieces(domain)
-    for end in [end for piece in found for end in (piece.low, piece.high) if end is not None]:
-        constants.enclose(end, 8)
-    return found
 
 
 def contains(domain: Node, point: Node) -> bool:

@@ -2,14 +2,12 @@
 
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
-from polycert_checker.formulas import negate, normal_form, same_meaning
+from polycert_checker.formulas import same_meaning
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Op, substitute
-
-__all__ = ["both", "cite", "either", "negate", "normal_form", "same_meaning", "witness"]
 
 
 def both(claim: Node, fields: Fields, context: Context) -> str | None:
@@ -24,25 +22,13 @@ def both(claim: Node, fields: Fields, context: Context) -> str | None:
 
 
 def either(claim: Node, fields: Fields, context: Context) -> str | None:
-    """A or B or ...: the `part`, counted from 1, holds, and the other parts are defined."""
+    """A or B or ...: the `part`, counted from 1, holds."""
     if not (isinstance(claim, Op) and claim.head == "or"):
         raise Unsupported("the claim must be joined by `or`")
     part = fields.integer("part")
     if not 1 <= part <= len(claim.args):
         raise Rejected(f"part must be from 1 to {len(claim.args)}")
-    for other in claim.args[: part - 1] + claim.args[part:]:
-        _require_defined(other)
     return context.owe(claim.args[part - 1], fields.step("by"))
-
-
-def _require_defined(tree: Node) -> None:
-    """Every constant has a value, but for those inside a binder other than `sum`."""
-    if isinstance(tree, Op | Bind) and tree.head != "inf":
-        try:
-            constants.enclose(tree, 256)
-        except Unsupported:
-            for argument in tree.args if isinstance(tree, Op) else ():
-                _require_defined(argument)
 
 
 def witness(claim: Node, fields: Fields, context: Context) -> str:
@@ -52,7 +38,6 @@ def witness(claim: Node, fields: Fields, context: Context) -> str:
     value = fields.expression("value")
     constants.floor(value)  # raises if it is undefined, even where nothing else would look
     place = f"{claim.variable} = {shorten(show(value), 120)}"
-    sets.defined_pieces(claim.domain)
     if not sets.contains(claim.domain, value):
         raise Rejected(f"{place} is not in {shorten(show(claim.domain))}")
     note = context.owe(substitute(claim.body, claim.variable, value), fields.step("by"))

@@ -51,11 +51,11 @@ def test_accepts(claim, proof):
         ("2 < 1 or 1 < 2", f"either {{ part = [2], {BY} }}", "must be an expression"),
         ("2 < 1 or 1 < 2", f"either {{ part = 1.5, {BY} }}", "must be an integer"),
         ("2 < 1 or 1 < 2", f"either {{ part = 1, {BY} }}", "side claim 2 < 1"),
-        ("1/0 < 1 or 1 < 2", f"either {{ part = 2, {BY} }}", "division by zero"),
-        ("1 < 2 or sup(x, x in [0, 1]) < 1/0", f"either {{ part = 1, {BY} }}", "division by zero"),
-        ("1 < 2 or sup(x, x in R) < sum(1/j, j in 0..1)", f"either {{ part = 1, {BY} }}", "zero"),
-        ("exists x in R union [1/0, 2]: x > 0", f"witness {{ value = 1, {BY} }}", "by zero"),
-        ("1 < 2 or log(0) < 1", f"either {{ part = 1, {BY} }}", "log is undefined"),
+        ("1/0 < 1 or 1 < 2", f"either {{ part = 2, {BY} }}", "1/0 is undefined"),
+        ("1 < 2 or sup(x, x in [0, 1]) < 1/0", f"either {{ part = 1, {BY} }}", "1/0 is undefined"),
+        ("1 < 2 or sup(x, x in R) < sum(1/j, j in 0..1)", f"either {{ part = 1, {BY} }}", "j != 0"),
+        ("exists x in R union [1/0, 2]: x > 0", f"witness {{ value = 1, {BY} }}", "is undefined"),
+        ("1 < 2 or log(0) < 1", f"either {{ part = 1, {BY} }}", "needs 0 > 0"),
         ("forall x in [0, 1]: x > 0", f"witness {{ value = 1, {BY} }}", "start with `exists`"),
         ("exists x in [0, 1): x >= 1", f"witness {{ value = 1, {BY} }}", "is not in"),
         ("exists x in (0, 1]: x <= 0", f"witness {{ value = 0, {BY} }}", "is not in"),
@@ -150,5 +150,5 @@ def test_a_field_that_the_rule_never_reads_is_rejected():
 
 def test_a_witness_in_one_piece_does_not_excuse_an_undefined_sup_as_the_end_of_another():
     claim = "exists x in [0, 1] union [2, sup(1/t, t in [0, 1])]: x >= 0"
-    with pytest.raises(Rejected, match=r"witness: .*sup"):
+    with pytest.raises(Rejected, match=r"witness: 1/t needs"):
         check(claim, f"witness {{ value = 0, {BY} }}")

@@ -13,12 +13,12 @@ from polycert.search import step
 from polycert_checker import limits
 from polycert_checker.enclosures.intervals import Interval
 from polycert_checker.errors import Rejected
+from polycert_checker.formulas import INFINITIES
 from polycert_checker.kernel import Context
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.quantities.closed_integrals import read_integral
 from polycert_checker.rules.quantities.comparison import measure
 from polycert_checker.rules.quantities.quadrature import total
-from polycert_checker.rules.quantities.statement import INFINITIES
 from polycert_grammar.parser import parse_claim
 
 NAMES = {**vars(mp), "abs": abs, "max": max, "min": min, "sgn": lambda x: 1 if x >= 0 else -1}

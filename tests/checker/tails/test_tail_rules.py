@@ -99,7 +99,7 @@ REJECTED = [
     ("forall S ~ kwise(n = 4, k = 2, p = 2): P[S > 3] <= 9", NODES, "p must be a rational"),
     ("forall S ~ kwise(n = 4, k = 2, p = -1): P[S > 3] <= 9", NODES, "p must be a rational"),
     (ALL + "P[S == 4] <= 1", distributed(NODES), "must be a chain or an equation"),
-    (ALL + "P[S == 4] < 1 or P[S > 1/0] < 1", by_first(NODES), "division by zero"),
+    (ALL + "P[S == 4] < 1 or P[S > 1/0] < 1", by_first(NODES), "1/0 is undefined"),
     (ALL + "P[S == 4] == 1/6", distributed(NODES, NEVER), "at least 0, which does not give"),
 ]
 

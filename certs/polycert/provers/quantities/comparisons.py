@@ -8,7 +8,7 @@ from polycert.provers.quantities.estimates import LEVELS, ROUGH, USUAL, estimate
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Undecided, Unsupported
-from polycert_checker.formulas import SIGNS
+from polycert_checker.formulas import INFINITIES, SIGNS
 from polycert_checker.rules.quantities.closed_integrals import read_cells
 from polycert_checker.rules.quantities.comparison import (
     describe,
@@ -16,13 +16,7 @@ from polycert_checker.rules.quantities.comparison import (
     possible_signs,
     side_range,
 )
-from polycert_checker.rules.quantities.statement import (
-    INFINITIES,
-    Bound,
-    Range,
-    on_line,
-    read_bound,
-)
+from polycert_checker.rules.quantities.statement import Bound, Range, on_line, read_bound
 from polycert_grammar.tree import Bind, Node, Number, Op, walk
 
 

@@ -10,8 +10,8 @@ from polycert.provers.quantities.ranges import Side
 from polycert.search import Field
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
+from polycert_checker.formulas import INFINITIES
 from polycert_checker.numbers import balls, constants
-from polycert_checker.rules.quantities.statement import INFINITIES
 from polycert_checker.rules.quantities.suprema import limit
 from polycert_grammar.tree import INFINITY, MINUS_INFINITY, Bind, Node
 

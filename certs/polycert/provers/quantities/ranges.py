@@ -6,7 +6,7 @@ from flint import fmpq
 
 from polycert.numerics import rounding
 from polycert.search import Field
-from polycert_checker.rules.quantities.statement import INFINITIES
+from polycert_checker.formulas import INFINITIES
 from polycert_grammar.tree import Node, Step
 
 

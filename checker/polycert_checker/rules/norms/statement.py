@@ -9,9 +9,10 @@ from polycert_checker.forms import sets
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.products import ONE, product, split_factors
 from polycert_checker.forms.sets import Piece
+from polycert_checker.formulas import quantities
 from polycert_checker.messages import WrongForm, brief
 from polycert_checker.numbers import constants, exact
-from polycert_checker.rules.quantities.statement import as_integral, quantities
+from polycert_checker.rules.quantities.statement import as_integral
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, substitute
 
 FORM = (

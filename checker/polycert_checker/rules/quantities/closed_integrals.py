@@ -16,10 +16,11 @@ from polycert_checker.forms.piecewise import PolynomialPiece, inside, stretches,
 from polycert_checker.forms.products import split_abs, split_constant
 from polycert_checker.forms.sets import Span
 from polycert_checker.forms.weights import split_weight
+from polycert_checker.formulas import INFINITIES
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_checker.rules.quantities import statement
-from polycert_checker.rules.quantities.statement import INFINITIES, Range
+from polycert_checker.rules.quantities.statement import Range
 from polycert_grammar.tree import Bind, Node, node, op
 
 FORM = "the expression must be piecewise polynomial times c*exp(-a*abs(x - s)^g)"

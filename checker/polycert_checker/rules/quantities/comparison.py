@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import laws
-from polycert_checker.forms.products import NO_VARIABLE, product, split_constant
-from polycert_checker.formulas import SIGNS
+from polycert_checker.forms.definedness import scaled_quantity
+from polycert_checker.forms.products import product
+from polycert_checker.formulas import INFINITIES, SIGNS, quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.quantities import closed_integrals, quadrature, statement, sums, suprema
-from polycert_checker.rules.quantities.statement import INFINITIES, Range, compare, quantities
+from polycert_checker.rules.quantities.statement import Range, compare
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Op, Step, free_names, node
@@ -60,10 +61,10 @@ def _finite_range(side: Node, known: Mapping[Node, Range]) -> Range:
 
 
 def side_range(side: Node, known: Mapping[Node, Range]) -> Range:
-    scale, rest = split_constant(side, NO_VARIABLE)
-    if rest not in known or constants.sign(scale) <= 0:
+    scales, quantity = scaled_quantity(side) or ([], None)
+    if quantity is None or any(constants.sign(scale) <= 0 for scale in scales):
         return _finite_range(side, known)
-    low, high = (end if end in INFINITIES else product(scale, end) for end in known[rest])
+    low, high = (end if end in INFINITIES else product(*scales, end) for end in known[quantity])
     return low, high
 
 

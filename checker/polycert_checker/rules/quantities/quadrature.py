@@ -13,10 +13,10 @@ from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Rejected, Undecided
 from polycert_checker.fields import as_expression
 from polycert_checker.forms.piecewise import branches
-from polycert_checker.formulas import canonical
+from polycert_checker.formulas import INFINITIES, canonical
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, closed_forms, constants
-from polycert_checker.rules.quantities.statement import INFINITIES, Range, intervals
+from polycert_checker.rules.quantities.statement import Range, intervals
 from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_grammar.tree import INFINITY, Bind, Node, node
 

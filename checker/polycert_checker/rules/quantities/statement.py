@@ -7,7 +7,7 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.products import NO_VARIABLE, ONE, is_constant, product, split_constant
-from polycert_checker.formulas import MIRRORED
+from polycert_checker.formulas import INFINITIES, MIRRORED, QUANTITIES, quantities
 from polycert_checker.numbers import constants, exact
 from polycert_grammar.tree import (
     INFINITY,
@@ -17,14 +17,11 @@ from polycert_grammar.tree import (
     Name,
     Node,
     Op,
-    children,
     map_children,
     minus,
     op,
 )
 
-QUANTITIES = ("sup", "integral", "E")
-INFINITIES: dict[Node, int] = {INFINITY: 1, MINUS_INFINITY: -1}
 # Constants or infinities, between which a quantity lies.
 Range: TypeAlias = tuple[Node, Node]
 
@@ -35,13 +32,6 @@ class Bound(NamedTuple):
     quantity: Bind
     relation: str
     value: Node
-
-
-def quantities(tree: Node) -> list[Bind]:
-    """The outermost sups, integrals and expectations, from left to right."""
-    if isinstance(tree, Bind) and tree.head in QUANTITIES:
-        return [tree]
-    return [found for child in children(tree) for found in quantities(child)]
 
 
 def read_bound(claim: Node) -> Bound:

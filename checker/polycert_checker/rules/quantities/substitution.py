@@ -6,9 +6,9 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms.products import ONE
+from polycert_checker.formulas import quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import exact
-from polycert_checker.rules.quantities.statement import quantities
 from polycert_grammar.tree import Bind, Name, Node, Op, map_children, op, walk
 
 

@@ -11,12 +11,13 @@ from polycert_checker.enclosures.weight_moments import Weight
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.piecewise import within
+from polycert_checker.formulas import INFINITIES
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_checker.rules.quantities.closed_integrals import ProductCell, read_cells
 from polycert_checker.rules.quantities.quadrature import CellFunction, mark
-from polycert_checker.rules.quantities.statement import INFINITIES, Range, compare
+from polycert_checker.rules.quantities.statement import Range, compare
 from polycert_grammar.tree import INFINITY, MINUS_INFINITY, Bind, Node, minus, node, op, substitute
 
 LIMIT_BITS = 256

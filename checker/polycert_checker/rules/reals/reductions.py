@@ -52,7 +52,7 @@ def periodic(claim: Node, fields: Fields, context: Context) -> None:
     """A formula with a positive `period` holds for all x if it does on [0, period]."""
     if not (isinstance(claim, Bind) and claim.head == "forall"):
         raise Unsupported("the claim must start with `forall`")
-    sets.defined_pieces(claim.domain)
+    sets.pieces(claim.domain)  # the variable must be a number
     if constants.sign(period := fields.expression("period")) <= 0:
         raise Rejected("the period must be positive")
     for frequency in frequencies(claim.body, claim.variable):
@@ -69,7 +69,7 @@ def crossing(claim: Node, fields: Fields, context: Context) -> str:
             ends = fields.rational("low"), fields.rational("high")
         case _:
             raise Unsupported("the claim must be `exists x in SET: f(x) == g(x)`")
-    intervals = [piece for piece in sets.defined_pieces(domain) if not piece.integers]
+    intervals = [piece for piece in sets.pieces(domain) if not piece.integers]
     if not any(all(piece.contains(Number(end)) for end in ends) for piece in intervals):
         raise Rejected("low and high must lie in one interval of the set")
     first, second = (constants.sign(minus(*sides), {variable: end}) for end in ends)

@@ -92,9 +92,9 @@ def distribute(claim: Node, fields: Fields, context: Context) -> str | None:
     """
     match claim:
         case Bind("forall", variable, Op(model), body) if model in MODELS:
-            _require_defined(body, variable)
+            pass
         case Bind("exists", variable, Op("kwise"), Op("==") as body):
-            _require_defined(body, variable)
+            read_comparison(body, variable)
         case _:
             raise Unsupported("the claim must be `forall S ~ MODEL: ...`, or an `exists` with `==`")
     match body:
@@ -106,14 +106,3 @@ def distribute(claim: Node, fields: Fields, context: Context) -> str | None:
         raise Unsupported("the body must be a chain or an equation, or joined by `and` or `or`")
     parts = [Bind(claim.head, variable, claim.domain, part) for part in body.args]
     return context.owe(op(body.head, *parts), fields.step("by"))
-
-
-def _require_defined(body: Node, variable: str) -> None:
-    """Each comparison is affine in one probability, and each of its constants has a value."""
-    if isinstance(body, Op) and body.head in ("and", "or"):
-        for part in body.args:
-            _require_defined(part, variable)
-    else:
-        comparison = read_comparison(body, variable)
-        comparison.runs(0)
-        comparison.holds_at(fmpq(0))

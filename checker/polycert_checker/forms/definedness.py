@@ -1,0 +1,303 @@
+"""The one judgement of whether a claim is defined. It refuses whatever it does not know.
+
+It walks the claim from the inside out. Each operation, set, law and quantity brings conditions,
+which may assume those before them. A condition is evident, or is decided as a comparison of
+constants, or else is handed back for the certificate to prove.
+"""
+
+from typing import NamedTuple
+
+from polycert_checker import limits
+from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.forms import laws, sets
+from polycert_checker.forms.evident import Evident
+from polycert_checker.forms.products import product
+from polycert_checker.forms.scopes import Condition, Variable
+from polycert_checker.forms.truth import holds_at
+from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, quantities
+from polycert_checker.messages import brief
+from polycert_checker.numbers import functions, patterns
+from polycert_grammar.errors import shorten
+from polycert_grammar.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    REALS,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    children,
+    free_names,
+    node,
+    op,
+    walk,
+)
+
+QUANTIFIERS = ("forall", "exists")
+SPACES = ("poly", "space", "copies")
+
+
+class Binder(NamedTuple):
+    head: str  # a Bind's, but "integral" for a mean under a density, and "P" in an event
+    variable: Variable
+    may_be_empty: bool = False
+
+
+Binders = tuple[Binder, ...]
+
+
+def conditions(claim: Node, handed_on: bool = False, evaluated: bool = False) -> list[Condition]:
+    """What is left to show of the definedness of a closed claim in normal form.
+
+    The set of its outermost quantifier is always judged. If the body is `handed_on` to side claims,
+    that is all. If it is `evaluated`, what remains is what an evaluation could pass over.
+    """
+    judgement = _Judgement()
+    binders: Binders = ()
+    if isinstance(claim, Bind) and claim.head in QUANTIFIERS:
+        binders, claim = (judgement.binder(claim, ()),), claim.body
+    if not handed_on:
+        judgement.evaluated = evaluated
+        judgement.formula(claim, binders)
+    return judgement.owed
+
+
+def scaled_quantity(side: Node) -> tuple[list[Node], Bind] | None:
+    """The scales and the quantity, if a side is one quantity times or over other numbers."""
+    if isinstance(side, Bind):
+        return ([], side) if side.head in QUANTITIES else None
+    places = [i for i, part in enumerate(children(side)) if quantities(part)]
+    if not isinstance(side, Op) or len(places) != 1:
+        return None
+    [place], parts = places, side.args
+    is_scaling = side.head == "*" or (side.head, place) == ("/", 0)
+    if not is_scaling or (inner := scaled_quantity(parts[place])) is None:
+        return None
+    return [product(*parts[:place], *parts[place + 1 :]), *inner[0]], inner[1]
+
+
+def _head(tree: Node) -> str:
+    return tree.head if isinstance(tree, Op | Bind) else ""
+
+
+def _whole(tree: Node) -> Node:
+    return op("==", tree, op("floor", tree))
+
+
+def _evident(binders: Binders) -> Evident:
+    almost = [each.variable.name for each in binders if each.head == "integral"]
+    return Evident(tuple(each.variable for each in binders), almost)
+
+
+def _domain_of(name: str, binders: Binders) -> Node:
+    for each in binders:
+        if each.variable.name == name:
+            return each.variable.domain
+    raise Unsupported(f"{shorten(name)} is not bound")
+
+
+def _reach(formula: Node, binders: Binders) -> Binders:
+    """The binders under which a condition must hold.
+
+    A part is undefined even in an empty sum, so only a quantifier over numbers, whose set may be
+    empty for some values, stays around a condition that does not use its variable.
+    """
+    if not (needed := free_names(formula)):
+        return ()
+    kept: list[Binder] = []
+    for each in reversed(binders):
+        if each.variable.name in needed or (each.head in QUANTIFIERS and each.may_be_empty):
+            needed |= free_names(each.variable.domain)
+            kept.append(each)
+    return tuple(reversed(kept))
+
+
+class _Judgement:
+    def __init__(self) -> None:
+        self.owed: list[Condition] = []
+        self.evaluated = False
+        self._dimensions: dict[Node, Node] = {}
+
+    def require(self, formula: Node, binders: Binders, part: Node) -> None:
+        """`part` is defined only if `formula` holds."""
+        reach = _reach(formula, binders)
+        is_constant = not reach and not any(isinstance(each, Bind) for each in walk(formula))
+        is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
+        if self.evaluated and not is_constant and not is_passed_over:
+            return
+        if _evident(reach).holds(formula):
+            return
+        purpose = brief(part, 120)
+        if not is_constant:
+            self.owed.append(Condition(tuple(each.variable for each in reach), formula, purpose))
+        elif not any(map(holds_at, children(formula) if _head(formula) == "or" else [formula])):
+            raise Undefined(f"{purpose} is undefined: it needs {brief(formula, 200)}")
+
+    def formula(self, tree: Node, binders: Binders) -> None:
+        match tree:
+            case Bind(head, _, _, body) if head in QUANTIFIERS:
+                self.formula(body, (*binders, self.binder(tree, binders)))
+            case Op("and" | "or" | "not", parts):
+                for part in parts:
+                    self.formula(part, binders)
+            case Op("in", (member, domain)):
+                self.number(member, binders)
+                self.domain(domain, binders)
+            case Op(head, (left, right)) if head in SIGNS:
+                self.side(left, binders)
+                self.side(right, binders)
+            case _:
+                raise Unsupported(f"{brief(tree)} is not a claim")
+
+    def side(self, tree: Node, binders: Binders) -> None:
+        """A side may be infinite, or a positive multiple of a quantity that is."""
+        scales, quantity = scaled_quantity(tree) or ([], None)
+        for scale in scales:
+            self.number(scale, binders)
+        positive = [op(">", scale, 0) for scale in scales]
+        if quantity is not None and all(free_names(each) or holds_at(each) for each in positive):
+            self.quantity(quantity, binders, finite=False)
+            for each in positive:
+                self.require(each, binders, tree)
+        elif tree not in INFINITIES:
+            self.number(tree, binders)
+
+    def number(self, tree: Node, binders: Binders) -> None:
+        """`tree` is a finite real number."""
+        limits.spend(1)
+        match tree:
+            case Number() | Op("pi" | "e", ()):
+                pass
+            case Op(head, arguments) if head in functions.TABLE:
+                for argument in arguments:
+                    self.number(argument, binders)
+                self.operation(tree, binders)
+            case Name(name):
+                if _head(_domain_of(name, binders)) in (*SPACES, *laws.MODELS):
+                    raise Undefined(f"{shorten(name)} is no number here")
+            case Op("%", (value, modulus)):
+                self.number(value, binders)
+                self.number(modulus, binders)
+                if not _evident(binders).is_integer(value):
+                    raise Undefined(f"{brief(tree)} needs a value that is an integer")
+                self.require(op("and", op(">=", modulus, 1), _whole(modulus)), binders, tree)
+            case Op("P", (event,)):
+                self.formula(event, _in_event(event, binders))
+            case Op("apply" | "derivative" | "index" | "norm"):
+                self.application(tree, binders)
+            case Bind("sum", _, Op("..", ends), body):
+                for end in ends:
+                    self.number(end, binders)
+                    self.require(_whole(end), binders, tree)
+                self.number(body, (*binders, self.binder(tree, binders)))
+            case Bind(head) if head in QUANTITIES:
+                self.quantity(tree, binders, finite=True)
+            case _:
+                raise Undefined(f"{brief(tree)} is not a number")
+
+    def operation(self, tree: Op, binders: Binders) -> None:
+        domain, last = functions.TABLE[tree.head].domain, tree.args[-1]
+        is_count = isinstance(last, Number) and last.value > 0 and last.value.q == 1
+        if domain != functions.EVERYWHERE and not (tree.head in ("/", "^") and is_count):
+            pattern = patterns.formula(domain)
+            formula = patterns.evaluate(pattern, tree.args, lambda h, xs: op(h, *xs), node)
+            self.require(formula, binders, tree)
+
+    def application(self, tree: Op, binders: Binders) -> None:
+        """q(x), q'(x), x[i] or norm(x). A polynomial keeps to one number of variables."""
+        if tree.head in ("index", "norm"):
+            dimension = _dimension(tree.args[0], binders)
+            if dimension is None:
+                raise Undefined(f"{brief(tree)} needs a vector")
+            for index in tree.args[1:]:
+                self.number(index, binders)
+                within = op("and", op(">=", index, 1), op("<=", index, dimension), _whole(index))
+                self.require(within, binders, tree)
+            return
+        polynomial, argument = tree.args
+        if tree.head == "derivative" or (dimension := _dimension(argument, binders)) is None:
+            self.number(argument, binders)
+            dimension = node(1)
+        first = self._dimensions.setdefault(polynomial, dimension)
+        if first != dimension:
+            self.require(op("==", first, dimension), binders, tree)
+
+    def domain(self, tree: Node, binders: Binders) -> None:
+        """A set, a space, a law or a model."""
+        if _head(tree) in (*SPACES, *laws.MODELS, *laws.LAWS):
+            for index, argument in enumerate(children(tree)):
+                if index == 0 and _head(tree) == "copies":
+                    self.domain(argument, binders)
+                elif (_head(tree), index, argument) != ("kwise_bounded", 0, INFINITY):
+                    self.number(argument, binders)
+            for formulas in laws.conditions(tree).values():
+                for formula in formulas:
+                    self.require(formula, binders, tree)
+        else:
+            for piece in sets.pieces(tree):
+                for end in filter(None, (piece.low, piece.high)):
+                    self.number(end, binders)
+
+    def binder(self, tree: Bind, binders: Binders) -> Binder:
+        domain = tree.domain
+        self.domain(domain, binders)
+        self._dimensions.pop(Name(tree.variable), None)
+        if tree.head == "E" and isinstance(domain, Op) and (law := laws.find(domain)):
+            support = Variable(tree.variable, law.support(*domain.args))
+            return Binder("E" if law.discrete else "integral", support)
+        if _head(domain) in (*SPACES, *laws.MODELS):
+            has_density = tree.head == "E" and not laws.is_discrete(children(domain)[0])
+            return Binder("integral" if has_density else tree.head, Variable(tree.variable, domain))
+        inhabited = [piece.inhabited() for piece in sets.pieces(domain)]
+        if tree.head in QUANTITIES:
+            for formula in inhabited:
+                self.require(formula, binders, tree)
+        # An integral over one point evaluates nothing, like an empty sum.
+        may_be_empty = tree.head != "sup" and (
+            tree.head != "sum" or not any(map(_evident(binders).holds, inhabited))
+        )
+        return Binder(tree.head, Variable(tree.variable, domain), may_be_empty)
+
+    def quantity(self, tree: Bind, binders: Binders, finite: bool) -> None:
+        """A sup needs its body everywhere, and an integral at all but finitely many points."""
+        inner, start = (*binders, self.binder(tree, binders)), len(self.owed)
+        is_integral, variable = inner[-1].head == "integral", inner[-1].variable
+        if tree.head == "integral" and _head(tree.domain) != "space":
+            pieces = sets.pieces(tree.domain)
+            if any(piece.integers for piece in pieces):
+                raise Undefined("an integral runs over intervals; use sum for a..b")
+        self.number(tree.body, inner)
+        if self.evaluated and not binders:
+            return
+        # No claim says "at all but finitely many points", but one on the whole integral implies it.
+        doubts = [each for each in self.owed[start:] if is_integral and variable in each.scope]
+        if not self.evaluated:
+            self.owed[start:] = [each for each in self.owed[start:] if each not in doubts]
+        evident = _evident(inner)
+        body, place = evident.values(tree.body), evident.values(Name(variable.name))
+        is_finite = body.is_bounded() and (tree.head != "integral" or place.is_bounded())
+        is_finite |= inner[-1].head == "E" and place.is_bounded()
+        has_value = is_finite or tree.head == "sup" or -1 not in body.signs
+        if doubts or not (is_finite if finite else has_value):
+            bound = op("<", tree, INFINITY) if finite else op(">", tree, MINUS_INFINITY)
+            self.require(bound, binders, tree)
+
+
+def _dimension(tree: Node, binders: Binders) -> Node | None:
+    domain = _domain_of(tree.id, binders) if isinstance(tree, Name) else tree
+    return children(domain)[-1] if _head(domain) in ("space", "copies") else None
+
+
+def _in_event(event: Node, binders: Binders) -> Binders:
+    """In P[...] a model's variable is a number. Two models have no joint law."""
+    models = [each for each in binders if _head(each.variable.domain) in laws.MODELS]
+    used = [each for each in models if each.variable.name in free_names(event)]
+    if not models or len(used) > 1:
+        raise Undefined("P[...] needs one model, as in forall S ~ kwise(...): P[S >= 1] <= 1")
+    drawn = []
+    for name, model in (each.variable for each in used):
+        counts_bits = _head(model) in ("kwise", "kwise_biased")
+        support = op("..", 0, children(model)[0]) if counts_bits else REALS
+        drawn.append(Binder("P", Variable(name, support)))
+    return (*(each for each in binders if each not in used), *drawn)

@@ -1,0 +1,177 @@
+"""What one pass over an expression shows of its range and its sign, wherever it is defined.
+
+This settles the routine conditions, such as 1 + x^2 != 0, so that certificates need not.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from functools import reduce
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from polycert_checker import limits
+from polycert_checker.enclosures import intervals
+from polycert_checker.enclosures.intervals import INFINITE, Interval
+from polycert_checker.errors import LimitReached, Rejected, Unsupported
+from polycert_checker.forms import sets
+from polycert_checker.forms.scopes import Scope
+from polycert_checker.formulas import ARITHMETIC, SIGNS
+from polycert_checker.numbers import balls, constants, exact, roots
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus, node
+
+ANY_SIGN = frozenset((-1, 0, 1))
+REAL_LINE = Interval(-INFINITE, INFINITE)
+BITS = 64
+LARGEST_DEGREE = 32  # of a polynomial whose roots are isolated
+KEEP_INTEGERS = ("+", "*", "neg", "abs", "min", "max", "%", "factorial", "binomial")
+GIVE_INTEGERS = ("floor", "ceil", "sgn")
+
+
+class Values(NamedTuple):
+    """The signs are kept beside the range, which is closed and so cannot leave out an end."""
+
+    range: Interval = REAL_LINE
+    signs: frozenset[int] = ANY_SIGN
+
+    def is_bounded(self) -> bool:
+        return all(map(intervals.is_finite, self.range))
+
+
+class Evident:
+    """Facts on a scope. They may fail at finitely many values of the variables in `almost`."""
+
+    def __init__(self, scope: Scope, almost: Collection[str] = ()) -> None:
+        self._domains = {entry.name: entry.domain for entry in scope}
+        self._almost = almost
+
+    def holds(self, formula: Node) -> bool:
+        """Whether relations joined by `and` and `or` evidently hold. False says nothing."""
+        match formula:
+            case Op("and" | "or" as head, parts):
+                return (all if head == "and" else any)(map(self.holds, parts))
+            case Op("==", (other, Op("floor", (inner,)))) if inner == other:
+                return self.is_integer(other)
+            case Op(head, (left, right)) if head in SIGNS:
+                gap = left if right == node(0) else minus(left, right)
+                return self.values(gap).signs <= SIGNS[head]
+        return False
+
+    def is_integer(self, tree: Node) -> bool:
+        match tree:
+            case Number(value):
+                return value.q == 1
+            case Name(name):
+                pieces = self._pieces(name)
+                return bool(pieces) and all(piece.integers for piece in pieces)
+            case Op("^", (base, exponent)):
+                natural = self.is_integer(exponent) and -1 not in self.values(exponent).signs
+                return natural and self.is_integer(base)
+            case Op(head, parts) if head in KEEP_INTEGERS:
+                return all(map(self.is_integer, parts))
+        return isinstance(tree, Op) and tree.head in GIVE_INTEGERS
+
+    def values(self, tree: Node) -> Values:
+        with balls.precision(BITS):
+            return self._values(tree)
+
+    def _values(self, tree: Node) -> Values:
+        limits.spend(5)
+        if isinstance(tree, Number):
+            return Values(point := Interval(tree.value, tree.value), frozenset(point.signs()))
+        bounds, signs = self._by_form(tree)
+        signs &= bounds.signs()
+        if len(signs) > 1 and (isinstance(tree, Name) or tree.head == "+"):
+            signs &= self._polynomial_signs(tree)
+        if not signs:  # it has no value at all
+            return Values(signs=signs)
+        low = bounds.low if -1 in signs or bounds.low > 0 else fmpq(0)
+        high = bounds.high if 1 in signs or bounds.high < 0 else fmpq(0)
+        return Values(Interval(low, high), signs)
+
+    def _by_form(self, tree: Node) -> Values:
+        match tree:
+            case Name(name) if pieces := self._pieces(name):
+                return self._of_set(pieces)
+            case Op("P"):
+                return Values(Interval(fmpq(0), fmpq(1)))
+            case Op("norm", (Name(name),)):
+                return Values(signs=frozenset((1,) if name in self._almost else (0, 1)))
+            case Op("pi" | "e"):
+                return Values(intervals.around(balls.ball(constants.value(tree))))
+            case Op(head, arguments) if head in ARITHMETIC:
+                parts, bounds = [self._values(each) for each in arguments], REAL_LINE
+                with suppress(Rejected):  # a closed range may reach past the function's domain
+                    bounds = intervals.apply(head, [part.range for part in parts])
+                return Values(bounds, self._signs_of(tree, [part.signs for part in parts]))
+            case Bind("sum") if not free_names(tree):
+                with suppress(Rejected):
+                    return Values(intervals.around(constants.enclose(tree, BITS)))
+        return Values()
+
+    def _signs_of(self, tree: Op, parts: list[frozenset[int]]) -> frozenset[int]:
+        """The signs of an operation, from those of its arguments."""
+        first, together = parts[0], frozenset().union(*parts)
+        match tree.head:
+            case "*" | "/":
+                return reduce(lambda x, y: frozenset(a * b for a in x for b in y), parts)
+            case "neg":
+                return frozenset(-sign for sign in first)
+            case "abs" | "sqrt":
+                return frozenset(map(abs, first))
+            case "+" if not {-1, 1} <= together:
+                return together if all(0 in part for part in parts) else together - {0}
+            case "min" | "max":
+                return together
+            case "^":
+                return (ANY_SIGN if -1 in first else frozenset((0, 1))) - ({0} - first)
+            case "exp":
+                return frozenset((1,))
+            case "log" | "log2":
+                return self._values(minus(tree.args[0], 1)).signs
+        return ANY_SIGN
+
+    def _pieces(self, name: str) -> list[sets.Piece]:
+        """There are none if the variable is no number in a set."""
+        with suppress(Unsupported, KeyError):
+            return sets.pieces(self._domains[name])
+        return []
+
+    def _of_set(self, pieces: list[sets.Piece]) -> Values:
+        hulls, signs = [], set()
+        for piece in pieces:
+            low, high = (Values() if end is None else self._values(end) for end in piece[:2])
+            hulls.append(Interval(low.range.low, high.range.high))
+            positive = low.signs <= ({0, 1} if piece.low_open else {1})
+            negative = high.signs <= ({-1, 0} if piece.high_open else {-1})
+            signs |= {1} if positive else {-1} if negative else hulls[-1].signs()
+        hull = Interval(intervals.apply("min", hulls).low, intervals.apply("max", hulls).high)
+        return Values(hull, frozenset(signs))
+
+    def _polynomial_signs(self, tree: Node) -> frozenset[int]:
+        """Exact signs of a polynomial in one variable, on the hulls of that variable's pieces."""
+        if len(names := list(free_names(tree))) != 1 or not (pieces := self._pieces(names[0])):
+            return ANY_SIGN
+        poly = None
+        with suppress(LimitReached, Rejected):  # as for a huge power
+            poly = exact.polynomial(tree, names[0])
+        if poly is None or not 0 < poly.degree() <= LARGEST_DEGREE:
+            return ANY_SIGN
+        signs = frozenset().union(*(self._signs_on(poly, piece) for piece in pieces))
+        return signs - {0} if names[0] in self._almost else signs
+
+    def _signs_on(self, poly: fmpq_poly, piece: sets.Piece) -> set[int]:
+        hull = self._of_set([piece]).range
+        low, high = _rational(hull.low, -1), _rational(hull.high, 1)
+        if low is not None and high is not None and low > high:
+            return set()
+        signs = {s for s in (-1, 1) if roots.negative_point(-s * poly, low, high) is not None}
+        left_out = [(low, low)] * piece.low_open + [(high, high)] * piece.high_open
+        zeros = roots.isolate(roots.squarefree(poly), low, high)
+        return signs if all(zero in left_out for zero in zeros) else signs | {0}
+
+
+def _rational(end: intervals.End, side: int) -> fmpq | None:
+    if isinstance(end, fmpq):
+        return end
+    return (balls.upper if side > 0 else balls.lower)(end) if end.is_finite() else None

@@ -1,0 +1,240 @@
+"""The judgement of definedness: each condition, with a defined twin that it lets through."""
+
+import random
+import re
+
+import mpmath
+import pytest
+from flint import fmpq
+
+from polycert.certify import certify
+from polycert_checker import kernel, limits
+from polycert_checker.errors import Rejected, Undecided, Undefined
+from polycert_checker.files import check_text
+from polycert_checker.forms.evident import Evident
+from polycert_checker.forms.scopes import Variable
+from polycert_checker.numbers import constants
+from polycert_grammar.parser import parse_claim
+from support import ROOT, check, proof_of
+
+FIRST = "either { part = 1, by = compare {} }"
+SIGNS = "forall S ~ weighted_signs(k = 2)"
+BITS = "forall S ~ kwise(n = 4, k = 2)"
+# An undefined formula, what the refusal names, and a defined formula that is nearly the same.
+PAIRS = [
+    ("1/(2 - 2) > 0", "2 - 2 != 0", "1/(2 - 3) > 0"),
+    ("(-8)^(1/3) > 0", "is undefined", "(-8)^3 > 0"),
+    ("0^-1 > 0", "is undefined", "0^0 > 0"),
+    ("tan(pi/2) > 0", "cos(pi/2) != 0", "tan(pi/3) > 0"),
+    ("gamma(-2) > 0", "is undefined", "gamma(-3/2) > 0"),
+    ("integral(x, x in [0, 1])/0 > 0", "0 != 0", "integral(x, x in [0, 1])/2 > 0"),
+    ("forall x in [0, 1]: log(x) < 1", "x > 0", "forall x in (0, 1]: log(x) < 1"),
+    ("exists x in [0, 1]: 1/x < 1", "x != 0", "exists x in (0, 1]: 1/x < 1"),
+    ("forall x in R: 1/(x^2 - x) > 0", "!= 0", "forall x in R: 1/(x^2 - x + 1) > 0"),
+    ("forall x in [0, 1]: 1/(1 - x^2) > 0", "!= 0", "forall x in [0, 1): 1/(1 - x^2) > 0"),
+    ("forall x in [0, 9]: (-1)^x > 0", "floor", "forall x in 0..9: (-1)^x > 0"),
+    ("forall x in [0, log(0)]: x > 0", "0 > 0", "forall x in [0, log(2)]: x > 0"),
+    ("sum(j, j in 0..1/2) > 0", "floor(1/2)", "sum(j, j in 0..4/2) > 0"),
+    ("sum(1/j, j in 0..5) > 0", "j != 0", "sum(1/j, j in 1..5) > 0"),
+    ("sum(j, j in 1..inf) > 0", "inf", "sum(j, j in 1..9) > 0"),
+    ("sup(1/x, x in [0, 1]) > 0", "x != 0", "sup(1/x, x in (0, 1]) > 0"),
+    ("sup(x, x in R) + 1 > 0", "< inf", "sup(sin(x), x in R) + 1 > 0"),
+    ("-2*sup(x, x in R) < 0", "< inf", "2*sup(x, x in R) < 0"),
+    ("0*sup(x, x in R) < 0", "< inf", "0*sup(x, x in [0, 1]) < 0"),
+    ("1/sup(x, x in R) < 0", "< inf", "sup(x, x in R)/3 < 0"),
+    ("integral(x, x in R) > 0", "> -inf", "integral(x^2, x in R) > 0"),
+    ("integral(1, x in R) - 1 > 0", "< inf", "integral(1, x in [0, 1]) - 1 > 0"),
+    ("integral(x, x in 0..3) > 0", "use sum", "integral(x, x in [0, 3]) > 0"),
+    ("integral(sqrt(x), x in [-1, 1]) > 0", "> -inf", "integral(1/abs(x), x in [-1, 1]) > 0"),
+    ("E[1/j, j ~ binom(3, 1/2)] > 0", "j != 0", "E[1/(j + 1), j ~ binom(3, 1/2)] > 0"),
+    ("E[x^2, x ~ normal] + 1 > 0 or E[sqrt(x), x ~ normal] > 0", "inf", "E[1/x^2, x ~ normal] > 0"),
+    (
+        "forall n in 0..3: sup(x, x in (0, n)) > 0",
+        "0 < n",
+        "forall n in 0..3: sup(x, x in [0, n]) > 0",
+    ),
+    (
+        "forall n in 0..3: sum(1/n, j in 1..n) > 0",
+        "n != 0",
+        "forall n in 0..3: sum(1/j, j in 1..n) > 0",
+    ),
+    (
+        "forall p in [0, 2]: forall S ~ kwise(n = 4, k = 2, p = p): P[S > 1] > 0",
+        "p <= 1",
+        "forall p in [0, 1]: forall S ~ kwise(n = 4, k = 2, p = p): P[S > 1] > 0",
+    ),
+    (
+        "forall d in [0, 2]: forall q in poly(d): q(0) > 0",
+        "floor(d)",
+        "forall d in 0..2: forall q in poly(d): q(0) > 0",
+    ),
+    (f"{SIGNS}: P[S % 2 == 0] > 2", "an integer", f"{BITS}: P[S % 2 == 0] > 2"),
+    (f"{BITS}: P[S % 0 == 0] > 2", "0 >= 1", f"{BITS}: P[S % 1 == 0] > 2"),
+    (f"{BITS}: P[S % 1.5 == 0] > 2", "floor", f"{BITS}: P[S % 2.0 == 0] > 2"),
+    (f"{BITS}: P[1/S > 1] > 2", "S != 0", f"{BITS}: P[1/(S + 1) > 1] > 2"),
+    (f"{BITS}: P[S in [0, 1/0]] > 2", "0 != 0", f"{BITS}: P[S in [0, 1/2]] > 2"),
+    (f"{BITS}: log(P[S > 1]) > 2", "> 0", f"{BITS}: sqrt(P[S > 1]) > 2"),
+    (f"{BITS}: S > 2", "no number", f"{BITS}: P[S > 2] > 2"),
+    ("P[1 < 2] > 2", "one model", f"{BITS}: P[1 < 2] > 2"),
+    (
+        f"{BITS}: forall T ~ kwise(n = 4, k = 2): P[S < T] > 2",
+        "one model",
+        f"{BITS}: forall T ~ kwise(n = 4, k = 2): P[S < 1] > P[T < 1]",
+    ),
+    ("sup(x[3], x in R^2) > 0", "3 <= 2", "sup(x[2], x in R^2) > 0"),
+    ("sup(1/norm(x), x in R^2) > 0", "!= 0", "integral(1/norm(x), x in R^2) > 0"),
+    (
+        "forall q in poly: sup(q(x), x in R^2) > q(1)",
+        "2 == 1",
+        "forall q in poly: sup(q(x), x in R^1) > q(1)",
+    ),
+    ("forall q in poly: q(1/0) > 0", "0 != 0", "forall q in poly: q'(1/2) > 0"),
+]
+
+
+@pytest.mark.parametrize(("undefined", "reason", "defined"), PAIRS)
+def test_a_part_that_no_rule_looks_at_must_be_defined(undefined, reason, defined):
+    with pytest.raises(Rejected, match=re.escape(reason)):
+        check(f"1 < 2 or ({undefined})", FIRST)
+    assert check(f"1 < 2 or ({defined})", FIRST) == "1 < 2"
+
+
+def statuses(goals):
+    return [verdict.status for verdict in certify(goals).verdicts]
+
+
+@pytest.mark.parametrize(
+    ("undefined", "defined"),
+    [
+        ("-(-integral(1/x, x in (0, 1])) == inf", "2*integral(1/x, x in (0, 1])/3 == inf"),
+        ("abs(integral(1/x, x in (0, 1])) == inf", "-(-integral(x, x in (0, 1])) < 1"),
+        ("integral(1/0, x in [1, 1]) == 0", "integral(1/x, x in [1, 1]) == 0"),
+        (
+            "exists n in 0..0: sum(1/0, j in 1..n) == 0",
+            "exists n in 0..0: sum(1/j, j in 1..n) == 0",
+        ),
+        (
+            "forall n in 0..3: sum(1/n, j in 1..n) <= 1",
+            "forall n in 1..3: sum(1/n, j in 1..n) <= 1",
+        ),
+        ("1 < 2 or integral(x, x in [0, 1])/0 > 0", "1 < 2 or integral(sin(x), x in [0, 1]) > 9"),
+        (
+            "1 < 2 or (forall x in R: log(exp(x) - x - 1) > 9)",
+            "1 < 2 or (forall x in R: log(exp(x) - x) > 9)",
+        ),
+        ("1 < 2 or E[exp(x^2), x ~ normal] - 1 > 0", "1 < 2 or E[x, x ~ normal] - 1 > 0"),
+    ],
+)
+def test_the_prover_gives_an_undefined_claim_no_verdict(undefined, defined):
+    goals = f"claim a: {undefined}\nclaim b: not ({undefined})\nclaim c: {defined}"
+    assert statuses(goals) == ["unproved", "unproved", "verified"]
+
+
+def test_a_condition_that_is_not_evident_is_proved_by_a_given_step():
+    claim = "1 < 2 or (forall x in R: log(exp(x) - x) > 9)"
+    proof = proof_of(claim)
+    assert "given" in proof
+    assert check(claim, proof)
+    with pytest.raises(Rejected, match="needs forall x in R: exp"):
+        check(claim, FIRST)
+    with pytest.raises(Rejected, match=r"in the side claim forall x in R: exp\(x\) - x - 1 > 0"):
+        check(claim.replace("- x", "- x - 1"), proof)
+    with pytest.raises(Rejected, match="no condition needs"):
+        check("1 < 2 or 1 < 3", proof)
+
+
+def test_a_condition_shown_on_one_set_does_not_serve_for_another():
+    part = "(forall x in {}: log(exp(x) - 2*x - 1) > 9)".format
+    proof = proof_of(f"1 < 2 or {part('[2, 3]')}")
+    assert check(f"1 < 2 or {part('[2, 3]')} or {part('[2, 3]')}", proof)
+    with pytest.raises(Rejected, match=r"needs forall x in \[1, 3\]"):
+        check(f"1 < 2 or {part('[2, 3]')} or {part('[1, 3]')}", proof)
+
+
+def test_a_sum_of_infinite_integrals_is_not_proved_by_induction():
+    area = "enclosures { each = [quadrature { bits = 64, order = 2, terms = 1, singular = [0], "
+    area += "cuts = [] }] }"
+    proof = (
+        "telescope { start = 0, bound = 5*n, before = cells { cover = [] }, base = compare {}, "
+        f"step = cases {{ cuts = [], by = [{area}, {area}] }}, "
+        "finish = cells { cover = [range {}] } }"
+    )
+    with pytest.raises(Rejected, match="< inf"):
+        check("forall n in 1..2: sum(integral(1/x, x in (0, 1/2]), j in 1..n) - 5 >= 0", proof)
+
+
+def test_a_rule_that_evaluates_nothing_cannot_verify_an_undefined_claim(monkeypatch):
+    monkeypatch.setattr("polycert_checker.rules.logic.either", lambda *_: None)
+    text = "polycert 1\nclaim a: forall x in {}: 1/x > 0\nproof either {{}}".format
+    assert [check_text(text(s))[0].status for s in ("[0, 1]", "(0, 1]")] == ["rejected", "verified"]
+
+
+def test_the_specification_names_the_rules_that_share_the_work():
+    text = " ".join((ROOT / "grammar" / "SPEC.md").read_text(encoding="utf-8").split())
+    for verb, rules in ("hand on", kernel.HANDING_ON), ("evaluate", kernel.EVALUATING):
+        [listed] = re.findall(rf"The rules that \*{verb}\* are (.*?)\.", text)
+        assert set(re.findall(r"`(\w+)`", listed)) == rules
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("forall x in [0, 1]: x*log(x) <= 0", "forall x in (0, 1]: x*log(x) <= 0"),
+        ("forall x in R: sin(x)/x <= 1", "forall x in (-inf, 0) union (0, inf): sin(x)/x <= 1"),
+        ("forall n in 0..9: 1/n <= 1", "forall n in 1..9: 1/n <= 1"),
+        ("sup(x/sin(x), x in [0, 1]) <= 2", "sup(x/sin(x), x in (0, 1]) <= 2"),
+        (
+            "forall p in [0, 1]: p*log(p) + (1 - p)*log(1 - p) <= 0",
+            "forall p in (0, 1): p*log(p) + (1 - p)*log(1 - p) <= 0",
+        ),
+    ],
+)
+def test_a_claim_undefined_at_a_point_gets_the_one_probably_meant(typed, meant):
+    [verdict] = certify(f"claim it: {typed}").verdicts
+    assert (verdict.status, verdict.detail.splitlines()[-1]) == (
+        "unproved",
+        f"you may mean: {meant}",
+    )
+    assert statuses(f"claim it: {meant}") == ["verified"]
+
+
+def test_a_claim_undefined_on_a_stretch_gets_no_such_advice():
+    [verdict] = certify("claim it: forall x in [-1, 1]: sqrt(x) <= 1").verdicts
+    assert verdict.status == "unproved"
+    assert "you may mean" not in verdict.detail
+
+
+def drawn(rng, depth):
+    if depth == 0:
+        return rng.choice(["x", "x", "y", "0", "1", "2", "(1/2)", "(-1)"])
+    forms = ["({}+{})", "({}-{})", "({}*{})", "({}/{})", "({}^{})", "min({},{})", "max({},{})"]
+    forms += [f"{name}({{}})" for name in ("abs", "sqrt", "exp", "log", "floor", "ceil", "-")]
+    return rng.choice(forms).format(*(drawn(rng, rng.randrange(depth)) for _ in "ab"))
+
+
+def test_what_is_evident_is_true_at_points():
+    rng, narrowed = random.Random(1), 0
+    points = {
+        "(0, 1)": ["1/9", "1/2", "8/9"],
+        "[0, 1]": ["0", "1/3", "1"],
+        "(-inf, 0)": ["-5", "-1", "-1/7"],
+        "-2..3": ["-2", "0", "1", "3"],
+        "[-2, -1) union (1, 2]": ["-2", "-3/2", "5/4", "2"],
+    }
+    for _ in range(400):
+        first, second = rng.choices(list(points), k=2)
+        outer = parse_claim(f"forall x in {first}: forall y in {second}: {drawn(rng, 4)} > 0")
+        tree = outer.body.body.args[0]
+        evident = Evident((Variable("x", outer.domain), Variable("y", outer.body.domain)))
+        with limits.metered(limits.Limits()):
+            signs, is_integer = evident.values(tree).signs, evident.is_integer(tree)
+            for x, y in ((x, y) for x in points[first] for y in points[second]):
+                at = {"x": fmpq(x), "y": fmpq(y)}
+                try:
+                    assert constants.sign(tree, at, 256) in signs, (outer, at)
+                    value = mpmath.mpf(constants.enclose(tree, 64, at).str(18, radius=False))
+                except (Undefined, Undecided):
+                    continue
+                assert not is_integer or mpmath.isint(value), (outer, at)
+                narrowed += len(signs) < 3
+    assert narrowed > 1000
