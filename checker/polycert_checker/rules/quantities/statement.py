@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from polycert_checker.errors import Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import laws, sets
-from polycert_checker.forms.products import NO_VARIABLE, ONE, is_constant, product, split_constant
+from polycert_checker.forms.products import NO_VARIABLE, ONE, split_constant
 from polycert_checker.formulas import INFINITIES, MIRRORED, QUANTITIES, quantities
 from polycert_checker.numbers import constants, exact
 from polycert_grammar.tree import (
@@ -108,6 +108,3 @@ def on_line(quantity: Bind) -> Bind:
     if len(used) > 1 or not all(1 <= index <= size for index in used or [1]):
         raise Unsupported(f"just one coordinate of {vector.id}, from 1 to {size}, may be used")
     return Bind(quantity.head, quantity.variable, line, body)
-
-
-__all__ = ["ONE", "is_constant", "product", "split_constant"]
