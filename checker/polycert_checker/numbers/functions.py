@@ -270,7 +270,7 @@ TABLE = OPERATORS | {
         latex=r"\psi",
     ),
     "factorial": Function(
-        "u > -1 or u != floor(u)",
+        "u >= 0 or u != floor(u)",
         ("factorial(u)*digamma(u + 1)",),
         definition="gamma(u + 1)",
         logarithm="lgamma(u + 1)",
@@ -280,7 +280,7 @@ TABLE = OPERATORS | {
         is_steep=True,
     ),
     "binomial": Function(
-        "u > -1 or u != floor(u)",
+        "u >= 0 or u != floor(u)",
         (
             "binomial(u, v)*(digamma(u + 1) - digamma(u - v + 1))",
             "binomial(u, v)*(digamma(u - v + 1) - digamma(v + 1))",
