@@ -103,11 +103,11 @@ def after(verified: Mapping[str, Node]) -> Iterator[None]:
 
 
 def has_head(tree: Node, *heads: str) -> bool:
-    return isinstance(tree, Op | Bind) and tree.head in heads
+    return isinstance(tree, (Op, Bind)) and tree.head in heads
 
 
 def mentions(claim: Node, *heads: str) -> bool:
-    return any(has_head(part, *heads) for part in walk(claim))
+    return any(isinstance(part, (Op, Bind)) and part.head in heads for part in walk(claim))
 
 
 def ranges_over(claim: Node, *heads: str) -> bool:
