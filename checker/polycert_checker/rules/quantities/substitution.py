@@ -5,6 +5,7 @@ from flint import fmpq_poly
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_integer
+from polycert_checker.forms.laws import MODELS
 from polycert_checker.forms.products import ONE
 from polycert_checker.formulas import quantities
 from polycert_checker.kernel import Context, Fields
@@ -15,6 +16,7 @@ from polycert_grammar.tree import Bind, Name, Node, Op, map_children, op, walk
 def instantiate(claim: Bind, poly: fmpq_poly, coordinate: int = 1) -> Node:
     """The body of a claim over polynomials, for `poly`. Of a vector it takes one coordinate."""
     dimensions = set()
+    drawn = set()  # the variables of models, which are numbers only in an event
 
     def visit(tree: Node, vectors: dict[Node, Node]) -> Node:
         match tree:
@@ -29,13 +31,16 @@ def instantiate(claim: Bind, poly: fmpq_poly, coordinate: int = 1) -> Node:
                 limits.spend(10 * chosen.length() * len(list(walk(at))))
                 value = exact.polynomial_node(chosen, at)
                 # Even 0 or x needs an argument that is defined and finite.
-                if quantities(at) or (chosen.degree() < 1 and not isinstance(argument, Name)):
+                is_plain = isinstance(argument, Name) and argument not in drawn
+                if quantities(at) or (chosen.degree() < 1 and not is_plain):
                     return op("+", value, op("*", 0, at))
                 return value
             case Bind(_, claim.variable):
                 raise Unsupported(f"{claim.variable} is bound twice")
             case Bind(_, variable, Op("space" | "copies", (*_, dimension))):
                 vectors = {**vectors, Name(variable): dimension}
+            case Bind(_, variable, Op(model)) if model in MODELS:
+                drawn.add(Name(variable))
         return map_children(tree, lambda child: visit(child, vectors))
 
     return visit(claim.body, {})
