@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from polycert import search
 from polycert.certify import certify
-from polycert.side_conditions import completed
+from polycert.side_conditions import stated
 from polycert_checker import limits
-from polycert_checker.formulas import negate
 from polycert_checker.kernel import Context
 from polycert_grammar.parser import HEADER, parse_claim, parse_file
 from polycert_grammar.printer import show_proof
@@ -31,16 +30,15 @@ RELATIONS = {
 def check(claim, proof):
     """Run `proof` (text such as "sandwich { ... }") on `claim`. Raises Rejected if it fails."""
     [parsed] = parse_file(f"{HEADER}\nclaim it: {claim}\nproof {proof}").claims
-    formula = negate(parsed.formula) if parsed.proof.refutes else parsed.formula
     with limits.metered(limits.Limits()):
-        return Context().establish(formula, parsed.proof.step)
+        return Context().settle(parsed.formula, parsed.proof.step, parsed.proof.refutes)
 
 
 def proof_of(claim):
     """The text of the prover's proof, which starts with `not` if it refutes. Raises Unproved."""
     with limits.metered(limits.Limits()):
         finding = search.settle(formula := parse_claim(claim))
-        step = completed(formula if finding.holds else negate(formula), finding.step)
+        step = stated(formula, finding)
         return show_proof(step, not finding.holds).removeprefix("proof ")
 
 

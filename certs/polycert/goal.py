@@ -7,11 +7,11 @@ from typing import NamedTuple
 from polycert import search
 from polycert.claim_spans import Passage
 from polycert.search import Finding, Unproved
-from polycert.side_conditions import completed, probably_meant
+from polycert.side_conditions import probably_meant, stated
 from polycert_checker import limits as meter
 from polycert_checker.errors import Rejected
 from polycert_checker.files import judge
-from polycert_checker.formulas import negate, same_meaning
+from polycert_checker.formulas import same_meaning
 from polycert_checker.limits import metered
 from polycert_checker.verdicts import Status, Verdict
 from polycert_grammar.errors import Malformed
@@ -61,12 +61,12 @@ class Goal(NamedTuple):
 
     def found(self, name: str, formula: Node, finding: Finding) -> Outcome:
         outcome = self.checked(name, formula, show_proof(finding.step, not finding.holds))
-        if outcome.status == "rejected":
+        if outcome.status in ("rejected", "unproved"):
             # Most proofs need no side conditions, and so are run only once.
             with suppress(Rejected):
-                step = completed(formula if finding.holds else negate(formula), finding.step)
+                step = stated(formula, finding)
                 outcome = self.checked(name, formula, show_proof(step, not finding.holds))
-        if outcome.status == "rejected":
+        if outcome.status in ("rejected", "unproved"):
             raise Unproved(f"the checker did not accept the proof that was found: {outcome.detail}")
         return outcome
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.numerals import show_number
-from polycert_grammar.printer import distinctly_named
+from polycert_grammar.printer import distinctly_named, quantifier_group
 from polycert_grammar.tree import INTERVALS, MODELS, REALS, Bind, Name, Node, Number, Op
 
 __all__ = ["escape", "latex", "numeral"]
@@ -99,20 +99,27 @@ def _numeral(spelling: str, flat: bool) -> tuple[str, int]:
     return (power, POWER) if mantissa == "1" else (rf"{mantissa} \cdot {power}", PRODUCT)
 
 
-def _binder(tree: Bind) -> tuple[str, int]:
+def _binding(tree: Bind) -> str:
     variable, domain = _name(tree.variable), _show(tree.domain, QUANTIFIER, flat=True)
     drawn = tree.head == "E" or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
-    binding = rf"{variable} \sim {domain}" if drawn else rf"{variable} \in {domain}"
+    return rf"{variable} \sim {domain}" if drawn else rf"{variable} \in {domain}"
+
+
+def _binder(tree: Bind) -> tuple[str, int]:
+    variable, binding = _name(tree.variable), _binding(tree)
     match tree.head, tree.domain:
         case "forall" | "exists", _:
-            return rf"\{tree.head}\, {binding} \colon\; {latex(tree.body)}", QUANTIFIER
+            group, hypotheses, body = quantifier_group(tree)
+            where = r" \text{ where } " * bool(hypotheses) + r",\ ".join(map(latex, hypotheses))
+            bindings = r",\ ".join(map(_binding, group))
+            return rf"\{tree.head}\, {bindings}{where} \colon\; {latex(body)}", QUANTIFIER
         case "E", _:
             return rf"\mathbb{{E}}_{{{binding}}}{_fenced('[', latex(tree.body), ']')}", POWER
         case "sum", Op("..", (first, last)):
             start = rf"\sum_{{{variable} = {_script(first)}}}^{{{_script(last)}}}"
         case "integral", _:
-            body = _show(tree.body, PRODUCT)
-            return rf"\int_{{{domain}}} {body} \,\mathrm{{d}}{variable}", OPEN
+            integrand = _show(tree.body, PRODUCT)
+            return rf"\int_{{{_script(tree.domain)}}} {integrand} \,\mathrm{{d}}{variable}", OPEN
         case _:
             start = rf"\{tree.head}_{{{binding}}}"
     return f"{start} {_show(tree.body, PRODUCT)}", OPEN
@@ -186,6 +193,10 @@ def _operation(tree: Op, flat: bool) -> tuple[str, int]:
         case "and" | "or" as head, parts:
             joined = rf" \text{{ {head} }} ".join([_show(part, NOT) for part in parts])
             return joined, AND if head == "and" else OR
+        case "meets", parts:
+            return _operation(Op("and", parts), flat)
+        case "implies", (hypothesis, body):
+            return rf"{_show(hypothesis, NOT)} \Rightarrow {_show(body, NOT)}", QUANTIFIER
         case "not", (inner,):
             return rf"\lnot {_show(inner, ATOM)}", NOT
     return _bracketed(tree, [_show(argument, QUANTIFIER, flat) for argument in tree.args]), ATOM

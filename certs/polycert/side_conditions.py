@@ -7,18 +7,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from polycert import search
-from polycert.search import Unproved
+from polycert.search import Finding, Unproved
 from polycert_checker.errors import Rejected
-from polycert_checker.forms import definedness, sets
+from polycert_checker.forms import definedness, examples, sets
 from polycert_checker.forms.scopes import Condition
-from polycert_checker.formulas import normal_form
+from polycert_checker.formulas import negate, normal_form
 from polycert_checker.kernel import Context
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import (
-    INFINITY,
-    MINUS_INFINITY,
     Bind,
     Node,
     Op,
@@ -26,16 +24,32 @@ from polycert_grammar.tree import (
     Value,
     map_children,
     node,
-    op,
+    unshadowed,
 )
 
 MOST_POINTS = 3
+CONTRADICTORY = "the hypotheses may be contradictory: no point was found that meets them"
 
 
 def completed(claim: Node, step: Step) -> Step:
     """The proof, with a step for each condition that it needs. Raises Unproved or Rejected."""
     _Completer().establish(claim, whole := _bare(step))
     return whole
+
+
+def stated(claim: Node, finding: Finding) -> Step:
+    """The whole proof or refutation of a user's claim, with points that meet its hypotheses."""
+    if not finding.holds:
+        return completed(negate(claim), finding.step)
+    completer, found = _Completer(), list[Value]()
+    for point in examples.wanted(normal_form(unshadowed(claim))):
+        try:
+            found.append(example := _bare(search.prove(point)))
+        except Unproved:
+            raise Unproved(CONTRADICTORY) from None
+        completer.establish(point, example)
+    completer.establish(claim, whole := _bare(finding.step))
+    return Step(whole.rule, {**whole.fields, "examples": found}) if found else whole
 
 
 def _bare(step: Step) -> Step:
@@ -132,9 +146,4 @@ def _punctured(piece: sets.Piece, point: Node) -> list[Node]:
             piece._replace(high=point, high_open=True),
             piece._replace(low=point, low_open=True),
         ]
-    return [_as_set(part) for part in parts if not part.is_empty()]
-
-
-def _as_set(piece: sets.Piece) -> Node:
-    head = ".." if piece.integers else "[("[piece.low_open] + "])"[piece.high_open]
-    return op(head, piece.low or MINUS_INFINITY, piece.high or INFINITY)
+    return [sets.set_node(part) for part in parts if not part.is_empty()]

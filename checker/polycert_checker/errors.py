@@ -19,5 +19,9 @@ class Undecided(Rejected):
     """Enclosures are too wide to settle a comparison or a domain."""
 
 
+class NoExample(Rejected):
+    """No point is given that meets the hypotheses of a claim."""
+
+
 class InSideClaim(Rejected):
     """A failure whose message names the side claim at which it arose."""

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from polycert_checker.errors import Rejected
-from polycert_checker.formulas import negate, same_meaning
+from polycert_checker.errors import NoExample, Rejected
+from polycert_checker.formulas import same_meaning
 from polycert_checker.kernel import Context
 from polycert_checker.limits import Limits, metered
 from polycert_checker.sources import Source, load
@@ -21,8 +21,9 @@ DIFFERENCE_WIDTH = 90
 def judge(formula: Node, proof: Proof, verified: Mapping[str, Node]) -> tuple[Status, str]:
     """The status that a proof gives its claim, and a note for the reader."""
     try:
-        claim = negate(formula) if proof.refutes else formula
-        note = Context(verified).establish(claim, proof.step)
+        note = Context(verified).settle(formula, proof.step, proof.refutes)
+    except NoExample as lack:
+        return "unproved", str(lack)
     except Rejected as failure:
         return "rejected", str(failure)
     return "refuted" if proof.refutes else "verified", note or ""

@@ -17,7 +17,7 @@ from polycert_grammar.tree import (
     children,
 )
 
-OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "and": "or", "forall": "exists"}
+OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "and": "or", "forall": "exists", "implies": "meets"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
 # The signs of left - right for which each relation holds.
@@ -41,6 +41,9 @@ def normal_form(claim: Node, negated: bool = False) -> Node:
             return normal_form(inner, not negated)
         case Op("and" | "or" as head, parts):
             parts = tuple([normal_form(part, negated) for part in parts])
+            return Op(OPPOSITES[head] if negated else head, parts)
+        case Op("implies" | "meets" as head, (hypothesis, body)):
+            parts = normal_form(hypothesis), normal_form(body, negated)
             return Op(OPPOSITES[head] if negated else head, parts)
         case Bind("forall" | "exists" as head, variable, domain, body):
             head = OPPOSITES[head] if negated else head

@@ -6,22 +6,31 @@ normal form, and no binder in it shadows another. The kernel then requires the c
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, wraps
 from importlib import import_module
 from itertools import islice
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from polycert_checker import limits
-from polycert_checker.errors import InSideClaim, Rejected
+from polycert_checker.errors import InSideClaim, NoExample, Rejected
 from polycert_checker.fields import Fields
-from polycert_checker.forms import definedness
-from polycert_checker.forms.scopes import Condition, Variable
-from polycert_checker.formulas import normal_form
+from polycert_checker.forms import definedness, examples, scopes
+from polycert_checker.forms.scopes import Condition, Scope
+from polycert_checker.formulas import negate, normal_form
+from polycert_checker.messages import brief
 from polycert_grammar.errors import shorten
-from polycert_grammar.printer import show
-from polycert_grammar.tree import HOLE, Node, Step, free_names, unshadowed, walk
+from polycert_grammar.tree import (
+    HOLE,
+    Node,
+    Step,
+    bound_names,
+    free_names,
+    fresh_name,
+    unshadowed,
+    walk,
+)
 
-__all__ = ["Context", "Fields", "Rule", "rule_modules"]
+__all__ = ["Context", "Fields", "Rule", "Scoped", "rule_modules", "under_variables"]
 
 Rule: TypeAlias = "Callable[[Node, Fields, Context], str | None]"
 FAMILIES = ("tails", "models", "reals", "algebra", "quantities", "norms", "approximation")
@@ -49,12 +58,29 @@ class Context:
     def __init__(self, verified: Mapping[str, Node] | None = None) -> None:
         self._verified = verified or {}
         self._given: Iterator[Step] = iter(())
-        self._shown: dict[Node, list[set[Variable]]] = {}
+        self._shown: dict[Node, list[set[object]]] = {}
 
     def cited(self, name: str) -> Node:
         if name not in self._verified:
             raise Rejected(f"{shorten(name)} is not a verified claim earlier in this file")
         return normal_form(self._verified[name])
+
+    def settle(self, claim: Node, step: Step, refutes: bool = False) -> str | None:
+        """A user's claim or its negation. Unlike a side claim, it may not be vacuous."""
+        if refutes:
+            return self.establish(negate(claim), step)
+        fields = dict(step.fields)
+        steps = Fields({"examples": fields.pop("examples", [])}).steps("examples")
+        if len(points := examples.wanted(normal_form(unshadowed(claim)))) > len(steps):
+            raise NoExample(
+                "the hypotheses may be contradictory: no point is given that meets them, "
+                f"as in {brief(points[len(steps)], 200)}"
+            )
+        if len(steps) > len(points):
+            raise Rejected("`examples` has a step that no hypothesis needs")
+        for point, example in zip(points, steps, strict=True):
+            self.owe(point, example)
+        return self.establish(claim, Step(step.rule, fields))
 
     def owe(self, claim: Node, step: Step) -> str | None:
         """Establish a side claim by a nested step."""
@@ -63,22 +89,28 @@ class Context:
         except InSideClaim:
             raise
         except Rejected as failure:
-            raise InSideClaim(f"{failure}; in the side claim {shorten(show(claim), 200)}") from None
+            raise InSideClaim(f"{failure}; in the side claim {brief(claim, 200)}") from None
 
     def need(self, condition: Condition) -> None:
         """Establish a condition by the next step of `given`, unless this proof has shown it."""
-        scopes, entries = (
+        earlier, entries = (
             self._shown.setdefault(condition.formula, []),
-            set(condition.scope),
+            condition.premises(),
         )
-        limits.spend(10 * len(scopes))
-        if not any(scope <= entries for scope in scopes):
+        limits.spend(10 * len(earlier))
+        if not any(scope <= entries for scope in earlier):
             self.owe(condition.claim(), self.next_given(condition))
-            scopes.append(entries)
+            earlier.append(entries)
+
+    def require_defined(
+        self, claim: Node, handed_on: bool = False, evaluated: bool = False
+    ) -> None:
+        for condition in definedness.conditions(claim, handed_on, evaluated):
+            self.need(condition)
 
     def next_given(self, condition: Condition) -> Step:
         if (step := next(self._given, None)) is None:
-            wanted = shorten(show(condition.claim()), 200)
+            wanted = brief(condition.claim(), 200)
             raise InSideClaim(f"{condition.purpose} needs {wanted}; `polycert prove` adds a step")
         return step
 
@@ -99,9 +131,7 @@ class Context:
         try:
             self._given = iter(fields.steps("given") if fields.has("given") else ())
             note = rule(claim, fields, self)
-            handed_on, evaluated = step.rule in HANDING_ON, step.rule in EVALUATING
-            for condition in definedness.conditions(claim, handed_on, evaluated):
-                self.need(condition)
+            self.require_defined(claim, step.rule in HANDING_ON, step.rule in EVALUATING)
             if next(self._given, None) is not None:
                 raise Rejected("`given` has a step that no condition needs")
             fields.finish()
@@ -111,3 +141,45 @@ class Context:
         finally:
             self._given = outer
         return note
+
+
+class Scoped(NamedTuple):
+    """A context with the variables and hypotheses of a claim. Side claims are closed over them."""
+
+    context: Context
+    scope: Scope
+    taken: set[str]  # every name that the claim binds
+
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.scope]
+
+    def fresh(self, name: str) -> str:
+        """A name for a binder of the rule's own, which can capture nothing of the claim."""
+        return fresh_name(name, self.taken)
+
+    def owe(self, formula: Node, step: Step) -> str | None:
+        return self.context.owe(scopes.close(self.scope, formula), step)
+
+    def need(self, formula: Node, purpose: str) -> None:
+        """A routine condition is defined and true. It takes a `given` step unless it is evident."""
+        condition = Condition(self.scope, formula, purpose)
+        self.context.require_defined(condition.claim())
+        if not definedness.is_settled(condition):
+            self.context.need(condition)
+
+
+def under_variables(rule: Callable[[Node, Fields, Scoped], str | None]) -> Rule:
+    """The rule, for a claim that may start with variables and hypotheses. It gets what follows.
+
+    Under variables the claim is judged first, so that side claims need not repeat its conditions.
+    """
+
+    @wraps(rule)
+    def opening(claim: Node, fields: Fields, context: Context) -> str | None:
+        scope, body = scopes.opened(claim)
+        if scope:
+            context.require_defined(claim)
+        return rule(body, fields, Scoped(context, scope, set(bound_names(claim))))
+
+    return opening

@@ -8,9 +8,23 @@ from polycert_grammar import domains
 from polycert_grammar.expressions import extended, number
 from polycert_grammar.scopes import CHARACTERS_PER_NODE, Known, Reader, Scope
 from polycert_grammar.syntax import Part, arguments, error, kind, parts
-from polycert_grammar.tree import Bind, Name, Node, Op, fresh_name, op
+from polycert_grammar.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    WHERE,
+    Bind,
+    Name,
+    Node,
+    Op,
+    fresh_name,
+    op,
+    walk,
+)
 
 SORTS = {"poly": "polynomial", "space": "vector", "copies": "vector"}  # of a domain's members
+BodyReader = Callable[[Scope], Node]
+_OPENINGS = {"<": "(", ">": "(", "<=": "[", ">=": "[", "≤": "[", "≥": "["}
+_CLOSINGS = {"<": ")", "<=": "]", "≤": "]"}
 
 
 def formula(syntax: Part, scope: Scope) -> Node:
@@ -19,8 +33,8 @@ def formula(syntax: Part, scope: Scope) -> Node:
 
 def _formula(syntax: Part, scope: Scope) -> Node:
     match kind(syntax), parts(syntax):
-        case "quantifier", [quantifier, binding, body] if not scope.in_event:
-            return _bind(str(quantifier), binding, body, scope)
+        case "quantifier", [quantifier, variables, *rest] if not scope.in_event:
+            return _quantified(str(quantifier), parts(variables), rest, scope)
         case "negation", [_, inner]:
             return op("not", formula(inner, scope))
         case "conjunction" | "disjunction", items:
@@ -47,16 +61,15 @@ def _chain(items: list[Part], scope: Scope) -> Node:
 
 
 class Binder(NamedTuple):
-    """How to read a binder's body, and what follows `in` or `~` where it allows them."""
+    """How to read what follows `in` or `~` where it allows them."""
 
     example: str
-    body: Reader = number
     member_of: Callable[[list[Part], Scope], Node] | None = domains.set_or_space
     drawn_from: Reader | None = None
     shape: str = "call"  # the parse tree that it is written as
 
 
-_QUANTIFIER = Binder("x in R", formula, domains.quantified_set, domains.model, "quantifier")
+_QUANTIFIER = Binder("x in R", domains.quantified_set, domains.model, "quantifier")
 BINDERS = {
     "forall": _QUANTIFIER,
     "exists": _QUANTIFIER,
@@ -67,28 +80,64 @@ BINDERS = {
 }
 
 
-def _bind(head: str, binding: Part, body: Part, scope: Scope) -> Bind:
-    binder, reading = BINDERS[head], scope.reading
+def _variable(head: str, binding: Part, scope: Scope) -> tuple[Part, Node]:
+    """A variable, and what it ranges over."""
+    binder = BINDERS[head]
     match kind(binding), parts(binding):
         case "binding", [variable, "in", *pieces] if binder.member_of:
-            domain = binder.member_of(pieces[::2], scope)
+            return variable, binder.member_of(pieces[::2], scope)
         case "binding", [variable, "~", source] if binder.drawn_from:
-            domain = scope.below(binder.drawn_from, source)
-        case _:
-            raise error(f"expected a variable and its range, as in {binder.example}", binding)
-    name = scope.new_name(variable)
+            return variable, scope.below(binder.drawn_from, source)
+        case "chain", [variable, ">" | ">=" | "≥" as below, low] if head in WHERE:
+            return variable, op(f"{_OPENINGS[str(below)]})", number(low, scope), INFINITY)
+        case "chain", [variable, above, high] if head in WHERE and above in _CLOSINGS:
+            return variable, op(f"({_CLOSINGS[str(above)]}", MINUS_INFINITY, number(high, scope))
+        case "chain", [low, below, variable, above, high] if (
+            head in WHERE and below in _CLOSINGS and above in _CLOSINGS
+        ):
+            brackets = _OPENINGS[str(below)] + _CLOSINGS[str(above)]
+            return variable, op(brackets, number(low, scope), number(high, scope))
+    raise error(f"expected a variable and its range, as in {binder.example}", binding)
+
+
+def _bind(head: str, variable: Part, domain: Node, read: BodyReader, scope: Scope) -> Bind:
+    reading, name = scope.reading, scope.new_name(variable)
     actual, size = fresh_name(name, reading.in_use), len(name) // CHARACTERS_PER_NODE
     reading.grow(size)
     known = Known(Name(actual), SORTS.get(cast(Op, domain).head, "number"), 1 + size)
     reading.in_use.add(actual)
-    value = binder.body(body, scope._replace(variables={**scope.variables, name: known}))
+    body = read(scope._replace(variables={**scope.variables, name: known}))
     reading.in_use.remove(actual)
-    return Bind(head, actual, domain, value)
+    return Bind(head, actual, domain, body)
+
+
+def _quantified(head: str, variables: list[Part], rest: list[Part], scope: Scope) -> Node:
+    """One quantifier for each variable. A bare name shares the next range, as in x, y in R."""
+    first, *others = variables
+    binding = next((each for each in variables if kind(each) != "NAME"), first)
+    variable, domain = _variable(head, binding, scope)
+
+    def read(inner: Scope) -> Node:
+        if not others:
+            return _under_hypotheses(head, rest, inner)
+        return inner.below(lambda _, deeper: _quantified(head, others, rest, deeper), others[0])
+
+    return _bind(head, variable if binding is first else first, domain, read, scope)
+
+
+def _under_hypotheses(head: str, rest: list[Part], scope: Scope) -> Node:
+    if len(rest) == 1:
+        return formula(rest[0], scope)
+    given = tuple([formula(each, scope) for each in parts(rest[0])[1:]])
+    hypothesis = given[0] if len(given) == 1 else Op("and", given)
+    if any(isinstance(part, Bind) and part.head in WHERE for part in walk(hypothesis)):
+        raise error("a hypothesis compares numbers, and has no quantifier of its own", rest[0])
+    return op(WHERE[head], hypothesis, formula(rest[1], scope))
 
 
 def _binder_call(call: Part, scope: Scope) -> Node:
-    body, binding = arguments(call, 2)
-    return _bind(str(parts(call)[0]), binding, body, scope)
+    head, (body, binding) = str(parts(call)[0]), arguments(call, 2)
+    return _bind(head, *_variable(head, binding, scope), lambda inner: number(body, inner), scope)
 
 
 def _probability(call: Part, scope: Scope) -> Node:

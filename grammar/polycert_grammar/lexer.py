@@ -43,6 +43,7 @@ _TOKEN = re.compile(
 )
 _ITEM = rf"[ \t\n]*+-?{NUMERAL}(?:/{NUMERAL})?[ \t\n]*+"
 _NUMBERS = re.compile(rf"\[(?:{_ITEM}(?:,|(?=\])))++\]")
+_OPERAND_ENDS = ("NAME", "NUMBER", "RPAREN", "RBRACKET", "HOLE")
 _BEFORE_EQUALS = re.compile(r"[ \t\n]*=(?!=)")
 
 
@@ -63,6 +64,8 @@ def tokenize(text: str, limits: Limits) -> list[Token]:
             names_a_claim = previous == "claim" or (before_that, previous) == ("claim", "=")
             if not names_a_claim and not _BEFORE_EQUALS.match(text, position):
                 kind = word.upper()
+        elif word == "where" and tokens and tokens[-1].type in _OPERAND_ENDS:
+            kind = "WHERE"  # no name can stand here, so a file may still have one of its own
         elif word == "[" and previous in ("=", ",", "[") and (bulk := _NUMBERS.match(text, start)):
             kind, word, position = "NUMBERS", bulk[0], bulk.end()
         elif kind == "SYMBOL":

@@ -8,6 +8,8 @@ from polycert_grammar.tree import (
     MODELS,
     REALS,
     RELATIONS,
+    SETS,
+    WHERE,
     Bind,
     Name,
     Node,
@@ -48,12 +50,33 @@ def _show(tree: Node, level: int = QUANTIFIER) -> str:
     return text if own >= level else f"({text})"
 
 
-def _binder(tree: Bind) -> tuple[str, int]:
+def quantifier_group(tree: Bind) -> tuple[list[Bind], list[Node], Node]:
+    """The quantifiers that are written as one list, their hypotheses, and the rest."""
+    group, hypotheses, body = [tree], [], tree.body
+    while isinstance(body, Bind) and body.head == tree.head and _over_numbers(tree, body):
+        group.append(body)
+        body = body.body
+    while isinstance(body, Op) and body.head == WHERE[tree.head]:
+        hypotheses.append(body.args[0])
+        body = body.args[1]
+    return group, hypotheses, body
+
+
+def _over_numbers(*binders: Bind) -> bool:
+    return all(isinstance(each.domain, Op) and each.domain.head in SETS for each in binders)
+
+
+def _binding(tree: Bind) -> str:
     drawn = tree.head == "E" or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
-    binding = f"{tree.variable} {'~' if drawn else 'in'} {_show(tree.domain)}"
-    if tree.head in ("forall", "exists"):
-        return f"{tree.head} {binding}: {_show(tree.body)}", QUANTIFIER
-    inside = f"{_show(tree.body)}, {binding}"
+    return f"{tree.variable} {'~' if drawn else 'in'} {_show(tree.domain)}"
+
+
+def _binder(tree: Bind) -> tuple[str, int]:
+    if tree.head in WHERE:
+        group, hypotheses, body = quantifier_group(tree)
+        where = " where " * bool(hypotheses) + ", ".join([_show(each, OR) for each in hypotheses])
+        return f"{tree.head} {', '.join(map(_binding, group))}{where}: {_show(body)}", QUANTIFIER
+    inside = f"{_show(tree.body)}, {_binding(tree)}"
     return f"E[{inside}]" if tree.head == "E" else f"{tree.head}({inside})", ATOM
 
 
@@ -86,6 +109,10 @@ def _operation(tree: Op) -> tuple[str, int]:
         case "and" | "or", items:
             own = AND if tree.head == "and" else OR
             return f" {tree.head} ".join([_show(item, own + 1) for item in items]), own
+        case "meets", parts:  # apart from its quantifier, as in a side claim
+            return _operation(Op("and", parts))
+        case "implies", (hypothesis, body):
+            return _operation(Op("or", (Op("not", (hypothesis,)), body)))
         case "not", (inner,):
             text = _show(inner)
             if isinstance(inner, Op) and inner.head in ("and", "or"):

@@ -8,6 +8,7 @@ An `Op` is told apart by its head:
     polynomials    apply(q, x) for q(x), derivative(q, x) for q'(x)
     vectors        index(x, i) for x[i], norm(x)
     formulas       <= < >= > == != (two arguments), and, or, not     a chain is an `and`
+    hypotheses     implies(G, F) for `forall ... where G: F`, and meets(G, F) under `exists`
     events         P(formula), where the formula may also use in(x, set) and %(x, m)
     sets           [] [) (] () and .. with two ends, union, space(n) for R^n, poly(), poly(d)
     models         kwise(n, k, p), kwise_biased(n, k, p, bias), kwise_bounded(n, k, mean),
@@ -76,6 +77,8 @@ FUNCTIONS: dict[str, int | None] = {
 }
 RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 INTERVALS = ("[]", "[)", "(]", "()")
+SETS = (*INTERVALS, "..", "union")  # of numbers
+WHERE = {"forall": "implies", "exists": "meets"}
 # Each model's arguments, in the order of `Op.args`.
 MODELS = {
     "kwise": ("n", "k", "p"),

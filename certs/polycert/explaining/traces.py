@@ -49,7 +49,8 @@ class _Recorder(Context):
 
 
 def replay(claim: Node, step: Step, verified: Mapping[str, Node]) -> Trace:
-    (recorder := _Recorder(verified)).establish(claim, step)
+    fields = {key: value for key, value in step.fields.items() if key != "examples"}
+    (recorder := _Recorder(verified)).establish(claim, Step(step.rule, fields))
     return recorder.level[0]
 
 

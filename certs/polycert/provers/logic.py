@@ -12,7 +12,7 @@ Margin = TypeVar("Margin", bool, int)
 
 
 def owns(claim: Node) -> bool:
-    return search.has_head(claim, "and", "or")
+    return search.has_head(claim, "and", "or", "meets")
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
@@ -29,6 +29,8 @@ def settle(claim: Node) -> Finding | None:
         except Unproved as doubt:
             doubts.append(doubt)
             continue
+        if not finding.holds and search.has_head(claim, "meets"):
+            return None  # its negation keeps the hypothesis, and is no `or`
         if finding.holds == deciding:
             return Finding(deciding, step("either", part=number, by=finding.step))
         steps.append(finding.step)

@@ -8,7 +8,7 @@ constants, or else is handed back for the certificate to prove.
 from typing import NamedTuple
 
 from polycert_checker import limits
-from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.products import product
@@ -63,6 +63,18 @@ def conditions(claim: Node, handed_on: bool = False, evaluated: bool = False) ->
     return judgement.owed
 
 
+def is_settled(condition: Condition) -> bool:
+    """Whether a defined condition is evident, or a true one on constants. A false one raises."""
+    formula = condition.formula
+    if Evident(condition.scope).holds(formula):
+        return True
+    if any(isinstance(part, Name | Bind) for part in walk(formula)):
+        return False
+    if not any(map(holds_at, children(formula) if _head(formula) == "or" else [formula])):
+        raise Rejected(f"{condition.purpose} needs {brief(formula, 200)}, which is false")
+    return True
+
+
 def scaled_quantity(side: Node) -> tuple[list[Node], Bind] | None:
     """The scales and the quantity, if a side is one quantity times or over other numbers."""
     if isinstance(side, Bind):
@@ -97,6 +109,13 @@ def _domain_of(name: str, binders: Binders) -> Node:
     raise Unsupported(f"{shorten(name)} is not bound")
 
 
+def _assuming(binders: Binders, hypothesis: Node) -> Binders:
+    """One about a law is left out, since in an event that law's name stands for a number."""
+    if any(_head(part) == "P" for part in walk(hypothesis)):
+        return binders
+    return (*binders[:-1], binders[-1]._replace(variable=binders[-1].variable.assuming(hypothesis)))
+
+
 def _reach(formula: Node, binders: Binders) -> Binders:
     """The binders under which a condition must hold.
 
@@ -107,8 +126,9 @@ def _reach(formula: Node, binders: Binders) -> Binders:
         return ()
     kept: list[Binder] = []
     for each in reversed(binders):
-        if each.variable.name in needed or (each.head in QUANTIFIERS and each.may_be_empty):
-            needed |= free_names(each.variable.domain)
+        name, domain, where = each.variable
+        if name in needed or where or (each.head in QUANTIFIERS and each.may_be_empty):
+            needed = needed.union(free_names(domain), *map(free_names, where))
             kept.append(each)
     return tuple(reversed(kept))
 
@@ -138,7 +158,10 @@ class _Judgement:
         match tree:
             case Bind(head, _, _, body) if head in QUANTIFIERS:
                 self.formula(body, (*binders, self.binder(tree, binders)))
-            case Op("and" | "or" | "not", parts):
+            case Op("implies" | "meets", (hypothesis, body)) if binders:
+                self.formula(hypothesis, binders)
+                self.formula(body, _assuming(binders, hypothesis))
+            case Op("and" | "or" | "not" | "implies" | "meets", parts):
                 for part in parts:
                     self.formula(part, binders)
             case Op("in", (member, domain)):
@@ -296,7 +319,7 @@ def _in_event(event: Node, binders: Binders) -> Binders:
     if not models or len(used) > 1:
         raise Undefined("P[...] needs one model, as in forall S ~ kwise(...): P[S >= 1] <= 1")
     drawn = []
-    for name, model in (each.variable for each in used):
+    for name, model, _ in (each.variable for each in used):
         counts_bits = _head(model) in ("kwise", "kwise_biased")
         support = op("..", 0, children(model)[0]) if counts_bits else REALS
         drawn.append(Binder("P", Variable(name, support)))

@@ -15,8 +15,8 @@ from polycert_checker.enclosures import intervals
 from polycert_checker.enclosures.intervals import INFINITE, Interval
 from polycert_checker.errors import LimitReached, Rejected, Unsupported
 from polycert_checker.forms import sets
-from polycert_checker.forms.scopes import Scope
-from polycert_checker.formulas import ARITHMETIC, SIGNS
+from polycert_checker.forms.scopes import Scope, hypotheses
+from polycert_checker.formulas import ARITHMETIC, MIRRORED, SIGNS
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus, node
 
@@ -44,17 +44,32 @@ class Evident:
     def __init__(self, scope: Scope, almost: Collection[str] = ()) -> None:
         self._domains = {entry.name: entry.domain for entry in scope}
         self._almost = almost
+        self._assumed = [part for each in hypotheses(scope) for part in _conjuncts(each)]
+        # The signs that hypotheses, and the ends of dependent sets, give to differences.
+        self._facts: dict[Node, set[int]] = {}
+        for name, domain, _ in scope:
+            if free_names(domain) and len(pieces := self._pieces(name)) == 1:
+                self._assumed += pieces[0].bounds(Name(name))
+        for relation in self._assumed:
+            if isinstance(relation, Op) and relation.head in SIGNS:
+                left, right = relation.args
+                self._learn(_gap(left, right), SIGNS[relation.head])
+                self._learn(_gap(right, left), SIGNS[MIRRORED[relation.head]])
+
+    def _learn(self, gap: Node, signs: set[int]) -> None:
+        self._facts[gap] = self._facts.get(gap, signs) & signs
 
     def holds(self, formula: Node) -> bool:
         """Whether relations joined by `and` and `or` evidently hold. False says nothing."""
         match formula:
+            case _ if formula in self._assumed:
+                return True
             case Op("and" | "or" as head, parts):
                 return (all if head == "and" else any)(map(self.holds, parts))
             case Op("==", (other, Op("floor", (inner,)))) if inner == other:
                 return self.is_integer(other)
             case Op(head, (left, right)) if head in SIGNS:
-                gap = left if right == node(0) else minus(left, right)
-                return self.values(gap).signs <= SIGNS[head]
+                return self.values(_gap(left, right)).signs <= SIGNS[head]
         return False
 
     def is_integer(self, tree: Node) -> bool:
@@ -81,6 +96,8 @@ class Evident:
             return Values(point := Interval(tree.value, tree.value), frozenset(point.signs()))
         bounds, signs = self._by_form(tree)
         signs &= bounds.signs()
+        if self._facts:
+            signs &= self._facts.get(tree, signs)
         if len(signs) > 1 and (isinstance(tree, Name) or tree.head == "+"):
             signs &= self._polynomial_signs(tree)
         if not signs:  # it has no value at all
@@ -169,6 +186,16 @@ class Evident:
         left_out = [(low, low)] * piece.low_open + [(high, high)] * piece.high_open
         zeros = roots.isolate(roots.squarefree(poly), low, high)
         return signs if all(zero in left_out for zero in zeros) else signs | {0}
+
+
+def _gap(left: Node, right: Node) -> Node:
+    return left if right == node(0) else minus(left, right)
+
+
+def _conjuncts(formula: Node) -> list[Node]:
+    if isinstance(formula, Op) and formula.head == "and":
+        return [conjunct for part in formula.args for conjunct in _conjuncts(part)]
+    return [formula]
 
 
 def _rational(end: intervals.End, side: int) -> fmpq | None:

@@ -49,6 +49,11 @@ class Piece(NamedTuple):
             return constants.floor(self.high) < ceil(self.low)
         return constants.sign(minus(self.high, self.low)) < (self.low_open or self.high_open)
 
+    def bounds(self, point: Node) -> list[Node]:
+        """The formulas that put `point` between the finite ends."""
+        ends = (self.low, ">", self.low_open), (self.high, "<", self.high_open)
+        return [op(side + "=" * (not strict), point, end) for end, side, strict in ends if end]
+
     def inhabited(self) -> Node:
         """The formula that says that it is not empty, for ends that may have variables."""
         if self.low is None or self.high is None:

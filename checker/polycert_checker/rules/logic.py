@@ -12,7 +12,7 @@ from polycert_grammar.tree import Bind, Node, Op, substitute
 
 def both(claim: Node, fields: Fields, context: Context) -> str | None:
     """A and B and ...: each part holds, by the step at its place in `parts`."""
-    if not (isinstance(claim, Op) and claim.head == "and"):
+    if not (isinstance(claim, Op) and claim.head in ("and", "meets")):
         raise Unsupported("the claim must be a chain, or joined by `and`")
     steps = fields.steps("parts")
     if len(steps) != len(claim.args):
