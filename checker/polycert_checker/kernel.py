@@ -35,11 +35,13 @@ __all__ = ["Context", "Fields", "Rule", "Scoped", "rule_modules", "under_variabl
 Rule: TypeAlias = "Callable[[Node, Fields, Context], str | None]"
 FAMILIES = ("tails", "models", "reals", "algebra", "quantities", "norms", "approximation")
 # These rules put the whole body into their side claims, which are judged in their turn.
-HANDING_ON = {"both", "cite", "witness", "polynomial", "cases", "periodic", "residues"}
+HANDING_ON = {"both", "cite", "witness", "polynomial", "cases"}
 HANDING_ON |= {"nonempty", "diluted", "from_bits"}
 # These evaluate every part at every point that the claim is about, and refuse where they cannot.
 EVALUATING = {"compare", "cells", "crossing", "sign_table", "enclosures"}
 EVALUATING |= {"moments", "binomial_law", "biased_law"}
+# The side claims of these stand for every point, except in what an empty sum passes over.
+EVALUATING |= {"periodic", "residues", "telescope"}
 
 
 @cache

@@ -5,6 +5,7 @@ which may assume those before them. A condition is evident, or is decided as a c
 constants, or else is handed back for the certificate to prove.
 """
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from polycert_checker import limits
@@ -178,11 +179,12 @@ class _Judgement:
         scales, quantity = scaled_quantity(tree) or ([], None)
         for scale in scales:
             self.number(scale, binders)
-        positive = [op(">", scale, 0) for scale in scales]
-        if quantity is not None and all(free_names(each) or holds_at(each) for each in positive):
+        positive = (
+            _evident(binders).holds(each) or (not free_names(each) and holds_at(each))
+            for each in (op(">", scale, 0) for scale in scales)
+        )
+        if quantity is not None and all(positive):
             self.quantity(quantity, binders, finite=False)
-            for each in positive:
-                self.require(each, binders, tree)
         elif tree not in INFINITIES:
             self.number(tree, binders)
 
@@ -242,6 +244,9 @@ class _Judgement:
         if tree.head == "derivative" or (dimension := _dimension(argument, binders)) is None:
             self.number(argument, binders)
             dimension = node(1)
+        for each in takewhile(lambda each: Name(each.variable.name) != polynomial, binders[::-1]):
+            if each.variable.name in free_names(dimension):
+                raise Undefined(f"in {brief(tree)}, the dimension varies for one polynomial")
         first = self._dimensions.setdefault(polynomial, dimension)
         if first != dimension:
             self.require(op("==", first, dimension), binders, tree)

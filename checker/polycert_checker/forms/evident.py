@@ -6,6 +6,7 @@ This settles the routine conditions, such as 1 + x^2 != 0, so that certificates 
 from collections.abc import Collection
 from contextlib import suppress
 from functools import reduce
+from math import prod
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
@@ -18,7 +19,8 @@ from polycert_checker.forms import sets
 from polycert_checker.forms.scopes import Scope, hypotheses
 from polycert_checker.formulas import ARITHMETIC, MIRRORED, SIGNS
 from polycert_checker.numbers import balls, constants, exact, roots
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus, node
+from polycert_checker.numbers.functions import TABLE
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, minus, node, op
 
 ANY_SIGN = frozenset((-1, 0, 1))
 REAL_LINE = Interval(-INFINITE, INFINITE)
@@ -29,10 +31,11 @@ GIVE_INTEGERS = ("floor", "ceil", "sgn")
 
 
 class Values(NamedTuple):
-    """The signs are kept beside the range, which is closed and so cannot leave out an end."""
+    """A closed range, the signs, and the ends of the range (-1 or 1) that are never reached."""
 
     range: Interval = REAL_LINE
     signs: frozenset[int] = ANY_SIGN
+    open_ends: frozenset[int] = frozenset()
 
     def is_bounded(self) -> bool:
         return all(map(intervals.is_finite, self.range))
@@ -94,8 +97,10 @@ class Evident:
         limits.spend(5)
         if isinstance(tree, Number):
             return Values(point := Interval(tree.value, tree.value), frozenset(point.signs()))
-        bounds, signs = self._by_form(tree)
+        bounds, signs, open_ends = self._by_form(tree)
         signs &= bounds.signs()
+        if (-1 in open_ends and bounds.low >= 0) or (1 in open_ends and bounds.high <= 0):
+            signs -= {0}
         if self._facts:
             signs &= self._facts.get(tree, signs)
         if len(signs) > 1 and (isinstance(tree, Name) or tree.head == "+"):
@@ -104,7 +109,15 @@ class Evident:
             return Values(signs=signs)
         low = bounds.low if -1 in signs or bounds.low > 0 else fmpq(0)
         high = bounds.high if 1 in signs or bounds.high < 0 else fmpq(0)
-        return Values(Interval(low, high), signs)
+        ends = {-1: (low, bounds.low), 1: (high, bounds.high)}
+        open_ends = frozenset(
+            side
+            for side, (end, before) in ends.items()
+            if (side in open_ends and end is before)
+            or (end == 0 and 0 not in signs)
+            or not intervals.is_finite(end)
+        )
+        return Values(Interval(low, high), signs, open_ends)
 
     def _by_form(self, tree: Node) -> Values:
         match tree:
@@ -119,15 +132,16 @@ class Evident:
             case Op(head, arguments) if head in ARITHMETIC:
                 parts, bounds = [self._values(each) for each in arguments], REAL_LINE
                 with suppress(Rejected):  # a closed range may reach past the function's domain
-                    bounds = intervals.apply(head, [part.range for part in parts])
-                return Values(bounds, self._signs_of(tree, [part.signs for part in parts]))
+                    bounds = _range(head, parts)
+                return Values(bounds, self._signs_of(tree, parts), _open_ends(head, parts))
             case Bind("sum") if not free_names(tree):
                 with suppress(Rejected):
                     return Values(intervals.around(constants.enclose(tree, BITS)))
         return Values()
 
-    def _signs_of(self, tree: Op, parts: list[frozenset[int]]) -> frozenset[int]:
+    def _signs_of(self, tree: Op, arguments: list[Values]) -> frozenset[int]:
         """The signs of an operation, from those of its arguments."""
+        parts, (low, high) = [each.signs for each in arguments], arguments[0].range
         first, together = parts[0], frozenset().union(*parts)
         match tree.head:
             case "*" | "/":
@@ -144,6 +158,16 @@ class Evident:
                 return (ANY_SIGN if -1 in first else frozenset((0, 1))) - ({0} - first)
             case "exp":
                 return frozenset((1,))
+            case "gamma" | "factorial":
+                return frozenset((-1, 1) if -1 in first else (1,))
+            case "binomial" if self.holds(
+                op("and", op(">=", *tree.args), op(">=", tree.args[1], 0))
+            ):
+                return frozenset((1,))
+            case "sin" if low > -3 and high < 3:
+                return first
+            case "tan" if 2 * low >= -3 and 2 * high <= 3:
+                return first
             case "log" | "log2":
                 return self._values(minus(tree.args[0], 1)).signs
         return ANY_SIGN
@@ -163,7 +187,8 @@ class Evident:
             negative = high.signs <= ({-1, 0} if piece.high_open else {-1})
             signs |= {1} if positive else {-1} if negative else hulls[-1].signs()
         hull = Interval(intervals.apply("min", hulls).low, intervals.apply("max", hulls).high)
-        return Values(hull, frozenset(signs))
+        flags = {-1: [p.low_open for p in pieces], 1: [p.high_open for p in pieces]}
+        return Values(hull, frozenset(signs), frozenset(end for end in flags if all(flags[end])))
 
     def _polynomial_signs(self, tree: Node) -> frozenset[int]:
         """Exact signs of a polynomial in one variable, on the hulls of that variable's pieces."""
@@ -184,7 +209,10 @@ class Evident:
             return set()
         signs = {s for s in (-1, 1) if roots.negative_point(-s * poly, low, high) is not None}
         left_out = [(low, low)] * piece.low_open + [(high, high)] * piece.high_open
-        zeros = roots.isolate(roots.squarefree(poly), low, high)
+        zeros = roots.isolate(simple := roots.squarefree(poly), low, high)
+        if piece.integers:  # a bracket narrower than 1 holds one integer at most
+            starts = [roots.refine(simple, zero, fmpq(1, 2))[0] for zero in zeros]
+            zeros = [(j, j) for j in (fmpq(x.ceil()) for x in starts) if poly(j) == 0]
         return signs if all(zero in left_out for zero in zeros) else signs | {0}
 
 
@@ -196,6 +224,48 @@ def _conjuncts(formula: Node) -> list[Node]:
     if isinstance(formula, Op) and formula.head == "and":
         return [conjunct for part in formula.args for conjunct in _conjuncts(part)]
     return [formula]
+
+
+def _range(head: str, parts: list[Values]) -> Interval:
+    """As `intervals.apply`, but a positive divisor may come as close to 0 as it likes."""
+    if head == "/" and parts[1].signs == {1} and parts[1].range.low == 0:
+        high = parts[1].range.high
+        inverse = Interval(
+            1 / high if intervals.is_finite(high) and high > 0 else fmpq(0), INFINITE
+        )
+        return intervals.apply("*", [parts[0].range, inverse])
+    return intervals.apply(head, [part.range for part in parts])
+
+
+def _open_ends(head: str, parts: list[Values]) -> frozenset[int]:
+    """A value is no extreme if an argument can still move, and so move it further."""
+    moving = zip(_slopes(head, parts), parts, strict=True)
+    ends = {slope * end for slope, part in moving for end in part.open_ends} - {0}
+    if head == "abs" and len(parts[0].open_ends) == 2:
+        ends.add(1)
+    return frozenset(ends)
+
+
+def _slopes(head: str, parts: list[Values]) -> list[int]:
+    """For each argument, 1 if the operation strictly rises with it, -1 if it falls, or else 0."""
+    sides = [min(part.signs) if len(part.signs) == 1 else 0 for part in parts]
+    match head:
+        case "+":
+            return [1] * len(parts)
+        case "neg":
+            return [-1]
+        case "*":
+            return [prod(sides[:i] + sides[i + 1 :]) for i in range(len(parts))]
+        case "/":
+            return [sides[1], -sides[0] * abs(sides[1])]
+        case "^" if -1 not in parts[0].signs:
+            base = parts[0].range
+            return [sides[1], 1 if base.low > 1 else -abs(sides[0]) if base.high < 1 else 0]
+        case "abs":
+            return sides
+    function = TABLE[head]
+    is_strict = not function.is_piecewise and not function.monotone_where
+    return [function.direction * is_strict] * len(parts)
 
 
 def _rational(end: intervals.End, side: int) -> fmpq | None:

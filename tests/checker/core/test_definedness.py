@@ -24,6 +24,22 @@ BITS = "forall S ~ kwise(n = 4, k = 2)"
 PAIRS = [
     ("1/(2 - 2) > 0", "2 - 2 != 0", "1/(2 - 3) > 0"),
     ("(-8)^(1/3) > 0", "is undefined", "(-8)^3 > 0"),
+    ("(pi - 4)^(1/2) > 0", "is undefined", "(pi - pi)^(1/2) > 0"),
+    (
+        "integral(x, x in [0, 1] union 2..3) > 0",
+        "use sum",
+        "integral(x, x in [0, 1] union [2, 3]) > 0",
+    ),
+    (
+        "forall x in 0..1 union [2, 3]: (-1)^x > 0",
+        "floor",
+        "forall x in 0..1 union 2..3: (-1)^x > 0",
+    ),
+    (
+        "forall x in R: 1/(min(abs(x), exp(x)) + max(0, x)) > 0",
+        "!= 0",
+        "forall x in R: 1/(min(1, exp(x)) + max(0, x)) > 0",
+    ),
     ("0^-1 > 0", "is undefined", "0^0 > 0"),
     ("tan(pi/2) > 0", "cos(pi/2) != 0", "tan(pi/3) > 0"),
     ("gamma(-2) > 0", "is undefined", "gamma(-3/2) > 0"),
@@ -87,6 +103,21 @@ PAIRS = [
         "forall q in poly: sup(q(x), x in R^2) > q(1)",
         "2 == 1",
         "forall q in poly: sup(q(x), x in R^1) > q(1)",
+    ),
+    (
+        "forall q in poly: forall n in 1..2: sup(q(x), x in R^n) > 0",
+        "the dimension varies",
+        "forall n in 1..2: forall q in poly: sup(q(x), x in R^n) > 0",
+    ),
+    (
+        "forall c in [-1, 1]: c*sup(x, x in R) > 0",
+        "< inf",
+        "forall c in [-1, 1]: c*sup(x, x in [0, 1]) > 0",
+    ),
+    (
+        "forall c in [0, 1]: c*sup(x, x in R) > 0",
+        "< inf",
+        "forall c in (0, 1]: c*sup(x, x in R) > 0",
     ),
     ("forall q in poly: q(1/0) > 0", "0 != 0", "forall q in poly: q'(1/2) > 0"),
 ]
@@ -159,8 +190,81 @@ def test_a_sum_of_infinite_integrals_is_not_proved_by_induction():
         f"step = cases {{ cuts = [], by = [{area}, {area}] }}, "
         "finish = cells { cover = [range {}] } }"
     )
-    with pytest.raises(Rejected, match="< inf"):
-        check("forall n in 1..2: sum(integral(1/x, x in (0, 1/2]), j in 1..n) - 5 >= 0", proof)
+    for top in ("1", "j"):
+        claim = f"forall n in 1..2: sum(integral({top}/x, x in (0, 1/2]), j in 1..n) - 5 >= 0"
+        with pytest.raises(Rejected, match=r"< inf|not shown finite"):
+            check(claim, proof)
+
+
+@pytest.mark.parametrize(
+    ("claim", "proof"),
+    [
+        (
+            "forall x in [0, 9]: sum(1/(x - {}), j in 1..0) == 0",
+            "periodic { period = 1, by = sign_table {} }",
+        ),
+        (
+            "forall n in 0..9: (-1)^(2*n + sum(1/(n - {}), j in 1..0)) == 1",
+            "residues { parts = [sign_table {}] }",
+        ),
+        (
+            "forall n in 0..9: sum(1, j in 1..n + sum(1/(n - {}), i in 1..0)) == n",
+            "telescope { start = 0, bound = n, before = cells { cover = [points {}] }, "
+            "base = compare {}, step = sign_table {}, finish = sign_table {} }",
+        ),
+    ],
+)
+def test_an_empty_sum_that_no_side_claim_covers_must_be_defined(claim, proof):
+    with pytest.raises(Rejected, match="- 5 != 0"):
+        check(claim.format(5), proof)
+    assert check(claim.format(10), proof) is None
+
+
+def test_a_constant_polynomial_does_not_hide_the_variable_of_a_model():
+    claim = "exists q in poly(0): forall S ~ kwise(n = 2, k = 2): {}".format
+    proof = "polynomial { coefficients = [1], by = binomial_law {} }"
+    with pytest.raises(Rejected, match="S is a variable"):
+        check(claim("q(S) >= 0"), proof)
+    assert check(claim("P[q(S) >= 0] == 1"), proof)
+
+
+def test_telescope_needs_no_step_for_the_divisor_of_its_term():
+    claim = "forall n in 1..inf: sum(1/(3^j - 2^j), j in 1..n) <= 2"
+    assert "given" not in (proof := proof_of(claim))
+    assert check(claim, proof) is None
+
+
+def test_a_sup_with_an_upper_bound_may_be_negated_twice():
+    proof = "enclosures { each = [extremes { bits = 64, depth = 20 }] }"
+    assert check("-(-sup(x*exp(-x), x in [0, inf))) <= 3", proof)
+    with pytest.raises(Rejected, match="not shown finite"):
+        check("-sup(x*exp(-x), x in [0, inf)) <= -1/4", proof)
+
+
+@pytest.mark.parametrize(
+    ("divisor", "nonzero_on", "zero_on"),
+    [
+        ("exp(x) - 1", "(0, 1)", "[0, 1)"),
+        ("1 - exp(-x)", "(0, inf)", "[0, inf)"),
+        ("log(1/x)", "(0, 1)", "(0, 1]"),
+        ("1 - sqrt(abs(x))", "(-1, 1)", "(-1, 1]"),
+        ("2^x - 1", "(0, 1]", "(0, 1] union [0, 0]"),
+        ("(1/2)^x - 1", "(0, 1]", "[0, 1]"),
+        ("acos(x)", "[0, 1)", "[0, 1]"),
+        ("sin(x)", "(0, 2]", "(0, 4]"),
+        ("tan(x)", "(0, 1]", "[3, 4]"),
+        ("floor(x)", "[1, 2)", "(0, 1)"),
+        ("binomial(5, x)", "0..5", "0..6"),
+        ("binomial(5, x)", "0..5", "-1..5"),
+        ("(2*x - 5)*(x^2 - 49)", "0..6", "0..7"),
+        ("x^2 - 4", "-1..1", "-9..1"),
+    ],
+)
+def test_a_divisor_is_evident_only_where_it_has_no_zero(divisor, nonzero_on, zero_on):
+    claim = f"1 < 2 or (forall x in {{}}: 1/({divisor}) > 0)".format
+    assert check(claim(nonzero_on), FIRST)
+    with pytest.raises(Rejected, match="!= 0"):
+        check(claim(zero_on), FIRST)
 
 
 def test_a_rule_that_evaluates_nothing_cannot_verify_an_undefined_claim(monkeypatch):
@@ -209,6 +313,8 @@ def drawn(rng, depth):
         return rng.choice(["x", "x", "y", "0", "1", "2", "(1/2)", "(-1)"])
     forms = ["({}+{})", "({}-{})", "({}*{})", "({}/{})", "({}^{})", "min({},{})", "max({},{})"]
     forms += [f"{name}({{}})" for name in ("abs", "sqrt", "exp", "log", "floor", "ceil", "-")]
+    forms += [f"{name}({{}})" for name in ("sin", "tan", "acos", "tanh", "gamma")]
+    forms += ["binomial({},{})"]
     return rng.choice(forms).format(*(drawn(rng, rng.randrange(depth)) for _ in "ab"))
 
 

@@ -1,11 +1,12 @@
 """The rule `enclosures`: find a range for each quantity by a named method, and then compare."""
 
 from collections.abc import Callable, Mapping
+from typing import cast
 
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.forms.definedness import scaled_quantity
-from polycert_checker.forms.products import product
+from polycert_checker.forms.products import NO_VARIABLE, product, split_constant
 from polycert_checker.formulas import INFINITIES, SIGNS, quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
@@ -62,6 +63,10 @@ def _finite_range(side: Node, known: Mapping[Node, Range]) -> Range:
 
 def side_range(side: Node, known: Mapping[Node, Range]) -> Range:
     scales, quantity = scaled_quantity(side) or ([], None)
+    factor, rest = split_constant(side, NO_VARIABLE)
+    # A sup with an upper bound is finite, so it may be scaled in any spelling, as in -(-Q).
+    if quantity is None and rest in known and known[rest][1] not in INFINITIES:
+        scales, quantity = [factor], cast(Bind, rest)
     if quantity is None or any(constants.sign(scale) <= 0 for scale in scales):
         return _finite_range(side, known)
     low, high = (end if end in INFINITIES else product(*scales, end) for end in known[quantity])

@@ -8,7 +8,7 @@ from polycert_checker.enclosures.taylor import Taylor
 from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
-from polycert_checker.formulas import MIRRORED
+from polycert_checker.formulas import MIRRORED, quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.reals.cell_signs import Judge
@@ -148,10 +148,12 @@ class PartialSums(NamedTuple):
 
         weak = self.relation[0] + "="
         gain = minus(bound, substitute(bound, self.variable, minus(Name(self.variable), 1)))
+        # Alone on a side, a quantity could be infinite.
+        term = op("+", 0, self.term()) if quantities(self.total.body) else self.term()
         return {
             "before": over(self.first, start, self.relation, self.total, self.other),
             "base": substitute(op(weak, self.total, bound), self.variable, node(start)),
-            "step": over(start + 1, self.last, weak, self.term(), gain),
+            "step": over(start + 1, self.last, weak, term, gain),
             "finish": over(max(self.first, start + 1), self.last, self.relation, bound, self.other),
         }
 
