@@ -46,7 +46,7 @@ def test_a_cleared_divisor_is_not_zero_in_any_part_of_an_or():
     ],
 )
 def test_every_end_of_the_set_is_defined(claim, proof):
-    with pytest.raises(Rejected, match="division by zero"):
+    with pytest.raises(Rejected, match=r"1/0 is undefined|division by zero"):
         check(claim, proof)
 
 
