@@ -142,7 +142,7 @@ class Evident:
     def _signs_of(self, tree: Op, arguments: list[Values]) -> frozenset[int]:
         """The signs of an operation, from those of its arguments."""
         parts, (low, high) = [each.signs for each in arguments], arguments[0].range
-        first, together = parts[0], frozenset().union(*parts)
+        first = parts[0]
         match tree.head:
             case "*" | "/":
                 return reduce(lambda x, y: frozenset(a * b for a in x for b in y), parts)
@@ -150,10 +150,8 @@ class Evident:
                 return frozenset(-sign for sign in first)
             case "abs" | "sqrt":
                 return frozenset(map(abs, first))
-            case "+" if not {-1, 1} <= together:
-                return together if all(0 in part for part in parts) else together - {0}
             case "min" | "max":
-                return together
+                return frozenset().union(*parts)
             case "^":
                 return (ANY_SIGN if -1 in first else frozenset((0, 1))) - ({0} - first)
             case "exp":

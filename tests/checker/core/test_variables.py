@@ -3,9 +3,10 @@
 import pytest
 
 from polycert.latex import latex
+from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.files import check_text
-from polycert_checker.forms import scopes
+from polycert_checker.forms import definedness, scopes
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import under_variables
 from polycert_grammar.errors import Malformed
@@ -122,6 +123,38 @@ def test_a_needed_condition_is_evident_decided_or_given(positive):
     claim = "forall x > 0: x/(1 + x) - x/(2 + x) > 0"
     assert "with x_, needs forall x in (0, inf): x/" in verdict(claim).detail
     assert verdict(claim, "given = [sign_table {}]").status == "verified"
+
+
+def needing(monkeypatch, condition):
+    """Replace `either` by a rule that needs only this formula in x."""
+    formula = parse_claim(f"forall x in R: {condition}").body
+    rule = under_variables(lambda claim, fields, scoped: scoped.need(formula, "the test"))
+    monkeypatch.setattr("polycert_checker.rules.logic.either", rule)
+
+
+def test_a_needed_condition_must_be_defined(monkeypatch):
+    needing(monkeypatch, "(1/x)^2 >= 0")
+    assert "x != 0" in verdict("forall x >= 0: x >= 0").detail
+    assert verdict("forall x > 0: x >= 0").status == "verified"
+
+
+def test_one_true_part_settles_a_needed_condition_on_constants(monkeypatch):
+    needing(monkeypatch, "pi < 3 or pi - pi == 0")
+    assert verdict("1 > 0").status == "verified"
+
+
+def test_a_claim_under_variables_is_judged_before_its_rule_runs(monkeypatch):
+    needing(monkeypatch, "1 < 0")
+    assert "x != 0" in verdict("forall x >= 0: 1/x > 0").detail
+    assert "which is false" in verdict("forall x > 0: 1/x > 0").detail
+
+
+def test_a_hypothesis_about_a_law_is_not_assumed():
+    claim = "forall S ~ kwise(n = 4, k = 2): forall t in R where t > 0 and {} > t: 1/t > 0".format
+    with limits.metered(limits.Limits()):
+        assert not definedness.conditions(parse_claim(claim("1")))
+        [owed] = definedness.conditions(parse_claim(claim("P[S > 1]")))
+    assert show(owed.claim()) == "forall t in R: t != 0"
 
 
 def test_hypotheses_need_a_point_that_meets_them(positive):
