@@ -8,7 +8,7 @@ from flint import fmpz
 
 from polycert_grammar.limits import LimitReached, Limits
 
-__all__ = ["Limits", "cap", "current", "metered", "reached", "spend"]
+__all__ = ["Limits", "cap", "current", "metered", "reached", "spend", "spent"]
 
 
 class _Meter:
@@ -36,6 +36,10 @@ def spend(units: int | fmpz) -> None:
     _Meter.spent += int(units)
     if _Meter.spent > _Meter.limits.work:
         raise reached("work")
+
+
+def spent() -> int:
+    return _Meter.spent
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """Parse trees to what a variable ranges over: sets, models and laws."""
 
 from polycert_grammar.expressions import extended, number
-from polycert_grammar.names import LAWS
-from polycert_grammar.scopes import Scope
+from polycert_grammar.names import LAWS, OTHER_LAWS
+from polycert_grammar.scopes import Known, Scope
 from polycert_grammar.syntax import Part, arguments, callee, error, kind, named, parts
-from polycert_grammar.tree import INFINITY, MINUS_INFINITY, MODELS, REALS, Node, Op, op
+from polycert_grammar.tree import INFINITY, MINUS_INFINITY, MODELS, REALS, Bind, Node, Op, op
 
 
 def real_set(pieces: list[Part], scope: Scope) -> Node:
@@ -49,6 +49,7 @@ def model(syntax: Part, scope: Scope) -> Node:
     name = callee(syntax)
     if name not in MODELS or name == "kwise_biased" or scope.own(name):
         reason = "expected a model: kwise(...), kwise_bounded(...) or weighted_signs(...)"
+        reason += ", or a law such as binom(n, p)"
         raise error(reason, syntax)
     keys = [parts(each)[0] for each in arguments(syntax) if kind(each) == "keyword"]
     if name == "kwise" and "bias" in keys:
@@ -60,14 +61,51 @@ def model(syntax: Part, scope: Scope) -> Node:
     return Op(name, tuple(values.values()))
 
 
+def is_law(syntax: Part, scope: Scope) -> bool:
+    if kind(syntax) == "NAME":
+        own = scope.own(str(syntax))
+        return syntax in ("normal", "laplace") or (isinstance(own, Known) and own.sort == "law")
+    return callee(syntax) in (*LAWS, *OTHER_LAWS) and not scope.own(callee(syntax))
+
+
+def discrete_law(syntax: Part, scope: Scope) -> Node:
+    found = scope.below(law, syntax)
+    if isinstance(found, Op | Bind) and found.head in ("normal", "exppower", "chi2", "copies"):
+        raise error("expected a finite law here, such as table(-1: 1/2, 1: 1/2)", syntax)
+    return found
+
+
+def _pairs(call: Part, shape: str, example: str, scope: Scope) -> tuple[Node, ...]:
+    """The numbers in arguments that are all a..b, or all a: b."""
+    if any(kind(each) != shape for each in arguments(call)):
+        raise error(f"expected {example}", call)
+    return tuple([number(part, scope) for each in arguments(call) for part in parts(each)])
+
+
 def law(syntax: Part, scope: Scope) -> Node:
     if syntax in ("normal", "laplace"):
         return op("normal") if syntax == "normal" else op("exppower", 1)
+    if kind(syntax) == "NAME" and scope.own(str(syntax)):
+        return scope.lookup(syntax, "law")
     if kind(syntax) == "power":
         base, count = parts(syntax)
         return op("copies", scope.below(law, base), number(count, scope))
-    if (name := callee(syntax)) in LAWS and not scope.own(name):
+    if (name := callee(syntax) if is_law(syntax, scope) else "") in LAWS:
         given = named(syntax, LAWS[name], positional=True)
         return Op(name, tuple([number(given[key], scope) for key in LAWS[name]]))
+    match name:
+        case "uniform":
+            ends = _pairs(syntax, "range", "a range of integers, as in uniform(1..6)", scope)
+            arguments(syntax, 1)
+            return Op(name, ends)
+        case "table":
+            example = "values and masses, as in table(-1: 1/2, 1: 1/2)"
+            return Op(name, _pairs(syntax, "entry", example, scope))
+        case "iid_sum":
+            count, term = arguments(syntax, 2)
+            return op(name, number(count, scope), discrete_law(term, scope))
+        case "law":
+            return scope.reading.forms["law", name](syntax, scope)
     forms = ", ".join(f"{name}({', '.join(keys)})" for name, keys in LAWS.items())
+    forms += ", uniform(a..b), table(value: mass, ...), law(f, x ~ D), iid_sum(n, D)"
     raise error(f"expected a distribution: normal, laplace, {forms} or D^n", syntax)

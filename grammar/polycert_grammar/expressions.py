@@ -3,9 +3,9 @@
 from functools import cache
 
 from polycert_grammar.limits import DEFAULT_LIMITS
-from polycert_grammar.names import DEFINED
+from polycert_grammar.names import DEFINED, LAWS, OTHER_LAWS
 from polycert_grammar.numerals import read_number
-from polycert_grammar.scopes import CHARACTERS_PER_NODE, Function, Known, Reading, Scope
+from polycert_grammar.scopes import CHARACTERS_PER_NODE, Function, Known, Reader, Reading, Scope
 from polycert_grammar.syntax import Part, arguments, error, kind, parts, statements
 from polycert_grammar.tree import FUNCTIONS, HOLE, INFINITY, MINUS_INFINITY, Node, Number, Op, op
 
@@ -23,12 +23,12 @@ def extended(syntax: Part, scope: Scope) -> Node:
     return number(syntax, scope)
 
 
-def measured(syntax: Part, scope: Scope) -> Known:
-    """Read a number that a name will stand for. Its size counts where it is used."""
+def measured(syntax: Part, scope: Scope, read: Reader = number, sort: str = "number") -> Known:
+    """Read what a name will stand for. Its size counts where it is used."""
     reading = scope.reading
     size, deepest, reading.deepest = reading.size, reading.deepest, reading.depth
-    value = number(syntax, scope)
-    known = Known(value, "number", reading.size - size, reading.deepest - reading.depth)
+    value = read(syntax, scope)
+    known = Known(value, sort, reading.size - size, reading.deepest - reading.depth)
     reading.size, reading.deepest = size, max(deepest, reading.deepest)
     return known
 
@@ -104,6 +104,8 @@ def _call(call: Part, scope: Scope) -> Node:
         return scope.reading.forms[shape, word](call, scope)
     if own is None and shape == "call" and (word in FUNCTIONS or word in DEFINED):
         return _function(word, call, scope)
+    if own is None and shape == "call" and word in (*LAWS, *OTHER_LAWS):
+        raise error(f"a law is no number; draw from it, as in P[S >= 1, S ~ {word}(...)]", call)
     if shape == "subscript":
         return op("index", scope.lookup(name, "vector"), number(arguments(call, 1)[0], scope))
     head, polynomial = "apply" if shape == "call" else shape, scope.lookup(name, "polynomial")

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 from polycert_grammar import domains
-from polycert_grammar.expressions import extended, number
+from polycert_grammar.expressions import extended, measured, number
 from polycert_grammar.scopes import CHARACTERS_PER_NODE, Known, Reader, Scope
 from polycert_grammar.syntax import Part, arguments, error, kind, parts
 from polycert_grammar.tree import (
@@ -34,7 +34,10 @@ def formula(syntax: Part, scope: Scope) -> Node:
 def _formula(syntax: Part, scope: Scope) -> Node:
     match kind(syntax), parts(syntax):
         case "quantifier", [quantifier, variables, *rest] if not scope.in_event:
-            return _quantified(str(quantifier), parts(variables), rest, scope)
+            found = _quantified(str(quantifier), parts(variables), rest, scope)
+            if isinstance(found, Op) and found.head in WHERE.values():
+                raise error("`where` needs a variable that ranges over numbers", rest[0])
+            return found
         case "negation", [_, inner]:
             return op("not", formula(inner, scope))
         case "conjunction" | "disjunction", items:
@@ -76,7 +79,6 @@ BINDERS = {
     "sum": Binder("j in 1..9"),
     "sup": Binder("x in R"),
     "integral": Binder("x in R"),
-    "E": Binder("x ~ normal", member_of=None, drawn_from=domains.law, shape="subscript"),
 }
 
 
@@ -115,14 +117,27 @@ def _quantified(head: str, variables: list[Part], rest: list[Part], scope: Scope
     """One quantifier for each variable. A bare name shares the next range, as in x, y in R."""
     first, *others = variables
     binding = next((each for each in variables if kind(each) != "NAME"), first)
-    variable, domain = _variable(head, binding, scope)
 
     def read(inner: Scope) -> Node:
         if not others:
             return _under_hypotheses(head, rest, inner)
         return inner.below(lambda _, deeper: _quantified(head, others, rest, deeper), others[0])
 
+    if kind(binding) == "binding" and parts(binding)[1] == "~":
+        variable, _, source, *more = parts(binding)
+        if not more and domains.is_law(source, scope):
+            return _under_law(variable if binding is first else first, source, read, scope)
+    variable, domain = _variable(head, binding, scope)
     return _bind(head, variable if binding is first else first, domain, read, scope)
+
+
+def _under_law(variable: Part, source: Part, read: BodyReader, scope: Scope) -> Node:
+    """A model with one member needs no quantifier: each P[...] and E[...] draws from it."""
+    known = measured(source, scope, domains.law, "random variable")
+    body = read(scope._replace(variables={**scope.variables, scope.new_name(variable): known}))
+    if not any(isinstance(part, Bind) and part.domain is known.value for part in walk(body)):
+        raise error(f"no P[...] or E[...] uses {variable}", variable)
+    return body
 
 
 def _under_hypotheses(head: str, rest: list[Part], scope: Scope) -> Node:
@@ -140,8 +155,56 @@ def _binder_call(call: Part, scope: Scope) -> Node:
     return _bind(head, *_variable(head, binding, scope), lambda inner: number(body, inner), scope)
 
 
+def _draws(call: Part, read_law: Reader, scope: Scope) -> list[tuple[Part, Node]]:
+    """The draws after the first argument, or else the one of a `forall S ~ LAW` that it uses."""
+    body, *bindings = arguments(call)
+    for binding in bindings:
+        if kind(binding) != "binding" or parts(binding)[1::2] != ["~"]:
+            raise error("expected a variable and its range, as in x ~ normal", binding)
+    if bindings:
+        return [(parts(each)[0], scope.below(read_law, parts(each)[2])) for each in bindings]
+    used: dict[Part, Node] = {}
+    pending = [body]
+    for part in pending:
+        pending += parts(part)
+        known = scope.variables.get(str(part)) if kind(part) == "NAME" else None
+        if known and known.sort == "random variable":
+            used[part] = scope.lookup(part, known.sort)
+    if len(used) > 1:
+        reason = "two models have no joint law; for independent draws write P[..., X ~ A, Y ~ B]"
+        raise error(reason, call)
+    return list(used.items())
+
+
+def _drawn(head: str, draws: list[tuple[Part, Node]], read: BodyReader, scope: Scope) -> Node:
+    """One binder for each draw. All laws were read outside them, so the draws are independent."""
+    if not draws:
+        return read(scope)
+    (variable, law), *others = draws
+    if (known := scope.variables.get(str(variable))) and known.value is law:
+        visible = {word: each for word, each in scope.variables.items() if word != variable}
+        scope = scope._replace(variables=visible)
+
+    def rest(inner: Scope) -> Node:
+        return inner.below(lambda _, deeper: _drawn(head, others, read, deeper), variable)
+
+    return _bind(head, variable, law, rest, scope)
+
+
 def _probability(call: Part, scope: Scope) -> Node:
-    return op("P", formula(arguments(call, 1)[0], scope._replace(in_event=True)))
+    def event(inner: Scope) -> Node:
+        return formula(arguments(call)[0], inner._replace(in_event=True))
+
+    draws = _draws(call, domains.law, scope)
+    return _drawn("Pr", draws, event, scope) if draws else op("P", event(scope))
+
+
+def _function_of_draws(call: Part, scope: Scope) -> Node:
+    """E[f, x ~ LAW, ...] or law(f, x ~ LAW, ...)."""
+    head = str(parts(call)[0])
+    if not (draws := _draws(call, domains.law if head == "E" else domains.discrete_law, scope)):
+        arguments(call, 2)
+    return _drawn(head, draws, lambda inner: number(arguments(call)[0], inner), scope)
 
 
 def _norm(call: Part, scope: Scope) -> Node:
@@ -152,5 +215,7 @@ def _norm(call: Part, scope: Scope) -> Node:
 FORMS: dict[tuple[str, str], Reader] = {
     **{(binder.shape, head): _binder_call for head, binder in BINDERS.items()},
     ("subscript", "P"): _probability,
+    ("subscript", "E"): _function_of_draws,
+    ("law", "law"): _function_of_draws,  # no number, so only `domains.law` asks for it
     ("call", "norm"): _norm,
 }

@@ -14,7 +14,14 @@ RESERVED = KEYWORDS | {
 }
 
 # The laws whose arguments are all numbers, with the names of these in the order of `Op.args`.
-LAWS = {"exppower": ("g",), "binom": ("n", "p")}
+LAWS = {
+    "exppower": ("g",),
+    "binom": ("n", "p"),
+    "poisson": ("mean",),
+    "chi2": ("d",),
+    "hypergeom": ("total", "marked", "draws"),
+}
+OTHER_LAWS = ("uniform", "table", "law", "iid_sum")
 # Functions of x, or of x and y, that stand for their bodies. Each body has the function's domain.
 DEFINED = {
     "ln": "log(x)",
@@ -32,6 +39,6 @@ DEFINED = {
     "cbrt": "sgn(x)*abs(x)^(1/3)",
 }
 
-_OTHERS = ("poisson", "chi2", "uniform", "hypergeom", "table", "law", "iid_sum", "prod", "where")
+_OTHERS = (*OTHER_LAWS, "prod", "where")
 # A file's own definition or variable hides one of these, and a variable is printed by another name.
 UNRESERVED = frozenset((*FUNCTIONS, *DEFINED, *LAWS, *MODELS, *_OTHERS)) - RESERVED

@@ -3,6 +3,7 @@
 from polycert_grammar.names import UNRESERVED
 from polycert_grammar.numerals import decimal, show_number
 from polycert_grammar.tree import (
+    DRAWS,
     FUNCTIONS,
     INTERVALS,
     MODELS,
@@ -18,6 +19,7 @@ from polycert_grammar.tree import (
     Step,
     Value,
     bound_names,
+    draws,
     unshadowed,
 )
 
@@ -67,7 +69,7 @@ def _over_numbers(*binders: Bind) -> bool:
 
 
 def _binding(tree: Bind) -> str:
-    drawn = tree.head == "E" or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
+    drawn = isinstance(tree.domain, Op) and tree.domain.head in MODELS
     return f"{tree.variable} {'~' if drawn else 'in'} {_show(tree.domain)}"
 
 
@@ -76,8 +78,11 @@ def _binder(tree: Bind) -> tuple[str, int]:
         group, hypotheses, body = quantifier_group(tree)
         where = " where " * bool(hypotheses) + ", ".join([_show(each, OR) for each in hypotheses])
         return f"{tree.head} {', '.join(map(_binding, group))}{where}: {_show(body)}", QUANTIFIER
-    inside = f"{_show(tree.body)}, {_binding(tree)}"
-    return f"E[{inside}]" if tree.head == "E" else f"{tree.head}({inside})", ATOM
+    if tree.head not in DRAWS:
+        return f"{tree.head}({_show(tree.body)}, {_binding(tree)})", ATOM
+    laws, body = draws(tree)
+    inside = ", ".join([_show(body), *(f"{name} ~ {_show(law)}" for name, law in laws.items())])
+    return f"law({inside})" if tree.head == "law" else f"{tree.head[0]}[{inside}]", ATOM
 
 
 def _term(term: Node) -> str:
@@ -131,6 +136,10 @@ def _bracketed(head: str, texts: list[str], tree: Op) -> str:
     match head:
         case "..":
             return "..".join(texts)
+        case "uniform":
+            return f"uniform({'..'.join(texts)})"
+        case "table":
+            return f"table({', '.join(map('{}: {}'.format, texts[::2], texts[1::2]))})"
         case "union":
             return " union ".join(texts)
         case "space":

@@ -5,6 +5,7 @@ from typing import cast
 
 from flint import fmpq
 
+from polycert_grammar import domains
 from polycert_grammar.errors import shorten
 from polycert_grammar.expressions import literal, measured, number
 from polycert_grammar.formulas import FORMS, formula
@@ -38,7 +39,9 @@ class Resolver:
     def define(self, statement: Part) -> None:
         scope, (table, rank) = self._begin("definition"), self.definitions
         name, body = scope.new_name(parts(statement)[1]), parts(statement)[-1]
-        if kind(statement) == "let":
+        if kind(statement) == "let" and domains.is_law(body, scope):
+            table[name] = rank, measured(body, scope, domains.law, "law")
+        elif kind(statement) == "let":
             table[name] = rank, measured(body, scope)
         else:
             parameters: dict[str, Known] = {}

@@ -14,8 +14,11 @@ An `Op` is told apart by its head:
     models         kwise(n, k, p), kwise_biased(n, k, p, bias), kwise_bounded(n, k, mean),
                    weighted_signs(k)
     distributions  exppower(g), normal, binom(n, p), copies(D, n)    laplace is exppower(1)
+                   poisson(mean), chi2(d), hypergeom(total, marked, draws), uniform(a, b),
+                   table(value, mass, value, mass, ...), iid_sum(n, D)
 
-A `Bind` is forall, exists, sum, sup, integral or E.
+A `Bind` is forall, exists, sum, sup, integral, or one of DRAWS: E, Pr for P[event, S ~ LAW], and
+law for law(f, x ~ LAW). Several draws are nested, the first outermost.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -78,6 +81,7 @@ FUNCTIONS: dict[str, int | None] = {
 RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 INTERVALS = ("[]", "[)", "(]", "()")
 SETS = (*INTERVALS, "..", "union")  # of numbers
+DRAWS = ("E", "Pr", "law")
 WHERE = {"forall": "implies", "exists": "meets"}
 # Each model's arguments, in the order of `Op.args`.
 MODELS = {
@@ -106,6 +110,16 @@ def op(head: str, *operands: Operand) -> Op:
 
 def minus(left: Operand, right: Operand) -> Op:
     return op("+", left, op("neg", right))
+
+
+def draws(tree: Bind) -> tuple[dict[str, Node], Node]:
+    """The independent draws that are written as one list, and the event or function of them."""
+    laws, body = {tree.variable: tree.domain}, tree.body
+    while isinstance(body, Bind) and body.head == tree.head:
+        if body.variable in laws or not free_names(body.domain).isdisjoint(laws):
+            break
+        laws[body.variable], body = body.domain, body.body
+    return laws, body
 
 
 def children(tree: Node) -> tuple[Node, ...]:

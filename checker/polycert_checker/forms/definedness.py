@@ -14,12 +14,14 @@ from polycert_checker.forms import laws, sets
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Condition, Variable
+from polycert_checker.forms.supports import support
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, quantities
 from polycert_checker.messages import brief
 from polycert_checker.numbers import functions, patterns
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import (
+    DRAWS,
     INFINITY,
     MINUS_INFINITY,
     REALS,
@@ -209,6 +211,8 @@ class _Judgement:
                 self.require(op("and", op(">=", modulus, 1), _whole(modulus)), binders, tree)
             case Op("P", (event,)):
                 self.formula(event, _in_event(event, binders))
+            case Bind("Pr"):
+                self.draw(tree, binders)
             case Op("apply" | "derivative" | "index" | "norm"):
                 self.application(tree, binders)
             case Bind("sum", _, Op("..", ends), body):
@@ -220,6 +224,16 @@ class _Judgement:
                 self.quantity(tree, binders, finite=True)
             case _:
                 raise Undefined(f"{brief(tree)} is not a number")
+
+    def draw(self, tree: Bind, binders: Binders) -> None:
+        """An event or a function, all over the supports: an evaluation passes over rare values."""
+        evaluated, self.evaluated = self.evaluated, False
+        inner = (*binders, self.binder(tree, binders))
+        if isinstance(tree.body, Bind) and tree.body.head == tree.head:
+            self.draw(tree.body, inner)
+        else:
+            (self.formula if tree.head == "Pr" else self.number)(tree.body, inner)
+        self.evaluated = evaluated
 
     def operation(self, tree: Op, binders: Binders) -> None:
         domain, last = functions.TABLE[tree.head].domain, tree.args[-1]
@@ -253,9 +267,11 @@ class _Judgement:
 
     def domain(self, tree: Node, binders: Binders) -> None:
         """A set, a space, a law or a model."""
-        if _head(tree) in (*SPACES, *laws.MODELS, *laws.LAWS):
+        if isinstance(tree, Bind) and tree.head == "law":
+            self.draw(tree, binders)
+        elif _head(tree) in (*SPACES, *laws.MODELS, *laws.LAWS, *laws.BUILT):
             for index, argument in enumerate(children(tree)):
-                if index == 0 and _head(tree) == "copies":
+                if (_head(tree), index) in (("copies", 0), ("iid_sum", 1)):
                     self.domain(argument, binders)
                 elif (_head(tree), index, argument) != ("kwise_bounded", 0, INFINITY):
                     self.number(argument, binders)
@@ -271,9 +287,10 @@ class _Judgement:
         domain = tree.domain
         self.domain(domain, binders)
         self._dimensions.pop(Name(tree.variable), None)
-        if tree.head == "E" and isinstance(domain, Op) and (law := laws.find(domain)):
-            support = Variable(tree.variable, law.support(*domain.args))
-            return Binder("E" if law.discrete else "integral", support)
+        if tree.head in DRAWS and (tree.head, _head(domain)) != ("E", "copies"):
+            values = support(domain, tuple(each.variable for each in binders))
+            has_density = tree.head == "E" and not laws.is_discrete(domain)
+            return Binder("integral" if has_density else tree.head, Variable(tree.variable, values))
         if _head(domain) in (*SPACES, *laws.MODELS):
             has_density = tree.head == "E" and not laws.is_discrete(children(domain)[0])
             return Binder("integral" if has_density else tree.head, Variable(tree.variable, domain))

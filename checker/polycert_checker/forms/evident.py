@@ -93,6 +93,16 @@ class Evident:
         with balls.precision(BITS):
             return self._values(tree)
 
+    def hull(self, tree: Node) -> Node:
+        """An interval, or a range of integers, that holds every value."""
+        with balls.precision(BITS):
+            bounds = self._values(tree).range
+            low, high = _rational(bounds.low, -1), _rational(bounds.high, 1)
+        start, end = (None if each is None else Number(each) for each in (low, high))
+        return sets.set_node(
+            sets.Piece(start, end, low is None, high is None, self.is_integer(tree))
+        )
+
     def _values(self, tree: Node) -> Values:
         limits.spend(5)
         if isinstance(tree, Number):
@@ -123,7 +133,7 @@ class Evident:
         match tree:
             case Name(name) if pieces := self._pieces(name):
                 return self._of_set(pieces)
-            case Op("P"):
+            case Op("P") | Bind("Pr"):
                 return Values(Interval(fmpq(0), fmpq(1)))
             case Op("norm", (Name(name),)):
                 return Values(signs=frozenset((1,) if name in self._almost else (0, 1)))

@@ -10,12 +10,21 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms.products import ONE, product
 from polycert_checker.forms.truth import holds_at
+from polycert_checker.messages import brief
 from polycert_checker.numbers import exact
 from polycert_grammar.printer import show
-from polycert_grammar.tree import INFINITY, REALS, Name, Node, Op, minus, node, op
+from polycert_grammar.tree import INFINITY, REALS, Bind, Name, Node, Op, minus, node, op
 
 # Formulas that the parameters must meet, by the words that ask for them.
 Conditions = dict[str, list[Node]]
+
+
+class Shape(NamedTuple):
+    """Masses proportional to rate^j / (Π (a + j)! · Π (b - j)!), which are log-concave."""
+
+    rate: Node
+    rising: tuple[Node, ...] = ()  # each a
+    falling: tuple[Node, ...] = ()  # each b
 
 
 class Law(NamedTuple):
@@ -24,7 +33,14 @@ class Law(NamedTuple):
     density: Callable[..., Node]  # at a point, which comes first; the mass, if `discrete`
     mean: Callable[..., Node]
     variance: Callable[..., Node]
-    discrete: bool
+    shape: Callable[..., Shape] | None = None  # of a law on the integers
+    # Of a law with a density: a constant k and a function y of the point, for which ±y(X) has
+    # the density y^(k-1)·exp(-y)/Γ(k). The sign is that of X, and is fair if the support is R.
+    as_gamma: Callable[..., tuple[Node, Node]] | None = None
+
+    @property
+    def discrete(self) -> bool:
+        return self.shape is not None
 
 
 def count(name: str, value: Node, least: int = 0) -> Conditions:
@@ -76,6 +92,45 @@ def _binomial_mass(x: Node, n: Node, p: Node) -> Node:
     return op("*", op("binomial", n, x), op("^", p, x), op("^", minus(1, p), minus(n, x)))
 
 
+def _urn(total: Node, marked: Node, draws: Node) -> Conditions:
+    counts = count("total", total) | count("marked", marked) | count("draws", draws)
+    return counts | {
+        "there cannot be more marked items than items": [op("<=", marked, total)],
+        "there cannot be more draws than items": [op("<=", draws, total)],
+    }
+
+
+def _urn_mass(x: Node, total: Node, marked: Node, draws: Node) -> Node:
+    ways = op("binomial", marked, x), op("binomial", minus(total, marked), minus(draws, x))
+    return op("/", op("*", *ways), op("binomial", total, draws))
+
+
+def _urn_variance(total: Node, marked: Node, draws: Node) -> Node:
+    top = op("*", draws, marked, minus(total, marked), minus(total, draws))
+    return op("/", top, op("max", 1, op("*", total, total, minus(total, 1))))
+
+
+def _integers(a: Node, b: Node) -> Conditions:
+    whole: list[Node] = [op("==", end, op("floor", end)) for end in (a, b)]
+    return {"the ends must be integers, the lower one first": [*whole, op("<=", a, b)]}
+
+
+def _chi2_density(x: Node, d: Node) -> Node:
+    half = op("/", d, 2)
+    scale = op("/", op("^", 2, op("neg", half)), op("gamma", half))
+    return op("*", scale, op("^", x, minus(half, 1)), op("exp", op("neg", op("/", x, 2))))
+
+
+def _table(*entries: Node) -> Conditions:
+    masses = entries[1::2]
+    total = op("+", 0, *masses)
+    found = "" if (value := exact.rational(total)) is None else f", but add to {brief(value)}"
+    return {
+        "each mass must be at least 0": [op(">=", mass, 0) for mass in masses],
+        f"the masses must add to 1{found}": [op("==", total, 1)],
+    }
+
+
 LAWS = {
     "normal": Law(
         conditions=dict,
@@ -83,7 +138,7 @@ LAWS = {
         density=lambda x: _exponential_density(x, node(fmpq(1, 2)), node(2)),
         mean=lambda: node(0),
         variance=lambda: ONE,
-        discrete=False,
+        as_gamma=lambda x: (node(fmpq(1, 2)), op("/", op("*", x, x), 2)),
     ),
     "exppower": Law(
         conditions=lambda g: {"g must be above 0": [op(">", g, 0)]},
@@ -91,7 +146,15 @@ LAWS = {
         density=lambda x, g: _exponential_density(x, ONE, g),
         mean=lambda g: node(0),
         variance=lambda g: op("/", op("gamma", op("/", 3, g)), op("gamma", op("/", 1, g))),
-        discrete=False,
+        as_gamma=lambda x, g: (op("/", 1, g), op("^", op("abs", x), g)),
+    ),
+    "chi2": Law(
+        conditions=lambda d: {"d must be above 0": [op(">", d, 0)]},
+        support=lambda d: op("()", 0, INFINITY),
+        density=_chi2_density,
+        mean=lambda d: d,
+        variance=lambda d: op("*", 2, d),
+        as_gamma=lambda x, d: (op("/", d, 2), op("/", x, 2)),
     ),
     "binom": Law(
         conditions=lambda n, p: count("n", n) | _probability(p),
@@ -99,9 +162,41 @@ LAWS = {
         density=_binomial_mass,
         mean=lambda n, p: op("*", n, p),
         variance=lambda n, p: op("*", n, p, minus(1, p)),
-        discrete=True,
+        shape=lambda n, p: Shape(op("/", p, minus(1, p)), (node(0),), (n,)),
+    ),
+    "poisson": Law(
+        conditions=lambda mean: {"the mean must be at least 0": [op(">=", mean, 0)]},
+        support=lambda mean: op("..", 0, INFINITY),
+        density=lambda x, mean: op(
+            "/", op("*", op("exp", op("neg", mean)), op("^", mean, x)), op("factorial", x)
+        ),
+        mean=lambda mean: mean,
+        variance=lambda mean: mean,
+        shape=lambda mean: Shape(mean, (node(0),)),
+    ),
+    "hypergeom": Law(
+        conditions=_urn,
+        support=lambda total, marked, draws: op(
+            "..", op("max", 0, minus(op("+", marked, draws), total)), op("min", marked, draws)
+        ),
+        density=_urn_mass,
+        mean=lambda total, marked, draws: op("/", op("*", marked, draws), op("max", total, 1)),
+        variance=_urn_variance,
+        shape=lambda total, marked, draws: Shape(
+            ONE, (node(0), minus(total, op("+", marked, draws))), (marked, draws)
+        ),
+    ),
+    "uniform": Law(
+        conditions=_integers,
+        support=lambda a, b: op("..", a, b),
+        density=lambda x, a, b: op("/", 1, op("+", minus(b, a), 1)),
+        mean=lambda a, b: op("/", op("+", a, b), 2),
+        variance=lambda a, b: op("/", op("*", minus(b, a), op("+", minus(b, a), 2)), 12),
+        shape=lambda a, b: Shape(ONE),
     ),
 }
+# The discrete laws that are built from values or from other laws, and have no formula for a mass.
+BUILT = ("table", "iid_sum", "law")
 # A model is a set of laws, so its conditions are all that it has.
 MODELS: dict[str, Callable[..., Conditions]] = {
     "kwise": _bits,
@@ -118,6 +213,10 @@ def conditions(domain: Node) -> Conditions:
             return LAWS[head].conditions(*parameters)
         case Op(head, parameters) if head in MODELS:
             return MODELS[head](*parameters)
+        case Op("table", entries):
+            return _table(*entries)
+        case Op("iid_sum", (n, _)):
+            return count("n", n)
         case Op("copies", (law, dimension)):
             return conditions(law) | count("the dimension", dimension, 1)
         case Op("space", (dimension,)):
@@ -132,14 +231,20 @@ def find(domain: Node) -> Law | None:
 
 
 def is_discrete(domain: Node) -> bool:
-    return (law := find(domain)) is not None and law.discrete
+    if (law := find(domain)) is not None:
+        return law.discrete
+    return isinstance(domain, Op | Bind) and domain.head in BUILT
 
 
 def read_law(domain: Node, variable: str) -> tuple[Node, Node]:
     """The support, and the density or mass at `variable`. The conditions must hold."""
     if not isinstance(domain, Op) or (law := find(domain)) is None:
         raise Unsupported(f"expected a law, one of {', '.join(LAWS)}, not {show(domain)}")
+    require_meaningful(domain)
+    return law.support(*domain.args), law.density(Name(variable), *domain.args)
+
+
+def require_meaningful(domain: Node) -> None:
     for requirement, formulas in conditions(domain).items():
         if not all(map(holds_at, formulas)):
-            raise Rejected(f"in {show(domain)}, {requirement}")
-    return law.support(*domain.args), law.density(Name(variable), *domain.args)
+            raise Rejected(f"in {brief(domain, 120)}, {requirement}")

@@ -15,6 +15,10 @@ EXAMPLES = {
     "normal": ("normal", 1, lambda: mp.npdf(1)),
     "exppower": ("exppower(1)", -2, lambda: mp.exp(-2) / 2),
     "binom": ("binom(5, 1/3)", 2, lambda: mp.mpf(80) / 243),
+    "chi2": ("chi2(4)", 2, lambda: mp.exp(-1) / 2),
+    "poisson": ("poisson(3)", 2, lambda: mp.exp(-3) * 9 / 2),
+    "hypergeom": ("hypergeom(10, 7, 5)", 3, lambda: mp.mpf(105) / 252),
+    "uniform": ("uniform(-2..4)", 3, lambda: mp.mpf(1) / 7),
 }
 
 
@@ -28,7 +32,7 @@ def unmet(domain):
 
 
 def test_every_law_and_model_of_the_grammar_has_a_record():
-    assert set(laws.LAWS) == {"normal", *names.LAWS} == set(EXAMPLES)
+    assert set(laws.LAWS) == {"normal", "uniform", *names.LAWS} == set(EXAMPLES)
     assert set(laws.MODELS) == set(tree.MODELS)
 
 
@@ -66,6 +70,15 @@ def test_the_parts_of_a_record_agree(name):
         ("binom", (tree.op("pi"), 1), "n must be an integer, at least 0"),
         ("binom", (3, 2), "p must be in [0, 1]"),
         ("binom", (3, -1), "p must be in [0, 1]"),
+        ("chi2", (0,), "d must be above 0"),
+        ("poisson", (-1,), "the mean must be at least 0"),
+        ("hypergeom", (5, 5, 5), None),
+        ("hypergeom", (5, 2, 6), "there cannot be more draws than items"),
+        ("hypergeom", (5, 6, 2), "there cannot be more marked items than items"),
+        ("uniform", (3, 2), "the ends must be integers, the lower one first"),
+        ("table", (0, 1, 5, 2), "the masses must add to 1, but add to 3"),
+        ("table", (0, -1, 5, 2), "each mass must be at least 0"),
+        ("iid_sum", (-1, tree.op("table", 0, 1)), "n must be an integer, at least 0"),
         ("exppower", (0,), "g must be above 0"),
         ("kwise", (3, -1, 0), "k must be an integer, at least 0"),
         ("kwise_biased", (3, 1, 0, 0), None),
