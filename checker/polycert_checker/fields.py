@@ -8,12 +8,32 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
-from polycert_grammar.tree import Name, Node, Number, Step, Value, free_names, unshadowed
+from polycert_grammar.tree import (
+    RELATIONS,
+    WHERE,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    Step,
+    Value,
+    free_names,
+    unshadowed,
+)
+
+
+def _is_formula(value: Value) -> bool:
+    return isinstance(value, Op | Bind) and value.head in (*RELATIONS, *WHERE, "and", "or", "not")
 
 
 def as_expression(value: Value, what: str, *variables: str) -> Node:
-    if isinstance(value, Step | list):
+    if isinstance(value, Step | list) or _is_formula(value):
         raise Rejected(f"{what} must be an expression")
+    return _in_scope(value, what, variables)
+
+
+def _in_scope(value: Node, what: str, variables: tuple[str, ...]) -> Node:
     if stray := free_names(value) - set(variables):
         raise Rejected(f"{what} uses {shorten(min(stray))}, which is not defined there")
     return unshadowed(value, variables)
@@ -70,6 +90,12 @@ class Fields:
 
     def expression(self, key: str, *variables: str) -> Node:
         return as_expression(self.value(key), key, *variables)
+
+    def formula(self, key: str, *variables: str) -> Node:
+        value = self.value(key)
+        if isinstance(value, Step | list) or not _is_formula(value):
+            raise Rejected(f"{key} must be a formula in parentheses")
+        return _in_scope(value, key, variables)
 
     def rational(self, key: str) -> fmpq:
         return as_rational(self.value(key), key)

@@ -33,7 +33,16 @@ from polycert_grammar.tree import (
 __all__ = ["Context", "Fields", "Rule", "Scoped", "rule_modules", "under_variables"]
 
 Rule: TypeAlias = "Callable[[Node, Fields, Context], str | None]"
-FAMILIES = ("tails", "models", "reals", "algebra", "quantities", "norms", "approximation")
+FAMILIES = (
+    "tails",
+    "models",
+    "reals",
+    "algebra",
+    "quantities",
+    "norms",
+    "approximation",
+    "variables",
+)
 # These rules put the whole body into their side claims, which are judged in their turn.
 HANDING_ON = {"both", "cite", "witness", "polynomial", "cases"}
 HANDING_ON |= {"nonempty", "diluted", "from_bits"}

@@ -5,6 +5,10 @@ FACTS = {
     "either": "A disjunction holds if one of its parts does.",
     "cite": "A claim that was verified earlier in the file may be used again.",
     "witness": "One value at which the statement holds shows that such a value exists.",
+    # Several variables
+    "evident": "The statement is a hypothesis, or follows from the ranges and signs of its parts.",
+    "split": "What holds where a condition does, and also where it fails, holds everywhere.",
+    "instance": "A lemma holds at any values that lie in its sets and meet its hypotheses.",
     # Limited independence
     "sandwich": (
         "A polynomial of degree at most $k$ in the sum has the same mean under $k$-wise "

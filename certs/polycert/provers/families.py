@@ -10,6 +10,7 @@ from polycert.provers import (
     quantities,
     reals,
     tails,
+    variables,
 )
 from polycert.search import Family
 
@@ -23,4 +24,5 @@ FAMILIES: tuple[Family, ...] = (
     explicit,
     algebra,
     reals,
+    variables,
 )

@@ -3,14 +3,15 @@
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.formulas import same_meaning
-from polycert_checker.kernel import Context, Fields
+from polycert_checker.kernel import Context, Fields, Scoped, under_variables
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Node, Op, substitute
 
 
-def both(claim: Node, fields: Fields, context: Context) -> str | None:
+@under_variables
+def both(claim: Node, fields: Fields, context: Scoped) -> str | None:
     """A and B and ...: each part holds, by the step at its place in `parts`."""
     if not (isinstance(claim, Op) and claim.head in ("and", "meets")):
         raise Unsupported("the claim must be a chain, or joined by `and`")
@@ -21,7 +22,8 @@ def both(claim: Node, fields: Fields, context: Context) -> str | None:
     return "; ".join(filter(None, notes)) or None
 
 
-def either(claim: Node, fields: Fields, context: Context) -> str | None:
+@under_variables
+def either(claim: Node, fields: Fields, context: Scoped) -> str | None:
     """A or B or ...: the `part`, counted from 1, holds."""
     if not (isinstance(claim, Op) and claim.head == "or"):
         raise Unsupported("the claim must be joined by `or`")

@@ -1,0 +1,83 @@
+"""The rules that rearrange variables and hypotheses: lemmas and cases."""
+
+from typing import TypeGuard, cast
+
+from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.fields import as_expression
+from polycert_checker.forms import scopes, sets
+from polycert_checker.forms.evident import Evident
+from polycert_checker.formulas import negate, normal_form, same_meaning
+from polycert_checker.kernel import Fields, Scoped, under_variables
+from polycert_checker.messages import brief
+from polycert_grammar.tree import Bind, Name, Node, Op, Step, op, substitute, unshadowed
+
+
+@under_variables
+def evident(body: Node, fields: Fields, scoped: Scoped) -> None:
+    """The body is a hypothesis, or follows from the ranges and signs of its parts."""
+    if not Evident(scoped.scope).holds(body):
+        raise Rejected(f"{brief(body, 200)} is not evident")
+
+
+@under_variables
+def split(body: Node, fields: Fields, scoped: Scoped) -> None:
+    """What holds where the formula `on` does, and also where it fails, holds everywhere."""
+    case = normal_form(fields.formula("on", *scoped.names))
+    _owe_assuming(case, body, fields.step("holds"), scoped)
+    _owe_assuming(negate(case), body, fields.step("fails"), scoped)
+
+
+@under_variables
+def instance(body: Node, fields: Fields, scoped: Scoped) -> None:
+    """A true claim holds at any terms that lie in its sets and meet its hypotheses."""
+    if fields.has("claim"):
+        lemma = scoped.context.cited(fields.citation())
+    else:
+        lemma = normal_form(fields.formula("lemma"))
+        scoped.context.owe(lemma, fields.step("by"))
+    terms = [as_expression(term, "each of at", *scoped.names) for term in fields.items("at")]
+    fact = _instantiated(unshadowed(lemma, scoped.taken), terms, scoped)
+    if fields.has("then"):
+        _owe_assuming(fact, body, fields.step("then"), scoped)
+    elif not same_meaning(fact, body):
+        raise Rejected(f"the instance states something else: {brief(fact, 200)}")
+
+
+def _owe_assuming(hypothesis: Node, body: Node, step: Step, scoped: Scoped) -> None:
+    if not scoped.scope:
+        raise Unsupported("the claim must start with `forall` over numbers")
+    scoped.context.owe(scopes.close(scopes.assuming(scoped.scope, hypothesis), body), step)
+
+
+def _instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
+    if len(terms) != (count := len(scopes.opened(lemma)[0])):
+        raise Rejected(f"the lemma has {count} variables, but `at` has {len(terms)} terms")
+    members = [(Name(name), domain) for name, domain, _ in scoped.scope]
+    for term in terms:
+        binder = cast(Bind, lemma)
+        # Under abs, an infinite quantity is undefined.
+        scoped.context.require_defined(scopes.close(scoped.scope, op(">=", op("abs", term), 0)))
+        if (term, binder.domain) not in members:
+            for condition in _membership(term, binder.domain):
+                scoped.need(condition, "a variable of the lemma")
+        lemma = substitute(binder.body, binder.variable, term)
+        while isinstance(lemma, Op) and lemma.head == "implies":
+            hypothesis, lemma = lemma.args
+            for part in hypothesis.args if _is_conjunction(hypothesis) else [hypothesis]:
+                scoped.need(part, "a hypothesis of the lemma")
+    return lemma
+
+
+def _is_conjunction(formula: Node) -> TypeGuard[Op]:
+    return isinstance(formula, Op) and formula.head == "and"
+
+
+def _membership(term: Node, domain: Node) -> list[Node]:
+    """Formulas that together put a number in a set."""
+    whole = op("==", term, op("floor", term))
+    ways = [piece.bounds(term) + [whole] * piece.integers for piece in sets.pieces(domain)]
+    if not all(ways):
+        return []
+    if len(ways) == 1:
+        return ways[0]
+    return [op("or", *(way[0] if len(way) == 1 else op("and", *way) for way in ways))]
