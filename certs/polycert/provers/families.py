@@ -4,6 +4,7 @@ from polycert.provers import (
     algebra,
     approximation,
     explicit,
+    instances,
     logic,
     models,
     norms,
@@ -25,4 +26,5 @@ FAMILIES: tuple[Family, ...] = (
     algebra,
     reals,
     variables,
+    instances,
 )
