@@ -173,7 +173,7 @@ def _value(value: Value, indent: str) -> str:
         items = [_value(item, inner) for item in value]
         opening, closing, padding = "[", "]", ""
     else:
-        return _show(value)
+        return _show(value, SUM)
     line = opening + padding + ", ".join(items) + padding + closing
     if len(indent) + len(line) <= WIDTH - 16 and "\n" not in line:
         return line

@@ -61,7 +61,7 @@ def _value(syntax: Part, scope: Scope) -> Value:
         items = str(syntax)[1:-1].split(",")
         return [_fraction(item.strip(), syntax, scope.reading) for item in items if item]
     if kind(syntax) not in ("values", "step"):
-        return number(syntax, scope)
+        return _statement(syntax, scope) if _is_formula(syntax) else number(syntax, scope)
     scope.reading.depth += 1
     scope.reading.grow(1)
     result: Value
@@ -77,6 +77,17 @@ def _value(syntax: Part, scope: Scope) -> Value:
             result.fields[field] = Name(str(content)) if cites else _value(content, scope)
     scope.reading.depth -= 1
     return result
+
+
+def _is_formula(syntax: Part) -> bool:
+    inner = kind(parts(syntax)[1]) if kind(syntax) == "group" else ""
+    return inner in ("quantifier", "negation", "conjunction", "disjunction", "chain")
+
+
+def _statement(syntax: Part, scope: Scope) -> Node:
+    """Its binders keep their names, which later steps use, whatever earlier fields have named."""
+    scope.reading.in_use.clear()
+    return formula(syntax, scope)
 
 
 def _fraction(item: str, place: Part, reading: Reading) -> Number:
