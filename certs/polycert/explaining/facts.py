@@ -9,6 +9,18 @@ FACTS = {
     "evident": "The statement is a hypothesis, or follows from the ranges and signs of its parts.",
     "split": "What holds where a condition does, and also where it fails, holds everywhere.",
     "instance": "A lemma holds at any values that lie in its sets and meet its hypotheses.",
+    "rewrite": "A part of the statement may give way to an equal one.",
+    "logarithms": "Positive numbers compare as their logarithms do.",
+    "monotone": (
+        "A continuous function whose derivative is at most 0 before a point, and at least 0 after "
+        "it, is least at that point."
+    ),
+    "concave": "A function whose second derivative is at most 0 is least at an end of its set.",
+    "ends": "What holds at an end of a set, and on the rest of it, holds all over it.",
+    "induction": (
+        "What holds at the first integer of a range, and passes from each to the next, holds all "
+        "over the range."
+    ),
     # Limited independence
     "sandwich": (
         "A polynomial of degree at most $k$ in the sum has the same mean under $k$-wise "

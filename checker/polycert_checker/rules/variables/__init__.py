@@ -1,3 +1,4 @@
 """Inequalities in several variables, with hypotheses and lemmas."""
 
-RULES = dict.fromkeys(("evident", "instance", "split"), "structure")
+RULES = dict.fromkeys(("evident", "instance", "split", "rewrite"), "structure")
+RULES |= dict.fromkeys(("monotone", "concave", "ends", "induction", "logarithms"), "calculus")

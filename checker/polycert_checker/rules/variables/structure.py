@@ -9,7 +9,18 @@ from polycert_checker.forms.evident import Evident
 from polycert_checker.formulas import negate, normal_form, same_meaning
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.messages import brief
-from polycert_grammar.tree import Bind, Name, Node, Op, Step, op, substitute, unshadowed
+from polycert_grammar.tree import (
+    Bind,
+    Name,
+    Node,
+    Op,
+    Step,
+    node,
+    op,
+    replace,
+    substitute,
+    unshadowed,
+)
 
 
 @under_variables
@@ -41,6 +52,30 @@ def instance(body: Node, fields: Fields, scoped: Scoped) -> None:
         _owe_assuming(fact, body, fields.step("then"), scoped)
     elif not same_meaning(fact, body):
         raise Rejected(f"the instance states something else: {brief(fact, 200)}")
+
+
+@under_variables
+def rewrite(body: Node, fields: Fields, scoped: Scoped) -> None:
+    """A part of the body may give way to an equal one."""
+    old, new = (fields.expression(key, *scoped.names) for key in ("old", "new"))
+    if fields.has("equal"):
+        scoped.owe(op("==", old, new), fields.step("equal"))
+    else:
+        for condition in _branch_conditions(old, new):
+            scoped.need(condition, f"{brief(old, 120)} == {brief(new, 120)}")
+    scoped.owe(replace(body, old, new), fields.step("by"))
+
+
+def _branch_conditions(old: Node, new: Node) -> list[Node]:
+    """Under these a function that is given by cases equals `new`."""
+    match old:
+        case Op("abs", (inner,)) if new in (inner, op("neg", inner)):
+            return [op(">=" if new == inner else "<=", inner, 0)]
+        case Op("min" | "max" as head, parts) if new in parts:
+            return [op("<=" if head == "min" else ">=", new, part) for part in parts if part != new]
+        case Op("xlogy", (u, v)) if new in (node(0), op("*", u, op("log", v))):
+            return [op("==", u, 0) if new == node(0) else op(">", v, 0)]
+    raise Rejected("`new` is no branch of `old`, so the step `equal` is needed")
 
 
 def _owe_assuming(hypothesis: Node, body: Node, step: Step, scoped: Scoped) -> None:
