@@ -9,7 +9,7 @@ from polycert.provers.variables.problem import Problem, Tactic
 from polycert.provers.variables.tactics import TACTICS
 from polycert.search import Finding, Unproved
 from polycert_checker.errors import Rejected
-from polycert_checker.formulas import normal_form
+from polycert_checker.formulas import negate, normal_form
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Step, walk
 
@@ -50,6 +50,9 @@ def attempt(claim: Node) -> Finding | None:
 
 
 def settle(claim: Node) -> Finding:
+    if search.has_head(claim, "exists"):
+        opposite = settle(negate(claim))
+        return Finding(not opposite.holds, opposite.step)
     if (state := _running.get()) is None:
         token = _running.set(_Search())
         try:

@@ -5,9 +5,12 @@ They are named as module.function and loaded on first use, as they call back for
 
 TACTICS = (
     "structure.evident",
+    "refuting.at_a_glance",
     "structure.unused_dropped",
     "structure.by_parts",
     "structure.hypotheses_absorbed",
-    # Here go counterexamples, then the tactics that end a proof in one step.
+    # Here go the tactics that end a proof in one step.
+    "refuting.by_descent",
+    "refuting.by_instances",
     "structure.hypotheses_dropped",
 )
