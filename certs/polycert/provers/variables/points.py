@@ -37,6 +37,7 @@ class Effort(NamedTuple):
     moves: int  # of a descent, for each variable
 
 
+HINTS_ONLY = Effort(simple=0, drawn=0, descents=0, moves=0)
 QUICK = Effort(simple=40, drawn=120, descents=0, moves=0)
 BRIEF = Effort(simple=80, drawn=300, descents=1, moves=40)
 THOROUGH = Effort(simple=400, drawn=2500, descents=6, moves=70)

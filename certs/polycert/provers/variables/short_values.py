@@ -14,7 +14,7 @@ from polycert_grammar.tree import Node, Number, Op, free_names, node, op, substi
 Point = dict[str, Node]
 _DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, 56)
 _NEUTRAL = {"+": 0, "*": 1, "/": 1}
-_PLAIN = [fmpq(text) for text in ["0", "1", "2", "-1", "1/2", "3", "10", "1/10", "100", "1/100", "1000", "1/1000"]]
+_PLAIN = [*map(fmpq, (0, 1, 2, -1, 3, 10, 100, 1000)), *(fmpq(1, q) for q in (2, 10, 100, 1000))]
 
 
 def put(tree: Node, point: Mapping[str, Node]) -> Node:
