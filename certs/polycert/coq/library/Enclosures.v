@@ -1,0 +1,19 @@
+(* Comparisons of irrational numbers, by the interval arithmetic of CoqInterval. *)
+From Interval Require Export Tactic.
+From Polycert Require Export Constants.
+
+(* Replace the functions that CoqInterval lacks by their definitions. *)
+Ltac elementary :=
+  unfold log2, tanh, sinh, cosh;
+  repeat rewrite power_positive by (elementary; first [lra | interval with (i_prec 256)]).
+
+Ltac enclosed :=
+  elementary;
+  first [ interval with (i_prec 100) | interval with (i_prec 400) | interval with (i_prec 2000)
+        | lra | nra ].
+
+(* The same for a comparison that is monotone in x, whose bounds are a hypothesis. *)
+Ltac enclosed_over x :=
+  elementary;
+  first [ interval with (i_prec 100) | interval with (i_prec 400, i_autodiff x)
+        | interval with (i_prec 2000, i_autodiff x) | lra | nra ].
