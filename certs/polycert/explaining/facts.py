@@ -21,6 +21,10 @@ FACTS = {
         "What holds at the first integer of a range, and passes from each to the next, holds all "
         "over the range."
     ),
+    "combine": (
+        "The difference of the sides, times a multiplier, equals a sum of products of squares and "
+        "of terms whose signs are known. That identity gives the difference its sign."
+    ),
     # Limited independence
     "sandwich": (
         "A polynomial of degree at most $k$ in the sum has the same mean under $k$-wise "

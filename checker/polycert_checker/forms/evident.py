@@ -47,7 +47,7 @@ class Evident:
     def __init__(self, scope: Scope, almost: Collection[str] = ()) -> None:
         self._domains = {entry.name: entry.domain for entry in scope}
         self._almost = almost
-        self._assumed = [part for each in hypotheses(scope) for part in _conjuncts(each)]
+        self._assumed = [part for each in hypotheses(scope) for part in conjuncts(each)]
         # The signs that hypotheses, and the ends of dependent sets, give to differences.
         self._facts: dict[Node, set[int]] = {}
         for name, domain, _ in scope:
@@ -228,9 +228,9 @@ def _gap(left: Node, right: Node) -> Node:
     return left if right == node(0) else minus(left, right)
 
 
-def _conjuncts(formula: Node) -> list[Node]:
+def conjuncts(formula: Node) -> list[Node]:
     if isinstance(formula, Op) and formula.head == "and":
-        return [conjunct for part in formula.args for conjunct in _conjuncts(part)]
+        return [conjunct for part in formula.args for conjunct in conjuncts(part)]
     return [formula]
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from polycert.search import Finding
 from polycert_checker.forms import scopes
+from polycert_checker.forms.evident import conjuncts
 from polycert_checker.forms.scopes import Scope
 from polycert_grammar.tree import Node, Op, minus, node
 
@@ -53,9 +54,3 @@ def gap_of(formula: Node) -> Node | None:
         case Op("<=" | "<", (small, large)) | Op(">=" | ">", (large, small)):
             return large if small == node(0) else minus(large, small)
     return None
-
-
-def conjuncts(formula: Node) -> list[Node]:
-    if isinstance(formula, Op) and formula.head == "and":
-        return [conjunct for part in formula.args for conjunct in conjuncts(part)]
-    return [formula]

@@ -6,11 +6,13 @@ They are named as module.function and loaded on first use, as they call back for
 TACTICS = (
     "structure.evident",
     "refuting.at_a_glance",
+    "algebraic.quickly",
     "structure.unused_dropped",
     "structure.by_parts",
     "structure.hypotheses_absorbed",
     # Here go the tactics that end a proof in one step.
     "refuting.by_descent",
+    "algebraic.thoroughly",
     "refuting.by_instances",
     "structure.hypotheses_dropped",
 )

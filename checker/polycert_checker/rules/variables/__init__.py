@@ -2,3 +2,4 @@
 
 RULES = dict.fromkeys(("evident", "instance", "split", "rewrite"), "structure")
 RULES |= dict.fromkeys(("monotone", "concave", "ends", "induction", "logarithms"), "calculus")
+RULES |= {"combine": "combining"}
