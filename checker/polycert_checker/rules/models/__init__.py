@@ -10,4 +10,8 @@ RULES = {
     "cases": "ranges",
     "fixed_sandwich": "ranges",
     "moving_sandwich": "ranges",
+    "normal_moment": "any_degree",
+    "poisson_moment": "any_degree",
+    "krawtchouk": "any_degree",
+    "tilted_law": "any_degree",
 }

@@ -10,12 +10,13 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_expression
 from polycert_checker.forms import sets
-from polycert_checker.kernel import Context, Fields
+from polycert_checker.kernel import Context, Fields, Scoped, under_variables
 from polycert_checker.messages import WrongForm, brief
 from polycert_checker.numbers import constants
 from polycert_checker.numbers.exact import polynomial_node
-from polycert_checker.rules.models import sandwiches
-from polycert_checker.rules.models.sums import Sum, read_sum, require_convex
+from polycert_checker.rules.models import far_events, sandwiches
+from polycert_checker.rules.models.far_events import Model
+from polycert_checker.rules.models.sums import Sum, central_moments_in_n, read_sum, require_convex
 from polycert_checker.rules.tails.binomial import moment_polynomials, pay
 from polycert_checker.rules.tails.bounds import (
     covered_event,
@@ -26,7 +27,7 @@ from polycert_checker.rules.tails.bounds import (
 from polycert_checker.rules.tails.events import integer_runs
 from polycert_checker.rules.tails.interpolant import Interpolant
 from polycert_checker.rules.tails.statement import Comparison, read_comparison
-from polycert_grammar.tree import Bind, Node, Op, Operand, minus, op, substitute, walk
+from polycert_grammar.tree import Bind, Node, Op, Operand, minus, node, op, substitute, walk
 
 FORM = "the supported form is `forall x in [a, b]: forall S ~ MODEL: P[event] <= bound`"
 
@@ -105,12 +106,10 @@ def half_lines(event: Op) -> list[tuple[Op, bool]]:
 
 
 def _placed(ranged: Ranged, fields: Fields) -> tuple[bool, Op, dict[tuple[Op, bool], fmpq]]:
-    if (side := fields.integer("upper")) not in (0, 1):
-        raise Rejected("upper must be 1 or 0")
-    event = covered_event(ranged.comparison, side == 1)
+    event = covered_event(ranged.comparison, upper := far_events.flag(fields, "upper"))
     if len(ends := fields.rationals("ends")) != len(lines := half_lines(event)):
         raise Rejected(f"the event has {len(lines)} half-lines, but there are {len(ends)} ends")
-    return side == 1, event, dict(zip(lines, ends, strict=True))
+    return upper, event, dict(zip(lines, ends, strict=True))
 
 
 def side_claim(ranged: Ranged, upper: bool, conditions: list[Node], bound: Operand) -> Node:
@@ -159,20 +158,26 @@ def fixed_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
     return context.owe(side_claim(ranged, upper, fixed_conditions(ends), bound), fields.step("by"))
 
 
+def _height(poly: fmpq_poly, order: int, event: Op) -> Node | None:
+    """The least value on the event, of a polynomial that the reference law bounds."""
+    line = (None, None)
+    sandwiches.require_nonnegative(poly, line, "the polynomial")
+    require_convex(poly, order, line)
+    return sandwiches.least_height(poly, event, fmpq(0), line)
+
+
 def moving_claim(
     ranged: Ranged, upper: bool, ends: dict[tuple[Op, bool], fmpq], scale: Node, poly: fmpq_poly
 ) -> Node:
     """Test a moving sandwich, and return what it owes."""
-    model, line = ranged.model, (None, None)
-    sandwiches.require_nonnegative(poly, line, "the polynomial")
-    require_convex(poly, model.order, line)
+    model = ranged.model
     event = covered_event(ranged.comparison, upper)
     event = widened(event, lambda leaf, outward: op(leaf.head, ends[leaf, outward]))
     conditions: list[Node] = [op(">", scale, 0)]
     for (leaf, outward), end in ends.items():
         moved = op("+", op("*", model.terms, model.rate), op("*", end, scale))
         conditions.append(op("<=" if outward else ">=", moved, leaf.args[0]))
-    if (height := sandwiches.least_height(poly, event, fmpq(0), line)) is None:
+    if (height := _height(poly, model.order, event)) is None:
         return side_claim(ranged, upper, conditions, 0)
     terms = []
     for j, moment in enumerate(model.central_moments(poly.degree())):
@@ -184,11 +189,36 @@ def moving_claim(
     return side_claim(ranged, upper, conditions, op("/", op("+", 0, 0, *terms), height))
 
 
+def outside_bound(model: Model, poly: fmpq_poly, scale: Node, shift: Node) -> Node:
+    """Markov's bound on P[|y| >= 1], for y = (S - mean + shift)/scale."""
+    height = _height(poly, model.order, op("or", op(">=", 1), op("not", op(">", -1))))
+    terms = []
+    for j, moment in enumerate(central_moments_in_n(model, poly.degree())):
+        factor = node(poly[0]) if shift == node(0) else polynomial_node(poly, op("/", shift, scale))
+        if node(0) not in (moment, factor):
+            terms.append(op("/", op("*", factor, moment), op("^", scale, j)))
+        poly = poly.derivative() / (j + 1)
+    return op("/", op("+", 0, 0, *terms), height or 1)
+
+
+@under_variables
+def _outside(claim: Node, fields: Fields, scoped: Scoped) -> None:
+    model = (tail := far_events.read_tail(claim, "forall")).model
+    poly = read_polynomial(fields, tail.variable, None)
+    far_events.need_degree(model, node(poly.degree()), scoped)
+    scale, shift = (fields.expression(key, *scoped.names) for key in ("scale", "shift"))
+    bound = outside_bound(model, poly, scale, shift)
+    far_events.conclude_outside(tail, minus(model.mean, shift), scale, bound, fields, scoped)
+
+
 def moving_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
     """Markov's inequality for a `polynomial` in y = (S - mean)/scale, where `scale` depends on x.
 
-    The event of every x is within the one whose half-lines start at y = `ends`.
+    The event of every x is within the one whose half-lines start at y = `ends`. With a `shift`
+    of y in their place, it is within |y| >= 1, and any part of the claim may use any variables.
     """
+    if fields.has("shift"):
+        return _outside(claim, fields, context)
     ranged = read_ranged(claim)
     upper, _, ends = _placed(ranged, fields)
     poly = read_polynomial(fields, ranged.variable, ranged.model.degree)

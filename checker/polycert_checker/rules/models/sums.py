@@ -9,6 +9,7 @@ most its mean under the reference law if the derivative of q of the model's `ord
 """
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from math import prod
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from polycert_checker.numbers import constants, roots
 from polycert_checker.numbers.constants import whole_number
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import sandwiches
+from polycert_checker.rules.models.far_events import Model, read_model
 from polycert_checker.rules.models.sandwiches import require_nonnegative
 from polycert_checker.rules.tails.binomial import pay, total
 from polycert_checker.rules.tails.bounds import covered_event, read_polynomial, require_bound
@@ -56,24 +58,43 @@ class Sum(NamedTuple):
         """
         size = (self.terms + limits.cap("degree", degree)).bit_length() + 1
         pay(3 * degree**2, degree * size, size)
-        variance = fmpz_poly([1] if self.order == 4 else [0, 1] if self.n is None else [0, 1, -1])
+        variance = term_variance(self.order, self.n is not None)
         before, moment = fmpz_poly(), fmpz_poly([1])
         for j in range(degree + 1):
             yield moment
             before, moment = moment, variance * (moment.derivative() + self.terms * j * before)
 
 
-def read_sum(model: Node) -> Sum:
-    match model:
-        case Op("kwise", (n, k, p)):
-            return Sum(0, whole_number(n, "n", 0), whole_number(k, "k", 0), p)
-        case Op("kwise_bounded", (n, k, mean)):
-            size = None if n == INFINITY else whole_number(n, "n", 1)
-            # The mean is given, so k = 0 says as much as k = 1.
-            return Sum(2, size, max(whole_number(k, "k", 0), 1), op("/", mean, size or 1))
-        case Op("weighted_signs", (k,)):
-            return Sum(4, None, max(whole_number(k, "k", 0), 1), node(0))
-    raise Unsupported("the model must be kwise(n, k, p), kwise_bounded(...) or weighted_signs(k)")
+def term_variance(order: int, is_finite: bool) -> fmpz_poly:
+    """That of one term of the reference law, as a polynomial in the rate."""
+    return fmpz_poly([1] if order == 4 else [0, 1, -1] if is_finite else [0, 1])
+
+
+def central_moments_in_n(model: Model, degree: int) -> list[Node]:
+    """`Sum.central_moments` as expressions, for any n. `moment[i]` is the factor of n^i."""
+    limits.spend(20 * limits.cap("degree", degree) ** 3)
+    variance, zero = term_variance(model.order, model.n != INFINITY), fmpz_poly()
+    n = node(1) if model.n == INFINITY else model.n
+    before, moment, trees = list[fmpz_poly](), [fmpz_poly([1])], list[Node]()
+    for j in range(degree + 1):
+        terms = [
+            op("*", op("^", n, i), polynomial_node(fmpq_poly(factor), model.rate))
+            for i, factor in enumerate(moment)
+            if factor != zero
+        ]
+        trees.append(op("+", 0, *terms) if terms else node(0))
+        pairs = zip_longest(moment, [zero, *before], fillvalue=zero)
+        before, moment = moment, [variance * (a.derivative() + j * b) for a, b in pairs]
+    return trees
+
+
+def read_sum(tree: Node) -> Sum:
+    order, n, k, mean, rate = read_model(tree)
+    # But for bits the mean is given, so k = 0 says as much as k = 1, and n divides it.
+    least = min(order, 1)
+    size = None if order > 0 and n == INFINITY else whole_number(n, "n", least)
+    rate = op("/", mean, size or 1) if order == 2 else rate
+    return Sum(order, size, max(whole_number(k, "k", 0), least), rate)
 
 
 def read_closed(claim: Node, quantifier: str) -> tuple[Sum, fmpq, Bind]:
