@@ -10,6 +10,7 @@ from polycert.provers import (
     norms,
     quantities,
     reals,
+    tail_bounds,
     tails,
     variables,
 )
@@ -18,6 +19,7 @@ from polycert.search import Family
 FAMILIES: tuple[Family, ...] = (
     logic,
     norms,
+    tail_bounds,
     tails,
     models,
     quantities,

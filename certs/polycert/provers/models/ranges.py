@@ -252,6 +252,8 @@ def _by_values(claim: Bind, reason: str) -> Finding:
             points += map(node, islice(whole, FEW_VALUES if complete else 16))
         elif low < high:
             points += [node(halfway(low + (high - low) * j / 8, high)) for j in range(8)]
+    if not complete and has_parameter(claim.body):  # `instances` searches several variables
+        raise Unsupported(reason)
     for point in dict.fromkeys(points):
         if sets.contains(claim.domain, point) and (found := counterexample(claim, point)):
             return found

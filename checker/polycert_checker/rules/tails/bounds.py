@@ -3,7 +3,8 @@
 from flint import fmpq, fmpq_poly
 
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.kernel import Context, Fields
+from polycert_checker.forms import scopes
+from polycert_checker.kernel import Context, Fields, Scoped, under_variables
 from polycert_checker.messages import about, brief
 from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.tails.binomial import binomial_moments, total
@@ -11,7 +12,7 @@ from polycert_checker.rules.tails.events import complement, contains
 from polycert_checker.rules.tails.exhibited_laws import read_points
 from polycert_checker.rules.tails.interpolant import Interpolant, shortfall
 from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
-from polycert_grammar.tree import MODELS, Bind, Node, Op, Operand, minus, node, op
+from polycert_grammar.tree import MODELS, Bind, Node, Op, Operand, free_names, minus, node, op
 
 
 def covered_event(comparison: Comparison, upper: bool) -> Op:
@@ -84,12 +85,8 @@ def sandwich(claim: Node, fields: Fields, context: Context) -> str:
     return require_bound(comparison, mean, body)
 
 
-def distribute(claim: Node, fields: Fields, context: Context) -> str | None:
-    """Move a quantifier over laws inside `and` or `or`, and owe the result `by` a step.
-
-    a == b is a <= b and a >= b, and a != b is a < b or a > b. `forall` may always move in. `exists`
-    may for one equation affine in a probability, as a mixture of laws of kwise is another.
-    """
+def moved_inside(claim: Node) -> Node:
+    """What `distribute` owes."""
     match claim:
         case Bind("forall", variable, Op(model), body) if model in MODELS:
             pass
@@ -97,6 +94,9 @@ def distribute(claim: Node, fields: Fields, context: Context) -> str | None:
             read_comparison(body, variable)
         case _:
             raise Unsupported("the claim must be `forall S ~ MODEL: ...`, or an `exists` with `==`")
+    scope, rest = scopes.opened(body)
+    if scope and variable not in free_names(scopes.close(scope, op("==", 0, 0))):
+        return scopes.close(scope, Bind("forall", variable, claim.domain, rest))
     match body:
         case Op("==", sides):
             body = op("and", Op("<=", sides), Op(">=", sides))
@@ -104,5 +104,14 @@ def distribute(claim: Node, fields: Fields, context: Context) -> str | None:
             body = op("or", Op("<", sides), Op(">", sides))
     if not (isinstance(body, Op) and body.head in ("and", "or")):
         raise Unsupported("the body must be a chain or an equation, or joined by `and` or `or`")
-    parts = [Bind(claim.head, variable, claim.domain, part) for part in body.args]
-    return context.owe(op(body.head, *parts), fields.step("by"))
+    return op(body.head, *(Bind(claim.head, variable, claim.domain, part) for part in body.args))
+
+
+@under_variables
+def distribute(claim: Node, fields: Fields, scoped: Scoped) -> str | None:
+    """Move a quantifier over laws inside `and`, `or` or `forall`, and owe the result `by` a step.
+
+    a == b is a <= b and a >= b, and a != b is a < b or a > b. `forall` may always move in. `exists`
+    may for one equation affine in a probability, as a mixture of laws of kwise is another.
+    """
+    return scoped.owe(moved_inside(claim), fields.step("by"))

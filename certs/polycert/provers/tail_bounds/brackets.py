@@ -1,0 +1,183 @@
+"""Claims about numbers alone, at a k too large to solve exactly: the closed forms bracket them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from polycert import search
+from polycert.numerics.roots import crossing
+from polycert.numerics.rounding import approximate, to_bits
+from polycert.provers.logic import guess_by_forall
+from polycert.provers.tail_bounds import candidates
+from polycert.provers.tail_bounds.samples import Samples
+from polycert.search import Finding, Guess, Unproved, has_head
+from polycert.turning.grids import grid_of
+from polycert.turning.margins import Search
+from polycert.turning.solving import turn_of
+from polycert_checker import limits
+from polycert_checker.errors import Rejected
+from polycert_checker.formulas import negate
+from polycert_checker.numbers import balls, constants
+from polycert_checker.rules.models.any_degree import is_unbiased
+from polycert_checker.rules.models.far_events import Model, Tail, read_model, read_tail
+from polycert_grammar.tree import (
+    HOLE,
+    INFINITY,
+    Bind,
+    Node,
+    Step,
+    children,
+    node,
+    op,
+    replace,
+    walk,
+)
+
+BITS = 128
+# An exact solution costs more than k^3·log2(n)/WORK_DIVISOR units, as measured for one tail.
+WORK_DIVISOR = 200
+# A probability above exp(-RARE) needs an order of at most 2*RARE, which is solved exactly.
+RARE = 128
+
+
+class Bracket(NamedTuple):
+    """Around the largest probability of the covered event. None where no rule applies."""
+
+    low: arb | None
+    high: arb | None
+
+
+def _whole(tree: Node) -> int:
+    return constants.whole_number(tree, "a count", 0)
+
+
+def is_too_large(model: Model, k: int) -> bool:
+    if model.order > 0:
+        return k > limits.current().degree
+    n, allowed = _whole(model.n), limits.current()
+    return k < n and (k > allowed.degree or k**3 * n.bit_length() > WORK_DIVISOR * allowed.work)
+
+
+def _from_above(tail: Tail, samples: Samples) -> Iterator[Step]:
+    """Each bound falls with m, up to about a multiple of the squared distance."""
+    upper, (order, n, k, mean, _) = candidates.is_upper(tail, samples), tail.model
+    spreads = [fmpq(2)] if order == 4 else [6 * approximate(mean, BITS) + 1]
+    if n != INFINITY:
+        spreads += [fmpq(_whole(n) + 1, 2), fmpq(_whole(n) + 1), fmpq(3 * _whole(n) + 1, 2)]
+    for distance, _ in candidates.distances(tail, upper, samples):
+        if (size := constants.rational(distance)) is None:
+            size = to_bits(approximate(distance, 2 * BITS) * (1 - fmpq(1, 2**BITS)), BITS + 8)
+        for m in {min(_whole(k) // 2, int((size**2 / each).floor())) for each in spreads}:
+            yield from candidates.closed_forms(upper, node(m), node(size), factorials=False)
+
+
+def _steps(claim: Bind) -> Iterator[tuple[Step, Node]]:
+    tail, samples = read_tail(claim, claim.head), Samples((), node(0))
+    source = _from_above if claim.head == "forall" else candidates.from_below
+    return samples.plausible(claim, source(tail, samples))
+
+
+def _negated(claim: Bind) -> Bind:
+    opposite = "exists" if claim.head == "forall" else "forall"
+    return Bind(opposite, claim.variable, claim.domain, negate(claim.body))
+
+
+def settle(claim: Bind) -> Finding | None:
+    if not is_too_large(model := read_model(claim.domain), _whole(model.k)):
+        return None
+    for holds, each in ((True, claim), (False, _negated(claim))):
+        for found, owed in _steps(each):
+            with suppress(Unproved):
+                return Finding(holds, Step(found.rule, {**found.fields, "by": search.prove(owed)}))
+    return None
+
+
+def bracket(claim: Bind) -> Bracket:
+    """For `forall S ~ MODEL: COMPARISON`, from the bounds that the rules would owe."""
+    tail = read_tail(claim, "forall")
+    probability = tail.probability
+    if not candidates.is_upper(tail, Samples((), node(0))):
+        probability = op("P", op("not", *probability.args))
+    ends = []
+    for head, relation, limit, best in (("exists", ">=", 0, max), ("forall", "<=", 1, min)):
+        loose = Bind(head, claim.variable, claim.domain, op(relation, probability, limit))
+        bounds = [constants.enclose(children(owed)[0], BITS) for _, owed in _steps(loose)]
+        ends.append(best(bounds, key=arb.mid, default=None))
+    return Bracket(*ends)
+
+
+def _is_printable(value: arb | None) -> bool:
+    return value is not None and value > arb(10) ** (100 - limits.current().exponent)
+
+
+def _bound(claim: Bind, digits: int) -> Guess | None:
+    tail = read_tail(known := _filled(claim, fmpq(1)), "forall")
+    low, high = bracket(known)
+    if high is None or not high < arb(-RARE).exp():
+        return None
+    upper, holed = candidates.is_upper(tail, Samples((), node(0))), read_tail(claim, "forall")
+
+    def turn(value: fmpq) -> Guess | None:
+        return turn_of([holed.at(upper, node(value))], 4 * digits + 64)
+
+    smallest = fmpq(10) ** (100 - limits.current().exponent)
+    proved = turn(balls.upper(high) if _is_printable(high) else smallest)
+    refuted = turn(balls.lower(low)) if low is not None and _is_printable(low) else None
+    return proved and proved.refuted_as(refuted)
+
+
+def _filled(claim: Bind, value: fmpq) -> Bind:
+    domain, body = (replace(part, HOLE, node(value)) for part in children(claim))
+    return Bind(claim.head, claim.variable, domain, body)
+
+
+def _is_shown(claim: Bind) -> bool:
+    with suppress(Rejected):
+        return next(_steps(claim), None) is not None
+    return False
+
+
+def _order(claim: Bind, n: int) -> Guess | None:
+    """Only if the least k that is too large to solve is already refuted."""
+    model = read_model(claim.domain)
+
+    def side(holds: bool, k: int) -> int:
+        each = _filled(claim, fmpq(k))
+        return 1 if _is_shown(each if holds else _negated(each)) else -1
+
+    if not is_too_large(model, n - 1):
+        return None
+    first = crossing(lambda k: 1 if is_too_large(model, k) else -1, 0, n - 1) + 1
+    if side(False, first) < 0 or side(True, n - 1) < 0:
+        return None
+    enough = crossing(lambda k: side(True, k), first, n - 1) + 1
+    return Guess(fmpq(crossing(lambda k: -side(False, k), first, enough)), fmpq(enough), True)
+
+
+def _threshold(claim: Bind, digits: int) -> Guess | None:
+    tail, samples, grid = read_tail(claim, "forall"), Samples((), node(0)), grid_of(claim, digits)
+    if samples.allow(tail.at(candidates.is_upper(tail, samples), op("exp", -RARE))):
+        return None
+    proved = Search(lambda x: 1 if _is_shown(_filled(claim, x)) else -1, grid).locate()
+    refuted = Search(lambda x: -1 if _is_shown(_negated(_filled(claim, x))) else 1, grid).locate()
+    return proved and proved.refuted_as(refuted)
+
+
+def _for_all(claim: Bind, digits: int) -> Guess | None:
+    model = read_model(claim.domain)
+    if not is_unbiased(model):
+        return None
+    if model.k == HOLE and HOLE not in walk(claim.body):
+        return _order(claim, _whole(model.n))
+    if not is_too_large(model, _whole(model.k)):
+        return None
+    is_in_event = HOLE in walk(read_tail(claim, "forall").probability)
+    return (_threshold if is_in_event else _bound)(claim, digits)
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    if not (isinstance(claim, Bind) and has_head(claim.domain, "kwise")):
+        return None
+    return guess_by_forall(claim, digits, _for_all)
