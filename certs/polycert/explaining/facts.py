@@ -82,6 +82,24 @@ FACTS = {
         "Markov's inequality is applied to one polynomial in the centred and scaled sum. Its mean "
         "is bounded by a function of the parameter, which leaves an inequality in one variable."
     ),
+    "normal_moment": (
+        "A central moment of even order up to $k$ is as under full independence, and so at most "
+        "that of a normal law (Khintchine). Markov's inequality then bounds the probability."
+    ),
+    "poisson_moment": (
+        "A central moment of even order up to $k$ is as under full independence, where the "
+        "moment generating function bounds it in terms of the mean. Markov's inequality then "
+        "bounds the probability."
+    ),
+    "krawtchouk": (
+        "The Krawtchouk polynomial of degree $m$ grows geometrically with $m$ beyond its roots, "
+        "and the mean of its square is known. Markov's inequality then bounds the probability."
+    ),
+    "tilted_law": (
+        "By the maximum principle, biasing the bits can raise the mean of a polynomial of degree "
+        "$k$ that is not negative only by a known factor. By duality, some $k$-wise independent "
+        "law then gives the tail its probability under the biased bits, over that factor."
+    ),
     # Numbers and one variable
     "compare": (
         "Two numbers are compared exactly, or in ball arithmetic with rigorous error bounds."

@@ -108,14 +108,14 @@ def bracket(claim: Bind) -> Bracket:
     return Bracket(*ends)
 
 
-def _is_printable(value: arb | None) -> bool:
-    return value is not None and value > arb(10) ** (100 - limits.current().exponent)
+def _is_printable(value: arb) -> bool:
+    return value > arb(10) ** (100 - limits.current().exponent)
 
 
 def _bound(claim: Bind, digits: int) -> Guess | None:
     tail = read_tail(known := _filled(claim, fmpq(1)), "forall")
     low, high = bracket(known)
-    if high is None or not high < arb(-RARE).exp():
+    if low is None or high is None or not high < arb(-RARE).exp():
         return None
     upper, holed = candidates.is_upper(tail, Samples((), node(0))), read_tail(claim, "forall")
 
@@ -124,7 +124,7 @@ def _bound(claim: Bind, digits: int) -> Guess | None:
 
     smallest = fmpq(10) ** (100 - limits.current().exponent)
     proved = turn(balls.upper(high) if _is_printable(high) else smallest)
-    refuted = turn(balls.lower(low)) if low is not None and _is_printable(low) else None
+    refuted = turn(balls.lower(low)) if _is_printable(low) else None
     return proved and proved.refuted_as(refuted)
 
 

@@ -138,6 +138,8 @@ def from_below(tail: Tail, samples: Samples) -> Iterator[Step]:
     def tilted(mirrored: bool, start: Node, far: Node | None = None) -> Step:
         """Without a deviation, the start is an integer."""
         deviation = far or folded(collected(minus(op("*", 2, start), n)))
+        if isinstance(deviation, Number) and deviation.value < 0:
+            deviation = node(0)
         fields = {"upper": upper, "mirrored": mirrored, "rounded": far is not None}
         return step("tilted_law", **fields, start=start, deviation=deviation)
 

@@ -86,10 +86,8 @@ class Samples:
 
 
 def _across(stretch: Node, point: Values) -> list[fmpq]:
-    with balls.precision(BITS):
-        low, high = (
-            balls.midpoint(constants.enclose(end, BITS, point)) for end in children(stretch)
-        )
+    ends = [constants.enclose(end, BITS, point) for end in children(stretch)]
+    low, high = map(balls.midpoint, ends)
     return [low + share * (high - low) for share in SHARES] if low <= high else []
 
 
