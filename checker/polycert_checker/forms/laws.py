@@ -8,12 +8,22 @@ from flint import fmpq
 
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require
 from polycert_checker.forms.products import ONE, product
-from polycert_checker.forms.truth import holds_at
 from polycert_checker.messages import brief
 from polycert_checker.numbers import exact
 from polycert_grammar.printer import show
-from polycert_grammar.tree import INFINITY, REALS, Bind, Name, Node, Op, minus, node, op
+from polycert_grammar.tree import (
+    INFINITY,
+    REALS,
+    Bind,
+    Name,
+    Node,
+    Op,
+    minus,
+    node,
+    op,
+)
 
 # Formulas that the parameters must meet, by the words that ask for them.
 Conditions = dict[str, list[Node]]
@@ -236,15 +246,15 @@ def is_discrete(domain: Node) -> bool:
     return isinstance(domain, Op | Bind) and domain.head in BUILT
 
 
-def read_law(domain: Node, variable: str) -> tuple[Node, Node]:
+def read_law(domain: Node, variable: str, parameters: Parameters = NUMBERS) -> tuple[Node, Node]:
     """The support, and the density or mass at `variable`. The conditions must hold."""
     if not isinstance(domain, Op) or (law := find(domain)) is None:
         raise Unsupported(f"expected a law, one of {', '.join(LAWS)}, not {show(domain)}")
-    require_meaningful(domain)
+    require_meaningful(domain, parameters)
     return law.support(*domain.args), law.density(Name(variable), *domain.args)
 
 
-def require_meaningful(domain: Node) -> None:
+def require_meaningful(domain: Node, parameters: Parameters = NUMBERS) -> None:
     for requirement, formulas in conditions(domain).items():
-        if not all(map(holds_at, formulas)):
-            raise Rejected(f"in {brief(domain, 120)}, {requirement}")
+        for formula in formulas:
+            require(parameters, formula, Rejected(f"in {brief(domain, 120)}, {requirement}"))

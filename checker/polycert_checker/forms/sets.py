@@ -1,13 +1,25 @@
 """Sets of real numbers, read as a list of pieces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from flint import fmpq, fmpz
 
-from polycert_checker.errors import Undecided, Unsupported
+from polycert_checker import limits
+from polycert_checker.errors import Rejected, Undecided, Unsupported
+from polycert_checker.forms.parameters import Parameters, require
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.numbers import balls, constants, exact
-from polycert_grammar.tree import INFINITY, INTERVALS, MINUS_INFINITY, Node, Op, minus, op
+from polycert_grammar.tree import (
+    INFINITY,
+    INTERVALS,
+    MINUS_INFINITY,
+    Node,
+    Op,
+    free_names,
+    minus,
+    op,
+)
 
 Span = tuple[fmpq | None, fmpq | None]  # the ends of an interval; an infinite end is None
 
@@ -104,19 +116,45 @@ def only_point(piece: Piece) -> Node | None:
     return piece.low if piece.low == piece.high else None
 
 
+def _inclusion(inner: Piece, outer: Piece) -> list[Node] | None:
+    """Formulas that together put one piece inside another, unless their forms rule that out."""
+    if (point := only_point(inner)) is not None:
+        return outer.bounds(point) + [op("==", point, op("floor", point))] * outer.integers
+    if inner.integers < outer.integers:
+        return None
+    formulas: list[Node] = []
+    for way, own, end, strictly in (
+        (">", inner.low, outer.low, outer.low_open > inner.low_open),
+        ("<", inner.high, outer.high, outer.high_open > inner.high_open),
+    ):
+        if end is not None and (strictly or own != end):
+            if own is None:
+                return None
+            formulas.append(op(way + "=" * (not strictly), own, end))
+    return formulas
+
+
 def is_inside(inner: Piece, outer: Piece) -> bool:
     if (point := only_point(inner)) is not None:
         return outer.contains(point)
+    return (formulas := _inclusion(inner, outer)) is not None and all(map(holds_at, formulas))
 
-    def ordered(below: Node | None, above: Node | None, strictly: bool) -> bool:
-        if below is None or above is None:
-            return False
-        return (0 if below == above else constants.sign(minus(above, below))) >= strictly
 
-    return (
-        inner.integers >= outer.integers
-        and (outer.low is None or ordered(outer.low, inner.low, outer.low_open > inner.low_open))
-        and (
-            outer.high is None or ordered(inner.high, outer.high, outer.high_open > inner.high_open)
-        )
-    )
+def require_inside(
+    parameters: Parameters, inner: Piece, outers: Sequence[Piece], failure: Rejected
+) -> None:
+    """`inner` lies in one of the `outers`."""
+    limits.spend(len(outers))
+    if not any(free_names(set_node(piece)) for piece in (inner, *outers)):
+        if not any(is_inside(inner, outer) for outer in outers):
+            raise failure
+        return
+    ways = [way for outer in outers if (way := _inclusion(inner, outer)) is not None]
+    if not ways:
+        raise failure
+    if len(ways) == 1:
+        for formula in ways[0]:
+            require(parameters, formula, failure)
+    elif all(ways):
+        joined = (way[0] if len(way) == 1 else op("and", *way) for way in ways)
+        require(parameters, op("or", *joined), failure)

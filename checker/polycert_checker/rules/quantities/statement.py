@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from polycert_checker.errors import Unsupported
 from polycert_checker.fields import as_integer
 from polycert_checker.forms import laws, sets
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require
 from polycert_checker.forms.products import NO_VARIABLE, ONE, split_constant
 from polycert_checker.formulas import INFINITIES, MIRRORED, QUANTITIES, quantities
 from polycert_checker.numbers import constants, exact
@@ -34,17 +35,19 @@ class Bound(NamedTuple):
     value: Node
 
 
-def read_bound(claim: Node) -> Bound:
+def read_bound(claim: Node, parameters: Parameters = NUMBERS) -> Bound:
     """Read `K*quantity` against a constant, on either side, for a constant K > 0."""
+    wrong = Unsupported("expected K*Q against a constant, for a sup, integral or E as Q and K > 0")
     if isinstance(claim, Op) and claim.head in MIRRORED:
         left, right = claim.args
         for side, relation, other in (left, claim.head, right), (right, MIRRORED[claim.head], left):
             scale, rest = split_constant(side, NO_VARIABLE)
             alone = isinstance(rest, Bind) and rest.head in QUANTITIES and not quantities(other)
-            if isinstance(rest, Bind) and alone and constants.sign(scale) > 0:
+            if isinstance(rest, Bind) and alone:
+                require(parameters, op(">", scale, 0), wrong)
                 as_it_is = scale == ONE or other in INFINITIES
                 return Bound(rest, relation, other if as_it_is else op("/", other, scale))
-    raise Unsupported("expected K*Q against a constant, for a sup, integral or E as Q and K > 0")
+    raise wrong
 
 
 def compare(left: Node, right: Node) -> int:
@@ -74,11 +77,11 @@ def intervals(domain: Node) -> list[Range]:
     return merged
 
 
-def as_integral(quantity: Bind) -> Bind:
+def as_integral(quantity: Bind, parameters: Parameters = NUMBERS) -> Bind:
     """An expectation as an integral, or as a sum under a discrete law. Others are left alone."""
     if quantity.head != "E":
         return quantity
-    support, density = laws.read_law(quantity.domain, quantity.variable)
+    support, density = laws.read_law(quantity.domain, quantity.variable, parameters)
     head = "sum" if laws.is_discrete(quantity.domain) else "integral"
     return Bind(head, quantity.variable, support, op("*", quantity.body, density))
 

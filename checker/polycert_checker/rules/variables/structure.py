@@ -47,7 +47,7 @@ def instance(body: Node, fields: Fields, scoped: Scoped) -> None:
         lemma = normal_form(fields.formula("lemma"))
         scoped.context.owe(lemma, fields.step("by"))
     terms = [as_expression(term, "each of at", *scoped.names) for term in fields.items("at")]
-    fact = _instantiated(unshadowed(lemma, scoped.taken), terms, scoped)
+    fact = instantiated(unshadowed(lemma, scoped.taken), terms, scoped)
     if fields.has("then"):
         _owe_assuming(fact, body, fields.step("then"), scoped)
     elif not same_meaning(fact, body):
@@ -84,7 +84,7 @@ def _owe_assuming(hypothesis: Node, body: Node, step: Step, scoped: Scoped) -> N
     scoped.context.owe(scopes.close(scopes.assuming(scoped.scope, hypothesis), body), step)
 
 
-def _instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
+def instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
     if len(terms) != (count := len(scopes.opened(lemma)[0])):
         raise Rejected(f"the lemma has {count} variables, but `at` has {len(terms)} terms")
     members = [(Name(name), domain) for name, domain, _ in scoped.scope]
