@@ -191,6 +191,11 @@ FACTS = {
         "In polar coordinates, the error is a sum of errors along lines through the origin, and "
         "each has a floor in one variable."
     ),
+    "box": (
+        "The variables' ranges are cut into boxes. On each, interval arithmetic bounds the margin "
+        "from its values, slopes or curvature, or shows that its least value lies elsewhere."
+    ),
+    "each_point": "The variables take finitely many values, and the claim holds at each of them.",
     "polar": "Polar coordinates turn the integral into one over the line.",
 }
 

@@ -11,7 +11,10 @@ TACTICS = (
     "structure.by_parts",
     "structure.hypotheses_absorbed",
     # Here go the tactics that end a proof in one step.
+    "boxes.by_few_boxes",
     "refuting.by_descent",
+    "boxes.by_many_points",
+    "boxes.by_many_boxes",
     "algebraic.thoroughly",
     "refuting.by_instances",
     "structure.hypotheses_dropped",

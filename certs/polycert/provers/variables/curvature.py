@@ -1,0 +1,84 @@
+"""The point and the shifts for a bound by curvature: a small convex problem on a box."""
+
+from collections.abc import Sequence
+
+from flint import arb, arb_mat, fmpq
+
+from polycert.numerics.rounding import as_rational, to_digits, to_tolerance
+from polycert_checker.enclosures.boxes import Box, is_positive_definite
+from polycert_checker.enclosures.terms import Term
+
+NEWTON_STEPS = 12
+Matrix = list[list[arb]]
+
+
+def convexifying_shifts(matrix: Matrix, radii: Sequence[fmpq], room: arb) -> list[fmpq] | None:
+    """Short shifts that make the matrix positive definite, and cost the bound less than `room`."""
+
+    def works(shifts: Sequence[fmpq | arb]) -> bool:
+        return is_positive_definite(_shifted(matrix, shifts))
+
+    if works(shifts := [fmpq(0)] * len(radii)):
+        return shifts
+    least = [(-row[i]).max(arb(0)) for i, row in enumerate(matrix)]
+    left = room - sum(shift * radius**2 for shift, radius in zip(least, radii, strict=True)) / 2
+    found = None
+    for share in (1, 8, 2**7, 2**12, 2**24) if left > 0 else ():
+        even = left / (share * len(radii))
+        trial = [each + even / radius**2 for each, radius in zip(least, radii, strict=True)]
+        if not works(trial):
+            break
+        found = trial
+    return found and [to_digits(each.upper(), 2, up=True) for each in found]
+
+
+def _shifted(matrix: Matrix, shifts: Sequence[fmpq | arb]) -> Matrix:
+    return [[*row[:i], row[i] + shifts[i], *row[i + 1 :]] for i, row in enumerate(matrix)]
+
+
+def newton_step(
+    box: Box, term: Term, point: list[fmpq], shifts: list[fmpq], digits: int
+) -> list[fmpq]:
+    """Towards the least value of the convex function that the shifts put below the term."""
+    here, free = box.at(point), box.free
+    ends = [box.ends(place) for place in free]
+    slopes = [
+        here.slope(term, place)[0] + shift * (x - (low + high) / 2)
+        for place, shift, x, (low, high) in zip(free, shifts, point, ends, strict=True)
+    ]
+    hessian = [[here.bend(term, max(i, j), min(i, j))[0] for j in free] for i in free]
+    bounds = [(low - x, high - x) for x, (low, high) in zip(point, ends, strict=True)]
+    steps = _least_on_box(_shifted(hessian, shifts), slopes, bounds)
+    return [
+        min(max(to_tolerance(x + step, (high - low) / 10**digits), low), high)
+        if low < x + step < high
+        else x + step
+        for x, step, (low, high) in zip(point, steps, ends, strict=True)
+    ]
+
+
+def _least_on_box(matrix: Matrix, slopes: list[arb], bounds: list[tuple[fmpq, fmpq]]) -> list[fmpq]:
+    """The d within the bounds at which slopes.d + d'Md/2 is least, by a method of active sets."""
+    size = len(slopes)
+    steps = [fmpq(0)] * size
+
+    def slope(i: int) -> arb:
+        return sum((entry * step for entry, step in zip(matrix[i], steps, strict=True)), slopes[i])
+
+    held = {i for i in range(size) if bounds[i][slopes[i] < 0] == 0}
+    for _ in range(3 * size):
+        moving = [i for i in range(size) if i not in held]
+        system = arb_mat([[matrix[i][j] for j in moving] for i in moving])
+        solution = system.solve(arb_mat([[-slope(i)] for i in moving]), algorithm="approx")
+        moves = {i: as_rational(solution[k, 0]) for k, i in enumerate(moving)}
+        reach = {i: (bounds[i][move > 0] - steps[i]) / move for i, move in moves.items() if move}
+        share = min([fmpq(1), *reach.values()])
+        for i, move in moves.items():
+            steps[i] += share * move
+        if share < 1:
+            held |= {i for i in reach if reach[i] == share}
+        elif loose := [i for i in held if steps[i] != bounds[i][slope(i) < 0]]:
+            held.remove(loose[0])
+        else:
+            break
+    return steps

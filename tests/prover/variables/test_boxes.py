@@ -1,0 +1,39 @@
+"""Branch and bound, on problems whose least values are published."""
+
+import pytest
+
+from support import holds, proof_of
+
+
+def cube(count, low, high):
+    return "forall " + ", ".join(f"x{k} in [{low}, {high}]" for k in range(1, count + 1))
+
+
+# Minima from Jamil and Yang, "A literature survey of benchmark functions", 2013.
+CAMEL = f"{cube(2, -3, 3)}: (4 - 2.1*x1^2 + x1^4/3)*x1^2 + x1*x2 + (4*x2^2 - 4)*x2^2"
+TRID = f"{cube(6, -36, 36)}: sum_of_squares - x1*x2 - x2*x3 - x3*x4 - x4*x5 - x5*x6".replace(
+    "sum_of_squares", " + ".join(f"(x{k} - 1)^2" for k in range(1, 7))
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "true", "false"),
+    [
+        (f"{CAMEL} >=", "-1.0316285", "-1.0316284"),
+        (f"{TRID} >=", "-50 - 1e-20", "-50 + 1e-20"),
+        (f"{cube(2, 0, 1)}: sqrt(x1) + sqrt(x2) - x1 - 2*x2 <=", "0.375001", "0.374999"),
+        (f"{cube(2, -1, 1)}: abs(x1 - x2) + cos(x1) + abs(x1 + 0.3) >=", "0.9553", "0.9554"),
+        ("forall x in R, y in R where x^2 + y^2 <= 1: exp(x + y) <=", "4.113251", "4.11325"),
+        ("forall n in 1..50, x in [0, 1]: n*x*(1 - x)^n <=", "0.3643", "0.3642"),
+        ("forall x in [0, 2], y in [0, x]: sin(y) - x/2 <=", "0.342427", "0.342426"),
+        ("not exists n in 40..63, k in 1..n: binomial(n, k) >=", "2^60", "2^59"),
+    ],
+)
+def test_a_bound_is_proved_and_its_twin_refuted(claim, true, false):
+    assert holds(f"{claim} {true}")
+    assert not holds(f"{claim} {false}")
+
+
+def test_a_thin_margin_costs_no_more_boxes():
+    wide, thin = (proof_of(f"{CAMEL} >= {bound}") for bound in ("-1.03163", "-1.031628453491"))
+    assert thin.count(",") < 1.2 * wide.count(",")
