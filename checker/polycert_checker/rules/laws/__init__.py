@@ -1,0 +1,1 @@
+"""Probabilities and means under ordinary laws. `numbers.constants` asks `values` for them."""
