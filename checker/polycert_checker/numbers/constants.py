@@ -6,6 +6,7 @@ Each function raises Undefined if the expression certainly is, and Undecided if 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
@@ -114,6 +115,8 @@ def value(node: Node, values: Values = NO_VALUES, blocks: Blocks | None = None) 
         if node.id not in values:
             raise Unsupported(f"a number is needed here, and {node.id} is a variable")
         return values[node.id]
+    if isinstance(node, Bind) and node.head in ("Pr", "E"):
+        return _drawn(node, values)
     if isinstance(node, Bind):
         indices, needed = _indices(node, values), free_names(node.body) - {node.variable}
         outer = {name: known for name, known in values.items() if name in needed}
@@ -134,6 +137,12 @@ def value(node: Node, values: Values = NO_VALUES, blocks: Blocks | None = None) 
         return fmpq(-1)
     pairs = zip(node.args, arguments, strict=True)
     return apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
+
+
+def _drawn(node: Bind, values: Values) -> fmpq | arb:
+    """The laws are loaded by name, as they call back here for their parameters."""
+    found: fmpq | arb = import_module("polycert_checker.rules.laws.values").value(node, values)
+    return found
 
 
 def apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
@@ -189,6 +198,10 @@ def symbol(node: Node, values: Values = NO_VALUES) -> closed_forms.ClosedForm:
     """The closed form of an expression that is known to be defined."""
     if isinstance(node, Op):
         return closed_forms.apply(node.head, [symbol(argument, values) for argument in node.args])
+    if isinstance(node, Bind) and node.head in ("Pr", "E"):
+        if not isinstance(found := _drawn(node, values), fmpq):
+            raise Undecided("no closed form is known for a probability or a mean")
+        return closed_forms.number(found)
     if isinstance(node, Bind):
         terms = [
             symbol(node.body, {**values, node.variable: fmpq(j)}) for j in _indices(node, values)

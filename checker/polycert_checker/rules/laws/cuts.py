@@ -4,13 +4,13 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from polycert_checker.errors import Undecided, Unsupported
+from polycert_checker.errors import Undecided
 from polycert_checker.forms import piecewise, sets
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS, normal_form
 from polycert_checker.numbers import balls, roots
 from polycert_checker.rules.tails.events import read_event
-from polycert_grammar.tree import Name, Node, Op, children, map_children, minus, op, walk
+from polycert_grammar.tree import Name, Node, Op, children, minus, op
 
 Run = tuple[int, int | None]
 
@@ -24,8 +24,8 @@ def _spelled_out(tree: Node) -> Node:
     if isinstance(tree, Op) and tree.head == "in":
         member, domain = tree.args
         whole = op("==", member, op("floor", member))
-        parts = [piece.bounds(member) + [whole] * piece.integers for piece in sets.pieces(domain)]
-        tree = op("or", *(op("and", *part) for part in parts))
+        cases = [piece.bounds(member) + [whole] * piece.integers for piece in sets.pieces(domain)]
+        tree = op("or", *(op("and", *part) for part in cases))
     if not isinstance(tree, Op):
         return tree
     parts = [_spelled_out(part) for part in tree.args]
@@ -39,7 +39,10 @@ def brackets(event: Node, variable: str) -> list[tuple[fmpq, fmpq]]:
     also on the other numbers."""
     if not (isinstance(event, Op) and event.head in SIGNS):
         return [bracket for part in children(event) for bracket in brackets(part, variable)]
-    if event.args[0] == minus(Name(variable), op("floor", Name(variable))) and event.head in ("==", "!="):
+    if event.args[0] == minus(Name(variable), op("floor", Name(variable))) and event.head in (
+        "==",
+        "!=",
+    ):
         return []
     if (pieces := piecewise.stretches(event.args[0], variable)) is None:
         return _irrational_brackets(event, variable)
@@ -49,7 +52,9 @@ def brackets(event: Node, variable: str) -> list[tuple[fmpq, fmpq]]:
             found += [(root := -poly[0] / poly[1], root)] * piecewise.within(root, low, high)
         elif poly.degree() > 1:
             simple, width = roots.squarefree(poly), fmpq(1, 4 ** balls.bits())
-            found += [roots.refine(simple, each, width) for each in roots.isolate(simple, low, high)]
+            found += [
+                roots.refine(simple, each, width) for each in roots.isolate(simple, low, high)
+            ]
     return found
 
 
@@ -57,7 +62,10 @@ def _irrational_brackets(relation: Op, variable: str) -> list[tuple[fmpq, fmpq]]
     found, pending = [], [read_event(relation, variable)]
     for part in pending:
         if part.head in (">=", ">"):
-            ends = [sets.rounded(part.args[0], way, 2 * balls.bits()) for way in (balls.lower, balls.upper)]
+            ends = [
+                sets.rounded(part.args[0], way, 2 * balls.bits())
+                for way in (balls.lower, balls.upper)
+            ]
             found.append((ends[0] or fmpq(0), ends[1] or fmpq(0)))
         else:
             pending += [each for each in part.args if isinstance(each, Op)]

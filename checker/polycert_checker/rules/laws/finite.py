@@ -55,7 +55,10 @@ class Table(NamedTuple):
         """To the working precision. Until the total outgrows that, a table stays exact."""
         if self.total <= 1 << (bits := balls.bits()):
             return self
-        scale, shift = (1 << 2 * bits + (size := self.total.bit_length())) // self.total, bits + size
+        scale, shift = (
+            (1 << 2 * bits + (size := self.total.bit_length())) // self.total,
+            bits + size,
+        )
         if self.total.bit_count() == 1:
             scale, shift = 1, size - 1 - bits
         pairs = ((key, weight * scale >> shift) for key, weight in self.weights.items())
@@ -111,7 +114,13 @@ def added(first: Table, second: Table) -> Table:
     else:
         poly = _polynomial(left, step)
         poly *= poly if first is second else _polynomial(right, step)
-        weights.update(zip(range(sum(starts), sum(starts) + length * step, step), map(int, poly.coeffs()), strict=False))
+        weights.update(
+            zip(
+                range(sum(starts), sum(starts) + length * step, step),
+                map(int, poly.coeffs()),
+                strict=False,
+            )
+        )
     return Table(weights, unit, total).rounded()
 
 
@@ -129,7 +138,7 @@ def repeated(term: Table, count: int) -> Table:
 
 
 class Outcomes(NamedTuple):
-    """Every joint outcome of independent draws, as a column for each variable and for the weight."""
+    """Every joint outcome of independent draws, with a column for each variable."""
 
     columns: dict[str, list[fmpq]]
     weights: list[int]
@@ -158,7 +167,7 @@ class Outcomes(NamedTuple):
                 return reduce(lambda left, right: list(map(operation, left, right)), parts)
         return [evaluate(tree, row) for row in self.rows()]
 
-    def mean(self, values: Iterable[Real | bool]) -> tuple[Real, fmpq]:
+    def mean(self, values: Iterable[Real]) -> tuple[Real, fmpq]:
         """The weighted sum of the values, and the mass that is missing from it."""
         terms = (weight * value for weight, value in zip(self.weights, values, strict=True))
         return sum(terms, fmpq(0)) / self.total, 1 - fmpq(sum(self.weights), self.total)

@@ -1,7 +1,6 @@
 """Geometric bounds on a function along the tail of a law."""
 
 from contextlib import suppress
-from math import prod
 
 from flint import arb, fmpq
 
@@ -36,11 +35,11 @@ class Growth:
         match tree:
             case Name():
                 return arb(size := max(abs(self._start), fmpq(1))), arb(1 + 1 / size)
-            case Op("+" | "*" | "neg" | "abs" | "max" as head, parts):
+            case Op("+" | "*" | "neg" | "abs" | "min" | "max" as head, parts):
                 starts, factors = zip(*map(self.of, parts), strict=True)
                 if head == "*":
-                    return prod(starts), prod(factors)
-                return sum(starts), balls.apply("max", factors)
+                    return balls.apply("*", starts), balls.apply("*", factors)
+                return balls.apply("+", starts), balls.apply("max", factors)
             case Op("/", (top, bottom)) if free_names(top):
                 return self.of(op("*", top, op("/", 1, bottom)))
             case Op("^", (base, power)) if not free_names(power) and constants.sign(power) > 0:
@@ -60,5 +59,5 @@ class Growth:
             return bounds.ball().abs_upper(), arb(1)
         if isinstance(tree, Op) and tree.head in SUBLINEAR and is_finite(low):
             start, factor = self.of(tree.args[0])
-            return 2 * start + 1 + abs(low), factor.max(arb(1))
+            return 2 * start + 1 + abs(balls.ball(low)), factor.max(arb(1))
         raise Unsupported(f"{brief(tree)} is not shown to grow at most geometrically")

@@ -1,20 +1,20 @@
 """Probabilities and means under one law that has a formula, to a relative accuracy."""
 
 from collections.abc import Iterator
-from itertools import count, islice
+from contextlib import suppress
+from itertools import count
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from polycert_checker import limits
-from polycert_checker.errors import Unsupported
+from polycert_checker.errors import Undecided, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.laws import cuts
 from polycert_checker.rules.laws.growth import Growth
 from polycert_checker.rules.laws.log_concave import STRIDE, Masses, Real, geometric, is_negligible
-from polycert_grammar.tree import REALS, Name, Node, Op, node, op
+from polycert_grammar.tree import REALS, Name, Node, Op, node
 
 X = Name("x")
 SMALL_SHAPE = 32  # Arb's own incomplete gamma function is slow or wide at some larger ones
@@ -26,6 +26,22 @@ def rational(number: Node) -> fmpq:
     return value
 
 
+class Side(NamedTuple):
+    """The values sign·j for j in first..last, which lead away from the centre of a law."""
+
+    sign: int
+    masses: Masses
+    first: int
+    last: int | None
+
+    def entries(self, bits: int) -> Iterator[tuple[int, Real]]:
+        is_short = self.last is not None and self.last - self.first < bits // 2
+        places = count(self.first) if self.last is None else range(self.first, self.last + 1)
+        for entry in zip(places, self.masses.onward(self.first, is_short), strict=False):
+            balls.spend(400 if is_short else 100)
+            yield entry
+
+
 class Discrete(NamedTuple):
     """A law on the integers first..last. Its masses fall, but for one step, away from `centre`."""
 
@@ -34,15 +50,15 @@ class Discrete(NamedTuple):
     centre: int
     last: int | None
 
-    def sides(self, first: int, last: int | None) -> list[tuple[int, Masses, int, int | None]]:
-        """first..last as a run upwards, and a run downwards that is mirrored by the sign -1."""
+    def sides(self, run: cuts.Run | None = None) -> tuple[Side, Side]:
+        first, last = run or (self.first, self.last)
         top = self.centre - 1 if last is None else min(last, self.centre - 1)
-        upwards = 1, self.masses, max(first, self.centre), last
-        return [upwards, (-1, self.masses.mirrored(), -top, -first)]
+        upwards = Side(1, self.masses, max(first, self.centre), last)
+        return upwards, Side(-1, self.masses.mirrored(), -top, -first)
 
     def total(self, run: cuts.Run, bits: int) -> Real:
-        totals = (masses.total(first, last, bits) for _, masses, first, last in self.sides(*run))
-        return sum(totals, fmpq(0))
+        upwards, downwards = (masses.total(a, b, bits) for _, masses, a, b in self.sides(run))
+        return upwards + downwards
 
 
 def guard_bits(law: Op) -> int:
@@ -78,7 +94,10 @@ def probability(event: Node, variable: str, law: Op) -> Real:
     with balls.precision(bits + guard_bits(law)):
         if not laws.is_discrete(law):
             spans = cuts.spans(event, variable)
-            parts = (_mass(law, *span, bits) * (1 if sure else balls.between(0, 1)) for span, sure in spans)
+            parts = (
+                _mass(law, *span, bits) * (1 if sure else balls.between(0, 1))
+                for span, sure in spans
+            )
             return sum(parts, fmpq(0))
         found = discrete(law)
         runs = cuts.runs(event, variable, found.first, found.last)
@@ -99,7 +118,9 @@ def _mass(law: Op, low: fmpq | None, high: fmpq | None, bits: int) -> Real:
         return fmpq(0)
     shape, place = record.as_gamma(X, *law.args)
     (start, beyond_start), (within_end, end) = (
-        (fmpq(1), fmpq(0)) if x is None else _gamma_tails(shape, constants.value(place, {X.id: x}), bits)
+        (fmpq(1), fmpq(0))
+        if x is None
+        else _gamma_tails(shape, constants.value(place, {X.id: x}), bits)
         for x in ((high, low) if is_negative else (low, high))
     )
     return (within_end - start if within_end < end else beyond_start - end) / (1 + is_symmetric)
@@ -134,34 +155,27 @@ def _gamma_tails(shape: Node, y: Real, bits: int) -> tuple[Real, Real]:
 
 def mean(body: Node, variable: str, law: Op) -> Real:
     """The terms outwards from the centre, until a geometric series bounds the rest."""
-    bits, total, size = balls.bits(), fmpq(0), arb(0)
+    bits, terms = balls.bits(), list[Real]()
+    size, rare = arb((1, -4 * bits)), arb((1, -bits // 2))
     with balls.precision(bits + guard_bits(law)):
-        found = discrete(law)
-        is_short = found.last is not None and found.last - found.first < bits // 2
-        for sign, masses, first, last in found.sides(found.first, found.last):
-            places = count(first) if last is None else iter(range(first, last + 1))
-            terms = zip(places, masses.onward(first, exactly=is_short), strict=False)
-            for j, mass in terms:
-                balls.spend(40)
-                if not is_short and (j - first) % STRIDE == STRIDE - 1:
-                    start, factor = Growth(variable, sign, j, last).of(body)
-                    rest = geometric(start * mass, factor * masses.ratio(j))
-                    if is_negligible(rest, size, bits):
-                        total += rest * arb(0, 1)
-                        break
-                term = mass * constants.value(body, {variable: fmpq(sign * j)})
-                total, size = constants.apply("+", [total, term]), size + abs(term)
-    return total
+        for side in discrete(law).sides():
+            for j, mass in side.entries(bits):
+                if j % STRIDE == 0 and isinstance(mass, arb) and mass < rare:
+                    with suppress(Undecided):  # a pole may lie between two integers further out
+                        start, factor = Growth(variable, side.sign, j, side.last).of(body)
+                        rest = geometric(start * mass, factor * side.masses.ratio(j))
+                        if is_negligible(rest, size, bits):
+                            terms.append(rest * arb(0, 1))
+                            break
+                terms.append(mass * constants.value(body, {variable: fmpq(side.sign * j)}))
+                size += abs(balls.ball(terms[-1]))
+        return constants.apply("+", terms)
 
 
 def likely_values(law: Op, bits: int) -> Iterator[tuple[fmpq, Real]]:
     """Values with their masses, but for those in the tails that have less than 2^-bits."""
-    found = discrete(law)
-    is_short = found.last is not None and found.last - found.first < bits // 2
-    for sign, masses, first, last in found.sides(found.first, found.last):
-        places = count(first) if last is None else iter(range(first, last + 1))
-        for j, mass in zip(places, masses.onward(first, exactly=is_short), strict=False):
-            balls.spend(100)
-            if not is_short and not mass > arb((1, -bits)):
+    for side in discrete(law).sides():
+        for j, mass in side.entries(bits):
+            if isinstance(mass, arb) and mass < arb((1, -bits)):
                 break
-            yield fmpq(sign * j), mass
+            yield fmpq(side.sign * j), mass

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, reduce
-from typing import TypeVar
+from functools import lru_cache
+from operator import add
+from typing import TypeVar, cast
 
 from flint import fmpq
 
 from polycert_checker import limits
+from polycert_checker.enclosures import intervals
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.forms.affine import affine
@@ -26,6 +28,7 @@ from polycert_grammar.tree import (
     Node,
     Number,
     Op,
+    children,
     draws,
     free_names,
     minus,
@@ -35,6 +38,7 @@ from polycert_grammar.tree import (
     walk,
 )
 
+Tree = TypeVar("Tree", bound=Node)
 Result = TypeVar("Result")
 TABLE_GUARD_BITS = 16
 SUMS_OF_DENSITIES = (
@@ -42,15 +46,15 @@ SUMS_OF_DENSITIES = (
 )
 
 
-def _remembered(function: Callable[[Node], Result]) -> Callable[[Node], Result]:
+def _remembered(function: Callable[[Tree], Result]) -> Callable[[Tree], Result]:
     """A repeated call is charged in full, so that no verdict depends on the claims before it."""
 
     @lru_cache(maxsize=64)
-    def measured(tree: Node, bits: int, allowed: limits.Limits) -> tuple[Result, int]:
+    def measured(tree: Tree, bits: int, allowed: limits.Limits) -> tuple[Result, int]:
         before = limits.spent()
         return function(tree), limits.spent() - before
 
-    def charged(tree: Node) -> Result:
+    def charged(tree: Tree) -> Result:
         before = limits.spent()
         result, work = measured(tree, balls.bits(), limits.current())
         limits.spend(before + work - limits.spent())
@@ -68,12 +72,11 @@ def _closed(tree: Node, values: Values) -> Node:
 def value(tree: Bind, values: Values) -> Real:
     if names := free_names(closed := _closed(tree, values)):
         raise Unsupported(f"a number is needed here, and {min(names)} is a variable")
-    return _value(closed)
+    return _value(cast(Bind, closed))
 
 
 @_remembered
-def _value(tree: Node) -> Real:
-    assert isinstance(tree, Bind)
+def _value(tree: Bind) -> Real:
     drawn, body = draws(tree)
     for law in drawn.values():
         laws.require_meaningful(law)
@@ -113,7 +116,8 @@ def _table(law: Node) -> Table:
 
 def _probability(event: Node, drawn: dict[str, Node]) -> Real:
     """A draw with a density is taken last, at each joint outcome of the discrete ones."""
-    event, drawn = _with_one_density(event, drawn)
+    used = {name: law for name, law in drawn.items() if name in free_names(event)}
+    event, drawn = _with_one_density(event, used)
     if len(drawn) == 1:
         [(name, law)] = drawn.items()
         if isinstance(law, Op) and laws.find(law):
@@ -131,7 +135,7 @@ def _probability(event: Node, drawn: dict[str, Node]) -> Real:
         joint = finite.outcomes(event := finite.merged(event, tables), tables)
         chances = (_probability(_closed(event, row), rest) for row in joint.rows())
         found, missing = joint.mean(chances if rest else joint.column(event))
-        return found + balls.between(0, missing) if missing else found
+        return found + balls.between(0, missing) if missing != 0 else found
 
 
 def _with_one_density(event: Node, drawn: dict[str, Node]) -> tuple[Node, dict[str, Node]]:
@@ -140,38 +144,101 @@ def _with_one_density(event: Node, drawn: dict[str, Node]) -> tuple[Node, dict[s
     if len(dense) < 2:
         return event, drawn
     one, others = Name(min(dense)), {name: law for name, law in drawn.items() if name not in dense}
-    holding = [part for part in walk(event) if dense.keys() <= free_names(part) <= drawn.keys()]
-    offset, slopes = holding[-1] if holding else event, []
+    *_, total = (part for part in walk(event) if dense.keys() <= free_names(part) <= drawn.keys())
+    offset, slopes = total, []
     for name in dense:
         slope, offset = affine(offset, Name(name), name, SUMS_OF_DENSITIES)
         slopes.append(slope)
     heads = {law.head if isinstance(law, Op) else "" for law in dense.values()}
-    if holding and dense.keys().isdisjoint(free_names(op("+", replace(event, holding[-1], offset), *slopes))):
-        if heads == {"normal"}:
-            scale = op("sqrt", op("+", *(op("*", slope, slope) for slope in slopes)))
-            law = op("normal")
-        elif heads == {"chi2"} and not any(constants.sign(minus(s, slopes[0])) for s in slopes):
-            scale = slopes[0]
-            law = op("chi2", op("+", *(children(each)[0] for each in dense.values())))
-        else:
-            raise Unsupported(SUMS_OF_DENSITIES)
-        return replace(event, holding[-1], op("+", op("*", scale, one), offset)), others | {one.id: law}
-    raise Unsupported(SUMS_OF_DENSITIES)
+    if dense.keys() & free_names(op("+", replace(event, total, offset), *slopes)):
+        raise Unsupported(SUMS_OF_DENSITIES)
+    if heads == {"normal"}:
+        slopes, law = [op("sqrt", op("+", *(op("*", s, s) for s in slopes)))], op("normal")
+    elif heads == {"chi2"} and not any(constants.sign(minus(s, slopes[0])) for s in slopes):
+        law = op("chi2", op("+", *(children(each)[0] for each in dense.values())))
+    else:
+        raise Unsupported(SUMS_OF_DENSITIES)
+    return replace(event, total, op("+", op("*", slopes[0], one), offset)), others | {one.id: law}
 
 
 def _mean(body: Node, drawn: dict[str, Node]) -> Real:
+    [(name, law), *others] = drawn.items()
+    if others or (isinstance(law, Op) and law.head == "poisson"):
+        with suppress(Unsupported):
+            return _polynomial_mean(body, drawn)
     if not all(map(laws.is_discrete, drawn.values())):
-        raise Unsupported("E is not a plain number under a law with a density")
-    if len(drawn) == 1:
-        [(name, law)] = drawn.items()
-        if isinstance(law, Op) and laws.find(law):
-            with suppress(Unsupported):
-                return named.mean(body, name, law)
+        raise Unsupported(
+            "E under a density is no plain number, unless of a polynomial in several draws"
+        )
+    if not others and isinstance(law, Op) and laws.find(law):
+        with suppress(Unsupported):
+            return named.mean(body, name, law)
     with balls.precision(balls.bits() + TABLE_GUARD_BITS):
         tables = _tables(drawn)
         joint = finite.outcomes(short := finite.merged(body, tables), tables)
         found, missing = joint.mean(joint.column(short))
-        if not missing:
+        if missing == 0:
             return found
-        scope = tuple(Variable(name, support(law)) for name, law in drawn.items())
-        ...
+        scope = Evident(tuple(Variable(name, support(law)) for name, law in drawn.items()))
+        bounds = _range(body, {name: scope.values(Name(name)).range for name in drawn})
+        if not all(map(intervals.is_finite, bounds)):
+            raise Unsupported(f"the mean of {brief(body)} is not shown to be finite")
+        return found + missing * bounds.ball()
+
+
+def _range(tree: Node, box: dict[str, intervals.Interval]) -> intervals.Interval:
+    """It returns only if `tree` is defined all over the box."""
+    if isinstance(tree, Name):
+        return box[tree.id]
+    if isinstance(tree, Op) and free_names(tree):
+        return intervals.apply(tree.head, [_range(part, box) for part in tree.args])
+    return intervals.point(constants.value(tree))
+
+
+def _polynomial_mean(body: Node, drawn: dict[str, Node]) -> Real:
+    """By independence, the mean of each term is a product of moments."""
+
+    def moment(name: str, power: int) -> Real:
+        law = drawn[name]
+        if isinstance(law, Op) and (record := laws.find(law)) and record.moment:
+            limits.spend(limits.cap("degree", power) ** 2)
+            return constants.value(record.moment(power, *law.args))
+        return _value(Bind("E", name, law, op("^", Name(name), power)))
+
+    terms = (
+        constants.apply("*", [coefficient, *map(moment, drawn, powers)])
+        for powers, coefficient in _expanded(body, list(drawn)).items()
+    )
+    return constants.apply("+", [fmpq(0), *terms])
+
+
+def _expanded(tree: Node, names: list[str]) -> dict[tuple[int, ...], Real]:
+    """The coefficient of each list of powers."""
+    match tree:
+        case _ if not free_names(tree):
+            return {(0,) * len(names): constants.value(tree)}
+        case Name(name):
+            return {tuple(int(each == name) for each in names): fmpq(1)}
+        case Op("neg", (inner,)):
+            return _expanded(op("*", -1, inner), names)
+        case Op("/", (top, bottom)) if not free_names(bottom):
+            return _expanded(op("*", top, op("/", 1, bottom)), names)
+        case Op("^", (base, power)) if not free_names(power):
+            times = limits.cap("degree", constants.whole_number(power, "a power", 1))
+            return _expanded(op("*", *[base] * times), names)
+        case Op("+" | "*" as head, (first, *rest)):
+            found = _expanded(first, names)
+            for other in (_expanded(part, names) for part in rest):
+                terms = [*found.items(), *other.items()]
+                if head == "*":
+                    limits.spend(5 * len(found) * len(other))
+                    terms = [
+                        (tuple(map(add, p, q)), constants.apply("*", [a, b]))
+                        for p, a in found.items()
+                        for q, b in other.items()
+                    ]
+                found = {}
+                for powers, coefficient in terms:
+                    found[powers] = found.get(powers, 0) + coefficient
+            return found
+    raise Unsupported(f"{brief(tree)} is no polynomial")
