@@ -5,6 +5,7 @@ from polycert.provers import (
     approximation,
     explicit,
     instances,
+    laws,
     logic,
     models,
     norms,
@@ -18,6 +19,7 @@ from polycert.search import Family
 
 FAMILIES: tuple[Family, ...] = (
     logic,
+    laws,
     norms,
     tail_bounds,
     tails,

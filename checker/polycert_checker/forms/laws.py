@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import prod
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
@@ -47,6 +47,7 @@ class Law(NamedTuple):
     # Of a law with a density: a constant k and a function y of the point, for which ±y(X) has
     # the density y^(k-1)·exp(-y)/Γ(k). The sign is that of X, and is fair if the support is R.
     as_gamma: Callable[..., tuple[Node, Node]] | None = None
+    moment: Callable[..., Node] | None = None  # the mean of X^k, where a sum would not be exact
 
     @property
     def discrete(self) -> bool:
@@ -149,6 +150,7 @@ LAWS = {
         mean=lambda: node(0),
         variance=lambda: ONE,
         as_gamma=lambda x: (node(fmpq(1, 2)), op("/", op("*", x, x), 2)),
+        moment=lambda k: node(0 if k % 2 else prod(range(1, k, 2))),
     ),
     "exppower": Law(
         conditions=lambda g: {"g must be above 0": [op(">", g, 0)]},
@@ -157,6 +159,9 @@ LAWS = {
         mean=lambda g: node(0),
         variance=lambda g: op("/", op("gamma", op("/", 3, g)), op("gamma", op("/", 1, g))),
         as_gamma=lambda x, g: (op("/", 1, g), op("^", op("abs", x), g)),
+        moment=lambda k, g: op(
+            "/", op("*", 1 - k % 2, op("gamma", op("/", k + 1, g))), op("gamma", op("/", 1, g))
+        ),
     ),
     "chi2": Law(
         conditions=lambda d: {"d must be above 0": [op(">", d, 0)]},
@@ -165,6 +170,7 @@ LAWS = {
         mean=lambda d: d,
         variance=lambda d: op("*", 2, d),
         as_gamma=lambda x, d: (op("/", d, 2), op("/", x, 2)),
+        moment=lambda k, d: op("*", 1, 1, *(op("+", d, 2 * j) for j in range(k))),
     ),
     "binom": Law(
         conditions=lambda n, p: count("n", n) | _probability(p),
@@ -183,6 +189,9 @@ LAWS = {
         mean=lambda mean: mean,
         variance=lambda mean: mean,
         shape=lambda mean: Shape(mean, (node(0),)),
+        moment=lambda k, mean: op(
+            "+", 0, *(op("*", fmpz.stirling_s2(k, j), op("^", mean, j)) for j in range(k + 1))
+        ),
     ),
     "hypergeom": Law(
         conditions=_urn,

@@ -105,9 +105,7 @@ class Masses(NamedTuple):
         error = (2 * reach + 1) * size.exp() * 2 / arb(4) ** order
         end = arb(reach + 1)
         # The sum of t^k over the block is 0 for odd k, and else 2·B_(k+1)(reach + 1)/(k + 1).
-        terms = (
-            2 * series[k] * end.bernoulli_poly(k + 1) / (k + 1) for k in range(0, order, 2)
-        )
+        terms = (2 * series[k] * end.bernoulli_poly(k + 1) / (k + 1) for k in range(0, order, 2))
         return sum(terms, error * arb(0, 1)) * self.at(centre)
 
 
