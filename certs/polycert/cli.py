@@ -12,6 +12,7 @@ COMMANDS = {
     "tail": "how much independence a tail bound needs, from flags",
     "prove": "find proofs for a goal file, check them, and write the certificate",
     "check": "check certificates",
+    "coq": "check certificates, and have Coq prove their claims again",
     "pin": "write certificates' claims without their proofs, for check --expect",
     "explain": "say what a claim means, why its proof works, and how much slack is left",
     "report": "write one HTML page with a figure for each claim",

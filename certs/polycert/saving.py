@@ -31,6 +31,7 @@ PAGE = Kind(
 FIGURE = Kind("a figure from polycert", rb'\A<svg [^>]* role="img" [^>]*DejaVu Sans, Verdana')
 # Matplotlib signs a PNG and an SVG by name, and a PDF by these bytes.
 PLOT = Kind("a plot", rb"\A(\x89PNG|<\?xml).*Matplotlib|\A%PDF-1.4\n%\xac\xdc \xab\xba")
+COQ = Kind("a file from polycert coq", rb"\A(#|\(\*) Written by polycert coq\.")
 # The name of a claim that `tail` does not write.
 NOT_FROM_TAIL = re.compile(r"^[^#\n]*?\bclaim\s+(?!tail\b|tail_)(\w+)", re.MULTILINE)
 

@@ -28,6 +28,11 @@ class Verdict(NamedTuple):
     pinned: bool = False  # the reader expects a claim of this name
     fault: bool = False  # polycert itself failed
     text: str = ""  # this claim's share of the certificate that `prove` writes
+    label: str = ""  # another command's word for the status, which still decides the exit code
+
+    @property
+    def word(self) -> str:
+        return self.label or self.status
 
 
 # The work on one file. Given the verdicts that an earlier attempt reached, it yields the rest.

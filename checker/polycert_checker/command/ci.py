@@ -39,8 +39,8 @@ def write_junit(verdicts: Sequence[Verdict], path: str) -> None:
             # The schemas have no `file` or `line` for a case, so the place goes in its text.
             case = SubElement(suite, "testcase", classname=file, name=verdict.name or "(file)")
             if kind := _kind(verdict):
-                message = f"{verdict.status}: " + explanation(verdict).partition("\n")[0]
-                failure = SubElement(case, kind, type=verdict.status, message=message)
+                message = f"{verdict.word}: " + explanation(verdict).partition("\n")[0]
+                failure = SubElement(case, kind, type=verdict.word, message=message)
                 failure.text = f"{place(verdict)}\n{account(verdict)}"
     indent(root)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -54,6 +54,6 @@ def annotations(verdicts: Sequence[Verdict]) -> Iterator[str]:
         del failed[MOST_ANNOTATIONS - 1 :]
     for verdict in failed:
         file = one_line(verdict.file).removeprefix("./").translate(IN_PROPERTY)
-        title = f"{shorten(verdict.name) or 'file'} {verdict.status}"
+        title = f"{shorten(verdict.name) or 'file'} {verdict.word}"
         where = f"file={file},line={verdict.line or 1},col={verdict.column or 1}"
         yield f"::error {where},title={title}::{account(verdict).translate(IN_MESSAGE)}"

@@ -41,7 +41,7 @@ def abridged(verdict: Verdict) -> Verdict:
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:
-    counts = Counter(each.status if each.name else "file not checked" for each in verdicts)
+    counts = Counter(each.word if each.name else "file not checked" for each in verdicts)
     return ", ".join(f"{count} {status}" for status, count in counts.items())
 
 
@@ -52,11 +52,12 @@ def print_file(verdicts: Sequence[Verdict], stream: TextIO, brief: bool) -> None
         lines = [f"{tally(claims):>14}  {file}" if brief else file]
         shown = [claim for claim in claims if not brief or claim.status != "verified"]
         width = min(max([len(claim.name) for claim in shown], default=0), NAME_WIDTH)
+        column = max([8, *(len(claim.word) for claim in shown)])
         for claim in shown:
-            lines.append(f"  {claim.status:8}  {shorten(claim.name):{width}}  {stated(claim)}")
+            lines.append(f"  {claim.word:{column}}  {shorten(claim.name):{width}}  {stated(claim)}")
             start = f"line {claim.line}: " if claim.line and claim.status != "verified" else ""
             said = (start + explanation(claim)).removesuffix(": ")
-            lines += [f"{'':12}{line}" for line in said.splitlines()]
+            lines += [f"{'':{column + 4}}{line}" for line in said.splitlines()]
         print("\n".join(lines), file=stream, flush=True)
 
 
@@ -69,7 +70,7 @@ def print_problems(verdicts: Iterable[Verdict]) -> None:
 def print_json(verdicts: Sequence[Verdict], **more: object) -> None:
     claims, errors = [], []
     for verdict in verdicts:
-        entry = {"file": verdict.file, "line": verdict.line, "status": verdict.status}
+        entry = {"file": verdict.file, "line": verdict.line, "status": verdict.word}
         if verdict.name:
             value = {} if verdict.value is None else {"value": verdict.value}
             said = {"statement": verdict.statement, "detail": verdict.detail, **value}

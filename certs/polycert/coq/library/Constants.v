@@ -70,12 +70,18 @@ Qed.
 Lemma log2_is z x : x = powerRZ 2 z -> log2 x = IZR z.
 Proof. intros ->. unfold log2. rewrite ln_powerRZ by lra. field. generalize ln_lt_2. lra. Qed.
 
-Lemma kwise_defined_at n k p :
-  (0 <=? n)%Z && (0 <=? k)%Z = true -> 0 <= p <= 1 -> kwise_defined (IZR n) (IZR k) p.
+Lemma kwise_defined_at n k : (0 <=? n)%Z && (0 <=? k)%Z = true ->
+  forall x y p, x = IZR n -> y = IZR k -> 0 <= p -> p <= 1 -> kwise_defined x y p.
 Proof.
-  intros [?%Z.leb_le%IZR_le ?%Z.leb_le%IZR_le]%andb_prop ?.
+  intros [?%Z.leb_le%IZR_le ?%Z.leb_le%IZR_le]%andb_prop x y p -> -> ? ?.
   unfold kwise_defined. now rewrite !floor_IZR.
 Qed.
+
+Lemma same_model n k p x y z : x = n -> y = k -> z = p -> kwise n k p = kwise x y z.
+Proof. now intros -> -> ->. Qed.
+
+Lemma equal_by_both a b : a <= b /\ a >= b -> a = b.
+Proof. lra. Qed.
 
 (* Linear arithmetic over the rationals, by cases on abs, min, max and sgn. *)
 Ltac rational :=
