@@ -29,7 +29,7 @@ def convexifying_shifts(matrix: Matrix, radii: Sequence[fmpq], room: arb) -> lis
         if not works(trial):
             break
         found = trial
-    return found and [to_digits(each.upper(), 2, up=True) for each in found]
+    return None if found is None else [to_digits(each.upper(), 2, up=True) for each in found]
 
 
 def _shifted(matrix: Matrix, shifts: Sequence[fmpq | arb]) -> Matrix:
@@ -71,7 +71,7 @@ def _least_on_box(matrix: Matrix, slopes: list[arb], bounds: list[tuple[fmpq, fm
         system = arb_mat([[matrix[i][j] for j in moving] for i in moving])
         solution = system.solve(arb_mat([[-slope(i)] for i in moving]), algorithm="approx")
         moves = {i: as_rational(solution[k, 0]) for k, i in enumerate(moving)}
-        reach = {i: (bounds[i][move > 0] - steps[i]) / move for i, move in moves.items() if move}
+        reach = {i: (bounds[i][d > 0] - steps[i]) / d for i, d in moves.items() if d != 0}
         share = min([fmpq(1), *reach.values()])
         for i, move in moves.items():
             steps[i] += share * move
