@@ -72,7 +72,7 @@ def certificate(bits: Bits, covered: Runs, poly: fmpq_poly, nodes: Sequence[int]
     runs += [(*run, "Level") for run in complement(covered, bits.n)]
     written = [f"{kind} {b} {listed(_hints(nodes, a, b, centre))}" for a, b, kind in sorted(runs)]
     coefficients = listed(map(big, cofactor.numer().coeffs()))
-    numerator = f"with_roots {listed(roots)}%Z\n{coefficients}" if poly != 0 else "[]"
+    numerator = f"with_roots {listed(roots)}%Z\n{coefficients}" if poly.degree() >= 0 else "[]"
     return (
         f"{{| centre := {centre};\nnumerator := {numerator};\n"
         f"scale := {big(cofactor.denom())};\nruns := {listed(written)} |}}"

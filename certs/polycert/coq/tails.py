@@ -240,7 +240,7 @@ def _with_numerals(claim: Bind, statement: Statement, session: Session) -> Scrip
     typed, wanted = " ".join(map(term, parameters)), f"{n} {k} ({p.p} / {p.q})"
     if typed == wanted:
         return []
-    equations = [op("==", *pair) for pair in zip(parameters, statement.bits, strict=True)]
+    equations = [op("==", x, y) for x, y in zip(parameters, (fmpq(n), fmpq(k), p), strict=True)]
     proof = ["apply same_model.", *focused(*(constants.comparison(x, session) for x in equations))]
     return [f"replace (kwise {typed}) with (kwise {wanted}).", "2: " + focused(proof)[0]]
 
