@@ -6,7 +6,18 @@ from itertools import pairwise
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.numerals import show_number
 from polycert_grammar.printer import distinctly_named, quantifier_group
-from polycert_grammar.tree import INTERVALS, MODELS, REALS, Bind, Name, Node, Number, Op
+from polycert_grammar.tree import (
+    DRAWS,
+    INTERVALS,
+    MODELS,
+    REALS,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    draws,
+)
 
 __all__ = ["escape", "latex", "numeral"]
 
@@ -21,7 +32,11 @@ GREEK = re.compile(
 FUNCTION_NAMES = {
     **{name: function.latex for name, function in TABLE.items() if function.latex},
     "binom": r"\operatorname{Binomial}",
+    "poisson": r"\operatorname{Poisson}",
+    "hypergeom": r"\operatorname{Hypergeometric}",
+    "chi2": r"\chi^{2}",
 }
+OVER_DRAWS = {"E": r"\mathbb{E}", "Pr": r"\Pr", "law": r"\operatorname{Law}"}
 FENCES = {
     "abs": (r"\lvert", r"\rvert"),
     "norm": (r"\lVert", r"\rVert"),
@@ -101,7 +116,7 @@ def _numeral(spelling: str, flat: bool) -> tuple[str, int]:
 
 def _binding(tree: Bind) -> str:
     variable, domain = _name(tree.variable), _show(tree.domain, QUANTIFIER, flat=True)
-    drawn = tree.head == "E" or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
+    drawn = tree.head in DRAWS or (isinstance(tree.domain, Op) and tree.domain.head in MODELS)
     return rf"{variable} \sim {domain}" if drawn else rf"{variable} \in {domain}"
 
 
@@ -113,8 +128,12 @@ def _binder(tree: Bind) -> tuple[str, int]:
             where = r" \text{ where } " * bool(hypotheses) + r",\ ".join(map(latex, hypotheses))
             bindings = r",\ ".join(map(_binding, group))
             return rf"\{tree.head}\, {bindings}{where} \colon\; {latex(body)}", QUANTIFIER
-        case "E", _:
-            return rf"\mathbb{{E}}_{{{binding}}}{_fenced('[', latex(tree.body), ']')}", POWER
+        case "E" | "Pr" | "law", _:
+            laws, inner = draws(tree)
+            drawn = r",\ ".join(_binding(Bind("E", *each, inner)) for each in laws.items())
+            opening, closing = "()" if tree.head == "law" else "[]"
+            enclosed = _fenced(opening, latex(inner), closing)
+            return f"{OVER_DRAWS[tree.head]}_{{{drawn}}}{enclosed}", POWER
         case "sum", Op("..", (first, last)):
             start = rf"\sum_{{{variable} = {_script(first)}}}^{{{_script(last)}}}"
         case "integral", _:
@@ -214,6 +233,14 @@ def _bracketed(tree: Op, texts: list[str]) -> str:
     match head:
         case "..":
             return _fenced(r"\{", r", \dots, ".join(texts), r"\}")
+        case "uniform":
+            return r"\operatorname{Uniform}" + _fenced(r"\{", r", \dots, ".join(texts), r"\}")
+        case "table":
+            entries = map(r"{} \colon {}".format, texts[::2], texts[1::2])
+            return _fenced(r"\{", r",\ ".join(entries), r"\}")
+        case "iid_sum":
+            term = texts[1] if isinstance(tree.args[1], Op) else _fenced("(", texts[1], ")")
+            return rf"{{{term}}}^{{* {_show(tree.args[0], POWER, flat=True)}}}"
         case "union":
             return r" \cup ".join(texts)
         case "space":

@@ -30,6 +30,7 @@ from polycert_grammar.tree import (
     Number,
     Op,
     bound_names,
+    children,
     free_names,
     fresh_name,
     minus,
@@ -59,8 +60,14 @@ _LAWS = {
     "kwise_bounded": _Law((UP, DOWN, NONE), (NONE, NONE, UP)),
     "weighted_signs": _Law((DOWN,), (NONE,)),
     "binom": _Law((NONE, NONE), (UP, UP)),
+    "poisson": _Law((NONE,), (UP,)),
+    "chi2": _Law((NONE,), (UP,)),
+    "uniform": _Law((NONE, NONE), (UP, UP)),
+    # More items, of which no more are marked, make each draw less likely to be a marked one.
+    "hypergeom": _Law((NONE, NONE, NONE), (DOWN, UP, UP)),
 }
-_NEVER_NEGATIVE = ("P", "abs", "norm", "pi", "e", "kwise", "kwise_biased", "kwise_bounded", "binom")
+_COUNTS = ("kwise", "kwise_biased", "binom", "poisson", "hypergeom")
+_NEVER_NEGATIVE = ("P", "abs", "norm", "pi", "e", "kwise_bounded", "chi2", *_COUNTS)
 
 
 class _Variable(NamedTuple):
@@ -139,6 +146,10 @@ def _bound_trend(tree: Bind, scope: Scope) -> Signs:
     if isinstance(tree.domain, Op) and tree.domain.head in _LAWS:
         trends = [_trend(argument, scope) for argument in tree.domain.args]
         members, moves = (_any_of(map(_times, trends, row)) for row in _LAWS[tree.domain.head])
+    elif search.has_head(tree.domain, "iid_sum"):  # one more term, of the sign of its law
+        count, term = children(tree.domain)
+        members = _times(_trend(term, scope), BOTH)
+        moves = _times(_trend(count, scope), _sign_by_form(term, scope))
     else:
         members, moves = _trend(tree.domain, scope), NONE
     inner = {**scope, tree.variable: _Variable(tree.domain, moves)}
@@ -195,7 +206,7 @@ def _integer(tree: Node) -> int | None:
 def _is_whole(tree: Node, scope: Scope) -> bool:
     match tree:
         case Name(name):
-            return search.has_head(scope[name].domain, "..", "kwise", "kwise_biased", "binom")
+            return search.has_head(scope[name].domain, "..", "uniform", *_COUNTS)
         case Op("+" | "*" | "neg", parts):
             return all(_is_whole(part, scope) for part in parts)
     return search.has_head(tree, "floor", "ceil") or _integer(tree) is not None
@@ -217,11 +228,17 @@ def _sign_by_form(tree: Node, scope: Scope) -> Signs:
             return UP if value > 0 else DOWN if value < 0 else NONE
         case Name(name):
             return _sign_by_form(scope[name].domain, scope)
-        case Bind("sum" | "integral" | "sup" | "E", variable, domain, body):
+        case Bind("sum" | "integral" | "sup" | "E" | "law", variable, domain, body):
             return _sign(body, {**scope, variable: _Variable(domain, NONE)})
+        case Bind("Pr"):
+            return UP
+        case Op("table", entries):
+            return _any_of(_sign_by_form(value, scope) for value in entries[::2])
+        case Op("iid_sum", (_, term)):
+            return _sign_by_form(term, scope)
         case Op(head) if head in _NEVER_NEGATIVE or tree == INFINITY:
             return UP
-        case Op(head, (low, high)) if head in (*INTERVALS, ".."):
+        case Op(head, (low, high)) if head in (*INTERVALS, "..", "uniform"):
             return (_sign_by_form(low, scope) & DOWN) | (_sign_by_form(high, scope) & UP)
         case Op("+" | "union" | "min" | "max", parts):
             return _any_of(_sign_by_form(part, scope) for part in parts)

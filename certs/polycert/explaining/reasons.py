@@ -16,6 +16,16 @@ from polycert_grammar.tree import MODELS, Bind, Name, Node, Op, walk
 MOST_REPEATS = 4  # further uses of a rule that are spelled out, in a whole proof
 MOST_LISTED = 6
 NOTE_WIDTH = 300
+EVALUATIONS = {
+    ("binom", "poisson", "hypergeom"): (
+        "The masses of the law are log-concave, so a geometric series bounds what a sum leaves out."
+    ),
+    ("normal", "exppower", "chi2"): "The tails of the density are incomplete gamma functions.",
+    ("table", "law", "iid_sum"): (
+        "The laws are combined with each mass exact or rounded down, and the mass that is lost "
+        "bounds the error."
+    ),
+}
 
 
 class Reason(NamedTuple):
@@ -39,6 +49,13 @@ def _points(trace: Trace, key: str) -> Text:
 def _outcome(trace: Trace, template: str) -> Text:
     value = probability_of(trace)
     return _noted(trace) if value is None else say(template, value=number(value, 14))
+
+
+def _compared(trace: Trace) -> Text:
+    """How the laws among the numbers are evaluated."""
+    heads = {part.head for part in walk(trace.claim) if isinstance(part, Op | Bind)}
+    said: list[Text] = [[words] for laws, words in EVALUATIONS.items() if heads.intersection(laws)]
+    return joined([*said, _noted(trace)])
 
 
 def _degree(trace: Trace) -> int:
@@ -114,6 +131,7 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "witness": _given("Here the value is {value}."),
     "sandwich": _sandwich,
     "moments": _law,
+    "compare": _compared,
     "binomial_law": lambda trace: _outcome(trace, "Here it is about {value}."),
     "parities": lambda trace: _bounded(trace, trace.size("coefficients") - 1),
     "biased_law": _law,

@@ -2,7 +2,7 @@
 
 from polycert.explaining.prose import Text, is_short, joined, say
 from polycert_checker.numbers import exact
-from polycert_grammar.tree import INFINITY, MODELS, REALS, Bind, Name, Node, Op, op, walk
+from polycert_grammar.tree import INFINITY, MODELS, REALS, Bind, Name, Node, Op, draws, op, walk
 
 RELATIONS = {
     "<=": "is at most",
@@ -70,23 +70,47 @@ def _law(law: Node) -> Text:
             return say("the law with density proportional to {w}", w=op("exp", op("neg", size)))
         case Op("binom", (n, p)):
             return say("the binomial law of {n} trials with probability {p}", n=n, p=p)
+        case Op("poisson", (mean,)):
+            return say("the Poisson law with mean {mean}", mean=mean)
+        case Op("chi2", (d,)):
+            return say("the chi-squared law with {d} degrees of freedom", d=d)
+        case Op("hypergeom", (total, marked, n)):
+            urn = "the law of the marked items in {n} draws without replacement from {total} items"
+            return say(urn + ", of which {marked} are marked", n=n, total=total, marked=marked)
+        case Op("uniform", (first, last)):
+            return say("the uniform law on the integers from {a} to {b}", a=first, b=last)
+        case Op("table", entries):
+            return (
+                say("the law {law}", law=law)
+                if is_short(law)
+                else say(f"a table of {len(entries) // 2} values")
+            )
+        case Op("iid_sum", (n, inner)):
+            return say("the law of a sum of {n} independent draws from {law}", n=n, law=_law(inner))
+        case Bind("law") if not is_short(law):
+            return say("the law of a function of finite draws")
         case Op("copies", (inner, n)):
             return say("{n} independent copies of {law}", n=n, law=_law(inner))
     return say("{law}", law=law)
 
 
+def _drawn(tree: Bind) -> Text:
+    laws, _ = draws(tree)
+    each = [say("{x} drawn from {law}", x=Name(x), law=_law(law)) for x, law in laws.items()]
+    return joined(each, " and, independently, ")
+
+
 def _is_quantity(tree: Node) -> bool:
-    return isinstance(tree, Bind | Op) and tree.head in ("P", "sup", "integral", "E")
+    return isinstance(tree, Bind | Op) and tree.head in ("P", "Pr", "sup", "integral", "E")
 
 
 def _amount(tree: Node) -> Text:
     match tree:
         case Op("P", (event,)):
             return say("the probability that {event}", event=event)
-        case Bind("E", x, law, body):
-            return say(
-                "the mean of {f}, with {x} drawn from {law},", f=body, x=Name(x), law=_law(law)
-            )
+        case Bind("E" | "Pr"):
+            what = "the mean of {it}" if tree.head == "E" else "the probability that {it}"
+            return say(what + ", with {drawn},", it=draws(tree)[1], drawn=_drawn(tree))
         case Bind("sup" | "integral" as head, _, _, body):
             kind = "supremum" if head == "sup" else head
             return say("the {kind} of {f} over every {x}", kind=kind, f=body, x=_member(tree))
@@ -126,7 +150,7 @@ def notation(formula: Node) -> list[Text]:
     clauses: list[Text] = []
     for part in walk(formula):
         match part:
-            case Bind("E", _, law, _):
+            case Bind("E" | "Pr", _, Op(head) as law, _) if head != "table":
                 clauses.append(say("{symbol} is {law}", symbol=law, law=_law(law)))
             case Bind(_, _, Op(head) as space, _) if head in MODELS or head == "poly":
                 clauses.append(say("{space} holds every {it}", space=space, it=_member(part)))

@@ -6,7 +6,7 @@ from polycert.explaining.margins import is_in_one_variable
 from polycert.explaining.slack import universal
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, cases
-from polycert.reporting import inequalities, polynomials, tails
+from polycert.reporting import inequalities, laws, polynomials, tails
 from polycert.reporting.charts import Chart
 from polycert_checker.errors import Unsupported
 from polycert_checker.rules.norms.statement import read_sides
@@ -30,6 +30,8 @@ def _chart(trace: Trace, subject: Subject) -> Chart | None:
         return inequalities.margin(trace, forall, is_sought)
     if trace.rule in ("polar", "polynomial"):
         return _chart(trace.by(), subject)
+    if trace.rule == "compare":
+        return laws.masses(claim)
     return inequalities.quantity(trace) if trace.rule == "enclosures" else None
 
 

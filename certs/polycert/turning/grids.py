@@ -6,7 +6,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert_checker.errors import Rejected
-from polycert_checker.forms import laws
+from polycert_checker.forms import laws, sets
+from polycert_checker.forms.supports import support
 from polycert_checker.numbers import exact
 from polycert_grammar.numerals import decimal, leading_digits
 from polycert_grammar.tree import (
@@ -17,6 +18,7 @@ from polycert_grammar.tree import (
     Node,
     Number,
     Op,
+    draws,
     minus,
     op,
     replace,
@@ -119,12 +121,24 @@ def grid_of(claim: Node, digits: int) -> Grid:
                 return Integers()
         if _is_sum_of_bits(part) and any(map(_is_whole_threshold, _comparisons(part))):
             return Integers()
+        if isinstance(part, Bind) and part.head == "Pr" and _has_whole_threshold(part):
+            return Integers()
     return Decimals(digits)
 
 
 def _is_sum_of_bits(part: Node) -> bool:
     domain = part.domain if isinstance(part, Bind) else None
     return isinstance(domain, Op) and domain.head in ("kwise", "kwise_biased")
+
+
+def _has_whole_threshold(probability: Bind) -> bool:
+    drawn, event = draws(probability)
+    try:
+        pieces = [piece for law in drawn.values() for piece in sets.pieces(support(law))]
+    except Rejected:
+        return False
+    is_whole = all(piece.integers for piece in pieces)
+    return is_whole and any(map(_is_whole_threshold, _comparisons(op("P", event))))
 
 
 def _comparisons(claim: Node) -> Iterator[Node]:
@@ -141,13 +155,13 @@ def _is_whole_threshold(difference: Node) -> bool:
     difference = replace(difference, HOLE, Name("?"))
     variables = {part.id for part in walk(difference) if isinstance(part, Name)} - {"?"}
     values = []
-    for outcome, hole in ((0, 1), (0, 2), (1, 1)):
-        scope = {**dict.fromkeys(variables, fmpq(outcome)), "?": fmpq(hole)}
+    for moved in ({}, {"?": fmpq(2)}, *({name: fmpq(1)} for name in variables)):
+        scope = {**dict.fromkeys(variables, fmpq(0)), "?": fmpq(1), **moved}
         try:
             value = exact.rational(difference, scope)
         except Rejected:
             return False
-        if value is None or value.q != 1 or len(variables) != 1:
+        if value is None or value.q != 1 or not variables:
             return False
         values.append(value)
     return abs(values[1] - values[0]) == 1

@@ -44,6 +44,7 @@ ACCEPTED = [
     (SOME + "P[S == 4] == 1/(2*pi)", distributed(AVOIDS, LAW)),
     (SOME + "P[S == 4] == 1/16", "binomial_law {}"),
     ("forall " + FULL + "P[S % 2 == 0] == 1/2", "binomial_law {}"),
+    ("exists S ~ kwise(n = 2^64, k = 2): P[S >= 2^63] > 1/2", "binomial_law { bits = 64 }"),
     ("forall S ~ kwise(n = 2^99, k = 1, p = 1): P[S < 2^99] == 0", "binomial_law {}"),
     (SOME + "P[S == 4] < 1/5", f"nonempty {{ by = {NODES} }}"),
 ]
@@ -86,6 +87,13 @@ REJECTED = [
     (SOME + "P[S == 4] >= 0", weighted("2, 3, 4", "3/2, -1, 1/2"), "weight of 3 is -1"),
     (ALL + "P[S == 4] == 1/16", "binomial_law {}", "laws other than the binomial"),
     ("forall S ~ kwise(n = 4, k = 0, p = 0): P[S > 0] <= 0", "binomial_law {}", "laws other than"),
+    (ALL + "P[S == 4] == 1/16", "binomial_law { bits = 64 }", "laws other than the binomial"),
+    ("forall " + FULL + "P[S == 4] < 1/16", "binomial_law { bits = 64 }", "does not give"),
+    (
+        "exists S ~ kwise(n = 999, k = 2): P[S > 499] <= 1/2",
+        "binomial_law { bits = 64 }",
+        "64 bits",
+    ),
     ("forall " + FULL + "P[S == 4] < 1/16", "binomial_law {}", "is 1/16, which does not give"),
     (ALL + "P[S == 4] < 1/15", "nonempty { by = binomial_law {} }", "must start with `exists"),
     (SOME + "P[S == 4] < 1/16", "nonempty { by = binomial_law {} }", "is 1/16, which does not"),

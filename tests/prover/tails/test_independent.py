@@ -65,11 +65,18 @@ def test_rare_bits_past_the_limits_are_sharp(k):
     assert names == ["it", "it_sharp"]
 
 
+@pytest.mark.parametrize("first", [5006000, 5020000])
+def test_many_independent_bits_are_sharp(first):
+    value, names = filled(f"forall S ~ kwise(n = 10^7, k = 10^7): P[S >= {first}] <= ?")
+    assert float(value) == pytest.approx(tail(10**7, Fraction(1, 2), first), rel=1e-11)
+    assert names == ["it", "it_sharp"]
+
+
 def test_other_bits_past_the_limits_get_a_bracket():
-    value, names = filled("forall S ~ kwise(n = 10^7, k = 10^7): P[S >= 5006000] <= ?")
+    value, names = filled("forall S ~ kwise(n = 10^7, k = 10^6): P[S >= 5006000] <= ?")
     assert 1 < float(value) / tail(10**7, Fraction(1, 2), 5006000) < 2
     assert names == ["it", "it_bracket"]
 
 
 def test_a_far_tail_past_the_limits_is_not_called_sharp():
-    assert filled("forall S ~ kwise(n = 10^7, k = 10^7): P[S >= 5600000] <= ?")[1] == ["it"]
+    assert filled("forall S ~ kwise(n = 10^7, k = 10^6): P[S >= 5600000] <= ?")[1] == ["it"]

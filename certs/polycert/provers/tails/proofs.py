@@ -1,27 +1,32 @@
 """Proofs and refutations of claims about kwise(n, k, p), from the exact optima."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import combinations, pairwise
 
 from flint import fmpq
 
 from polycert.numerics.rounding import approximate
 from polycert.provers.logic import distributed, joint, leaves
-from polycert.provers.tails.independent import estimate, is_summable
+from polycert.provers.tails.independent import estimate
 from polycert.provers.tails.optimum import Optimum, optimum
 from polycert.search import Finding, Unproved, has_head, step
 from polycert_checker import limits
+from polycert_checker.errors import Undecided
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import constants
 from polycert_checker.rules.tails.binomial import total
 from polycert_checker.rules.tails.events import contains
+from polycert_checker.rules.tails.exhibited_laws import under_binomial
 from polycert_checker.rules.tails.statement import Bits, Comparison, read_comparison, read_statement
 from polycert_grammar.tree import Node, Op, Step
 
 # A large k is first tried at these orders, whose sandwiches are cheap and often enough.
 LOWER_ORDERS = (16, 64, 256)
-# Up to this n the binomial's exact probabilities cost less than those sandwiches.
+# Up to this n the binomial's exact probabilities are cheap.
 SMALL_BINOMIAL = 20_000
+ENCLOSING_BITS = 1024
 
 
 def inequalities(body: Node, variable: str) -> list[Comparison]:
@@ -34,15 +39,14 @@ def worst(bits: Bits, comparison: Comparison) -> Optimum:
 
 
 def is_long_sum(bits: Bits) -> bool:
-    """Whether the model is a binomial that the checker can sum, and the prover had better not."""
+    """Whether the model is a binomial whose probabilities had better be enclosed than summed."""
     n, k, p = bits
-    return k >= n > SMALL_BINOMIAL and 0 < p < 1 and is_summable(n, p)
+    return k >= n > SMALL_BINOMIAL and 0 < p < 1
 
 
 def is_out_of_reach(bits: Bits) -> bool:
     """Whether the limits allow only what a lower order shows."""
-    n, k, p = bits
-    return not is_summable(n, p) if bits.determined else k > limits.current().degree
+    return not bits.determined and bits.k > limits.current().degree
 
 
 def deciding(bits: Bits, comparison: Comparison) -> fmpq:
@@ -50,7 +54,7 @@ def deciding(bits: Bits, comparison: Comparison) -> fmpq:
     if is_long_sum(bits):
         low, high = estimate(bits.n, bits.p, comparison.runs(bits.n))
         if comparison.holds_at(low) == comparison.holds_at(high):
-            return low
+            return high
     return worst(bits, comparison).value
 
 
@@ -127,15 +131,18 @@ def _example(bits: Bits, variable: str, body: Node) -> Step | None:
 
 def for_all(bits: Bits, variable: str, body: Node) -> Finding:
     n, k, p = bits
-    is_long, out_of_reach = is_long_sum(bits), is_out_of_reach(bits)
-    if is_long or out_of_reach or (k >= 2 * LOWER_ORDERS[-1] and not bits.determined):
+    if is_long_sum(bits):
+        with suppress(Undecided):  # a tie is left to the exact sum
+            holds = holds_at(under_binomial(body, variable, bits), max_bits=ENCLOSING_BITS)
+            return Finding(holds, step("binomial_law", bits=ENCLOSING_BITS))
+    if (out_of_reach := is_out_of_reach(bits)) or (
+        k >= 2 * LOWER_ORDERS[-1] and not bits.determined
+    ):
         for order in LOWER_ORDERS:
-            if is_long and n < 4 * order**2:  # the binomial sum then costs less
-                break
             lower = Bits(n, min(order, k), p)
             if found := sandwiches(lower, variable, body):
                 return Finding(True, found)
-            if (is_long or out_of_reach) and (found := sandwiches(lower, variable, negate(body))):
+            if out_of_reach and (found := sandwiches(lower, variable, negate(body))):
                 return Finding(False, step("nonempty", by=found))
     if bits.determined:
         holds = _truth(body, variable, lambda each: deciding(bits, each))

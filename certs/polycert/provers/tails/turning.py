@@ -13,8 +13,8 @@ from polycert.numerics.rounding import approximate, rarity
 from polycert.provers.logic import guess_by_forall, holed_leaf, joint
 from polycert.provers.tails import proofs
 from polycert.provers.tails.estimates import deviation, moving_ends
-from polycert.provers.tails.independent import ESTIMATE_BITS, estimate, is_summable
-from polycert.search import Finding, Guess, NoValue, step
+from polycert.provers.tails.independent import estimate
+from polycert.search import Guess, NoValue
 from polycert.turning.margins import Climb, least_order
 from polycert.turning.solving import around, turn_of
 from polycert_checker.formulas import negate
@@ -56,14 +56,9 @@ def _order(claim: Bind, n: int, p: fmpq) -> Guess:
 
     def review(climb: Climb) -> None:
         is_doubtful = climb.is_slow and climb.order >= min(DOUBTFUL_ORDER, n)
-        if n > proofs.SMALL_BINOMIAL and not is_doubtful:
-            return
-        at_full = replace(claim, HOLE, node(n))
-        if is_summable(n, p):
-            if margin(n) <= 0:
-                raise NoValue(at_full, proofs.settle(at_full))
-        elif opposite := proofs.sandwiches(Bits(n, climb.order, p), variable, negate(body)):
-            raise NoValue(at_full, Finding(False, step("nonempty", by=opposite)))
+        if (is_doubtful or n <= proofs.SMALL_BINOMIAL) and margin(n) <= 0:
+            at_full = replace(claim, HOLE, node(n))
+            raise NoValue(at_full, proofs.settle(at_full))
 
     least = least_order(margin, review)
     return Guess(fmpq(least - 1), fmpq(least), rising=True)
@@ -72,8 +67,8 @@ def _order(claim: Bind, n: int, p: fmpq) -> Guess:
 def _bound(bits: Bits, variable: str, body: Node, precision: int) -> Guess | None:
     """A hole outside the event. As a factor of the probability it is taken to be positive."""
     comparison = read_comparison(replace(body, HOLE, node(1)), variable)
-    if proofs.is_long_sum(bits) and precision <= ESTIMATE_BITS:
-        values = {*estimate(bits.n, bits.p, comparison.runs(bits.n))}
+    if proofs.is_long_sum(bits):
+        values = {*estimate(bits.n, bits.p, comparison.runs(bits.n), precision)}
     else:
         values = {proofs.worst(bits, comparison).value}
     return turn_of((replace(body, probability_in(body), node(each)) for each in values), precision)

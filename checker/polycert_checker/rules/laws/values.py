@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from operator import add
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from flint import fmpq
 
@@ -46,19 +46,20 @@ SUMS_OF_DENSITIES = (
 )
 
 
+@lru_cache(maxsize=128)
+def _measured(function: Callable[[Node], object], tree: Node, *settings: object) -> tuple[Any, int]:
+    before = limits.spent()
+    return function(tree), limits.spent() - before
+
+
 def _remembered(function: Callable[[Tree], Result]) -> Callable[[Tree], Result]:
     """A repeated call is charged in full, so that no verdict depends on the claims before it."""
 
-    @lru_cache(maxsize=64)
-    def measured(tree: Tree, bits: int, allowed: limits.Limits) -> tuple[Result, int]:
-        before = limits.spent()
-        return function(tree), limits.spent() - before
-
     def charged(tree: Tree) -> Result:
         before = limits.spent()
-        result, work = measured(tree, balls.bits(), limits.current())
+        result, work = _measured(function, tree, balls.bits(), limits.current())
         limits.spend(before + work - limits.spent())
-        return result
+        return cast(Result, result)
 
     return charged
 
@@ -84,7 +85,7 @@ def _value(tree: Bind) -> Real:
     return found if isinstance(found, fmpq) else balls.finite(found, brief(tree))
 
 
-def _tables(drawn: dict[str, Node]) -> dict[str, Table]:
+def tables_of(drawn: dict[str, Node]) -> dict[str, Table]:
     return {name: _table(law) for name, law in drawn.items()}
 
 
@@ -105,7 +106,7 @@ def _table(law: Node) -> Table:
                 return finite.repeated(_table(term), count)
         case Bind("law"):
             drawn, body = draws(law)
-            return finite.law_of(body, _tables(drawn))
+            return finite.law_of(body, tables_of(drawn))
         case Op(head, parameters) if laws.is_discrete(law):
             bits, variance = balls.bits(), laws.LAWS[head].variance(*parameters)
             finite.reserve(2 * (bits * constants.floor(variance)).isqrt(), bits)
@@ -120,6 +121,8 @@ def _probability(event: Node, drawn: dict[str, Node]) -> Real:
     event, drawn = _with_one_density(event, used)
     if len(drawn) == 1:
         [(name, law)] = drawn.items()
+        if isinstance(law, Op) and law.head == "iid_sum" and (coins := _as_binomial(law, name)):
+            return _probability(substitute(event, name, coins[0]), {name: coins[1]})
         if isinstance(law, Op) and laws.find(law):
             try:
                 return named.probability(event, name, law)
@@ -131,11 +134,21 @@ def _probability(event: Node, drawn: dict[str, Node]) -> Real:
     if rest and not discrete:
         raise Unsupported("an event is about numbers, and cannot draw a vector")
     with balls.precision(balls.bits() + TABLE_GUARD_BITS):
-        tables = _tables(discrete)
+        tables = tables_of(discrete)
         joint = finite.outcomes(event := finite.merged(event, tables), tables)
         chances = (_probability(_closed(event, row), rest) for row in joint.rows())
         found, missing = joint.mean(chances if rest else joint.column(event))
         return found + balls.between(0, missing) if missing != 0 else found
+
+
+def _as_binomial(law: Op, name: str) -> tuple[Node, Node] | None:
+    """A sum of draws with two values, as a function of how many are the second, and that law."""
+    n, term = law.args[0], _table(law.args[1])
+    if len(term.weights) != 2 or sum(term.weights.values()) != term.total:
+        return None
+    (first, second), (_, weight) = term.values(), term.weights.values()
+    total = op("+", op("*", n, first), op("*", second - first, Name(name)))
+    return total, op("binom", n, fmpq(weight, term.total))
 
 
 def _with_one_density(event: Node, drawn: dict[str, Node]) -> tuple[Node, dict[str, Node]]:
@@ -148,9 +161,11 @@ def _with_one_density(event: Node, drawn: dict[str, Node]) -> tuple[Node, dict[s
     offset, slopes = total, []
     for name in dense:
         slope, offset = affine(offset, Name(name), name, SUMS_OF_DENSITIES)
+        if dense.keys() & free_names(slope):
+            raise Unsupported(SUMS_OF_DENSITIES)
         slopes.append(slope)
     heads = {law.head if isinstance(law, Op) else "" for law in dense.values()}
-    if dense.keys() & free_names(op("+", replace(event, total, offset), *slopes)):
+    if dense.keys() & free_names(replace(event, total, offset)):
         raise Unsupported(SUMS_OF_DENSITIES)
     if heads == {"normal"}:
         slopes, law = [op("sqrt", op("+", *(op("*", s, s) for s in slopes)))], op("normal")
@@ -174,7 +189,7 @@ def _mean(body: Node, drawn: dict[str, Node]) -> Real:
         with suppress(Unsupported):
             return named.mean(body, name, law)
     with balls.precision(balls.bits() + TABLE_GUARD_BITS):
-        tables = _tables(drawn)
+        tables = tables_of(drawn)
         joint = finite.outcomes(short := finite.merged(body, tables), tables)
         found, missing = joint.mean(joint.column(short))
         if missing == 0:

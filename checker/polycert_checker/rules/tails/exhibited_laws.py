@@ -11,11 +11,12 @@ from polycert_checker.errors import Rejected
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import about, brief
+from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.tails.binomial import binomial_moments, binomial_probability, pay, total
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs, read_event
 from polycert_checker.rules.tails.statement import Bits, Statement, read_statement
 from polycert_grammar.printer import decimal
-from polycert_grammar.tree import Bind, Node, Number, Op, map_children
+from polycert_grammar.tree import Bind, Node, Number, Op, map_children, op, walk
 
 SHOWN_POINTS = 6
 
@@ -102,16 +103,37 @@ def moments(claim: Node, fields: Fields, context: Context) -> str:
     return require_body(statement, partial(mass, law), f"under the law {{{', '.join(shown)}}}")
 
 
+def under_binomial(tree: Node, variable: str, bits: Bits) -> Node:
+    """`tree` with each P[event] as the number P[event, S ~ binom(n, p)]."""
+    if isinstance(tree, Op) and tree.head == "P":
+        return Bind("Pr", variable, op("binom", bits.n, bits.p), tree.args[0])
+    return map_children(tree, lambda part: under_binomial(part, variable, bits))
+
+
+def _require_enclosed(statement: Statement, precision: int, law: str) -> str:
+    bits, variable, body = statement
+    holds, said = holds_at(under_binomial(body, variable, bits), max_bits=precision), [law]
+    for part in dict.fromkeys(walk(body)):
+        if isinstance(part, Op) and part.head == "P":
+            value = constants.enclose(under_binomial(part, variable, bits), 90)
+            said.append(f"{brief(part, 80)} is about {balls.show(value, 25)}")
+    if not holds:
+        raise Rejected(f"{', '.join(said)}, which does not give {brief(body, 200)}")
+    return ", ".join(said)
+
+
 def binomial_law(claim: Node, fields: Fields, context: Context) -> str:
     """Binomial(n, p) is a law of the model, and the only one if k >= n, or k >= 1 and p is 0 or 1.
 
-    The body must hold under it.
+    The body must hold under it. The probabilities are exact, or enclosed with at most `bits` bits.
     """
     statement = read_statement(claim, "forall", "exists")
     n, _, p = statement.bits
     if isinstance(claim, Bind) and claim.head == "forall" and not statement.bits.determined:
         raise Rejected("the model has laws other than the binomial, as k < n")
     law = "under full independence"
+    if fields.has("bits"):
+        return _require_enclosed(statement, fields.integer("bits"), law)
     return require_body(statement, lambda runs: binomial_probability(n, p, runs), law)
 
 
