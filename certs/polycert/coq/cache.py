@@ -109,7 +109,7 @@ class Library:
         with TemporaryDirectory(dir=self._cache) as temporary:
             (draft := Path(temporary, "draft")).mkdir()
             (file := draft / f"{module}.v").write_text(text, "utf-8")
-            task = Compilation(file, [*below, draft], f"building the library, once: {module}")
+            task = Compilation(file, below, f"building the library, once: {module}", NAMESPACE)
             [outcome] = compile_all(self._coqc, [task], DEFAULT_LIMITS, watch=self._watch)
             if outcome.error:
                 raise UsageError(f"Coq cannot build {module}.v: {outcome.error[:300]}; {INSTALL}")

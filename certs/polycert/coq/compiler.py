@@ -17,7 +17,7 @@ INSTALL = (
     "install Coq 8.16 with Bignums and Interval; "
     "on Debian or Ubuntu, `apt-get install coq libcoq-bignums libcoq-interval`"
 )
-NAMESPACE = "Polycert"
+NAMESPACE, CLAIMS = "Polycert", "Claims"  # of the library, and of the theorems
 TICK = 0.01  # seconds between looks at the processes
 
 
@@ -27,6 +27,7 @@ class Compilation(NamedTuple):
     file: Path
     library: Sequence[Path]
     doing: str
+    namespace: str = CLAIMS
 
 
 class Outcome(NamedTuple):
@@ -45,6 +46,7 @@ class _Process:
     def __init__(self, coqc: str, task: Compilation, limits: Limits) -> None:
         self.task, self.limits, self.begun = task, limits, time.monotonic()
         paths = [word for folder in task.library for word in ("-Q", str(folder), NAMESPACE)]
+        paths += ["-Q", ".", task.namespace]
         self._logs = task.file.with_suffix(".out"), task.file.with_suffix(".err")
         with self._logs[0].open("wb") as printed, self._logs[1].open("wb") as errors:
             self._child = subprocess.Popen(
@@ -98,11 +100,11 @@ def compile_all(
     due = 0
     try:
         while True:
-            while len(running) < jobs and (entry := next(waiting, None)):
-                running[entry[0]] = _Process(coqc, entry[1], limits)
-            while due in finished:
+            while due in finished:  # first, so that the caller may use the place that is free
                 yield finished.pop(due)
                 due += 1
+            while len(running) < jobs and (entry := next(waiting, None)):
+                running[entry[0]] = _Process(coqc, entry[1], limits)
             if not running:
                 return
             if watch:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from polycert.coq import cache
-from polycert.coq.compiler import NAMESPACE
+from polycert.coq.compiler import CLAIMS, NAMESPACE
 from polycert.saving import COQ, Output
 from polycert_checker.command.paths import UsageError
 from polycert_checker.verdicts import Verdict
@@ -22,7 +22,7 @@ CLAIMS = {{claims}}
 all: $(CLAIMS)
 
 %.vo: %.v
-\t$(COQC) -q -noglob -w -all -Q library {NAMESPACE} $<
+\t$(COQC) -q -noglob -w -all -Q library {NAMESPACE} -Q claims {CLAIMS} $<
 
 clean:
 \trm -f library/*.vo library/*.vo[ks] claims/*.vo claims/*.vo[ks]
