@@ -1,27 +1,54 @@
-"""The search that drives the tactics: a budget, a memo, and the side claim that stopped it."""
+"""The search that drives the tactics: a budget, a memo, and the side claim that stopped it.
 
+A tactic that could go on for ever, as by taking derivatives, marks its step as `costly`. The search
+goes in rounds, which allow ever more such steps in a row, and the slow tactics on ever more claims.
+Only a tactic that was cut short is tried again.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib import import_module
+from time import process_time
+from typing import NamedTuple
 
 from polycert import search
 from polycert.provers.variables.problem import Problem, Tactic
-from polycert.provers.variables.tactics import TACTICS
+from polycert.provers.variables.tactics import INDIRECT, SLOW, TACTICS
 from polycert.search import Finding, Unproved
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate, normal_form
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Step, walk
 
-MOST_CLAIMS = 300
-DEEPEST = 24
+MOST_CLAIMS = 1500
+MOST_SECONDS = 4  # of processor time, after which no side claim is begun
+DEEPEST = 30
+# The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
+ROUNDS = ((1, 0), (2, 0), (3, 0), (3, 1), (4, 1), (4, DEEPEST), (6, DEEPEST))
+NOT_FOUND = "neither a proof nor a counterexample was found"
+
+
+class _Paused(NamedTuple):
+    allowance: int
+    patience: int
+    tactics: list[str]
 
 
 @dataclass
 class _Search:
+    deadline: float = field(default_factory=lambda: process_time() + MOST_SECONDS)
     memo: dict[Node, Finding | None] = field(default_factory=dict)
-    depth: int = 0
+    paused: dict[Node, _Paused] = field(default_factory=dict)
     unsettled: list[Node] = field(default_factory=list)
+    depth: int = 0
+    allowance: int = 0  # of costly steps. Below 0, not even the indirect tactics are tried.
+    patience: int = 0
+    cuts: int = 0
+
+    def is_spent(self) -> bool:
+        return len(self.memo) >= MOST_CLAIMS or process_time() > self.deadline
 
 
 _running: ContextVar[_Search | None] = ContextVar("running", default=None)
@@ -32,62 +59,132 @@ def depth() -> int:
     return state.depth if (state := _running.get()) else 0
 
 
+@contextmanager
+def _allowing(state: _Search, allowance: int) -> Iterator[None]:
+    outer, state.allowance = state.allowance, allowance
+    try:
+        yield
+    finally:
+        state.allowance = outer
+
+
+@contextmanager
+def costly() -> Iterator[None]:
+    state = _running.get() or _Search()
+    if state.allowance <= 0:
+        state.cuts += 1
+        raise Unproved(NOT_FOUND)
+    with _allowing(state, state.allowance - 1):
+        yield
+
+
 def prove(claim: Node) -> Step | None:
     """A proof of a side claim by any family, if one is found."""
     finding = attempt(claim)
     return finding.step if finding is not None and finding.holds else None
 
 
+def prove_directly(claim: Node) -> Step | None:
+    """A proof without the indirect tactics, for a guess that is not worth a search."""
+    state = _running.get() or _Search()
+    cuts, count = state.cuts, len(state.unsettled)
+    with _allowing(state, -1):
+        proof = prove(claim)
+    state.cuts, state.unsettled = cuts, state.unsettled[:count]
+    return proof
+
+
 def attempt(claim: Node) -> Finding | None:
-    claim = normal_form(claim)
-    memo = state.memo if (state := _running.get()) else {}
-    if claim not in memo:
-        try:
-            memo[claim] = search.settle(claim)
-        except Unproved:
-            memo[claim] = None
-    return memo[claim]
+    claim, state = normal_form(claim), _running.get()
+    if state is not None and (claim in state.memo or state.is_spent()):
+        return _resumed(claim, state)
+    try:
+        finding = search.settle(claim)
+    except Unproved:
+        finding = None
+    if state is not None:
+        state.memo[claim] = finding
+    return finding
 
 
 def settle(claim: Node) -> Finding:
     if search.has_head(claim, "exists"):
         opposite = settle(negate(claim))
         return Finding(not opposite.holds, opposite.step)
-    if (state := _running.get()) is None:
-        token = _running.set(_Search())
-        try:
-            return settle(claim)
-        finally:
-            _running.reset(token)
-    if claim not in state.memo and len(state.memo) < MOST_CLAIMS and state.depth < DEEPEST:
-        state.memo[claim] = None  # so that no proof goes round in a circle
-        state.depth += 1
-        try:
-            state.memo[claim] = _by_tactics(Problem.of(claim))
-        finally:
-            state.depth -= 1
-        if state.memo[claim] is None and state.depth:
-            state.unsettled.append(claim)
-    if (finding := state.memo.get(claim)) is None:
-        raise Unproved(_reason(state))
+    if (state := _running.get()) is not None:
+        if (finding := _resumed(claim, state)) is None:
+            raise Unproved(NOT_FOUND)
+        return finding
+    token = _running.set(state := _Search())
+    try:
+        for allowance, patience in ROUNDS:
+            state.allowance, state.patience = allowance, patience
+            if (finding := _resumed(claim, state)) is not None:
+                return finding
+    finally:
+        _running.reset(token)
+    raise Unproved(_reason(claim, state))
+
+
+def _resumed(claim: Node, state: _Search) -> Finding | None:
+    """What is known of the claim, after the tactics that have not had their chance."""
+    tactics: Sequence[str] = (*TACTICS, *INDIRECT)
+    if claim in state.paused:
+        allowance, patience, _ = state.paused[claim]
+        if state.allowance <= allowance and state.patience <= patience:
+            state.cuts += 1
+            return None
+        tactics = state.paused.pop(claim).tactics
+    elif claim in state.memo or state.depth >= DEEPEST or state.is_spent():
+        return state.memo.get(claim)
+    state.memo[claim] = None  # so that no proof goes round in a circle
+    state.depth += 1
+    try:
+        finding = state.memo[claim] = _by_tactics(claim, tactics, state)
+    finally:
+        state.depth -= 1
+    if finding is None and not state.is_spent():
+        state.unsettled.append(claim)
     return finding
 
 
-def _by_tactics(problem: Problem) -> Finding | None:
-    for name in TACTICS:
-        module, function = name.split(".")
-        tactic: Tactic = getattr(import_module(f"{__package__}.{module}"), function)
-        try:
-            if (finding := tactic(problem)) is not None:
-                return finding
-        except (Unproved, Rejected):
-            continue
+def _by_tactics(claim: Node, tactics: Sequence[str], state: _Search) -> Finding | None:
+    problem, cut_short = Problem.of(claim), []
+    for name in tactics:
+        cuts = state.cuts
+        if _is_put_off(name, problem, state):
+            state.cuts += 1
+        elif (finding := _tried(name, problem)) is not None:
+            return finding
+        if state.cuts > cuts:
+            cut_short.append(name)
+    if cut_short:
+        state.paused[claim] = _Paused(state.allowance, state.patience, cut_short)
     return None
 
 
-def _reason(state: _Search) -> str:
-    reason = "neither a proof nor a counterexample was found"
-    if state.depth or not state.unsettled:
-        return reason
-    smallest = min(state.unsettled, key=lambda claim: sum(1 for _ in walk(claim)))
-    return f"{reason}; the smallest side claim that was not settled is {show(smallest)}"
+def _is_put_off(name: str, problem: Problem, state: _Search) -> bool:
+    if state.depth > 1 and state.is_spent():
+        return True
+    if name in INDIRECT:
+        return state.allowance < 0 or state.is_spent()
+    if name not in SLOW or (state.allowance >= 0 and state.depth <= state.patience):
+        return False
+    return state.allowance < 0 or not SLOW[name](problem, state.depth)
+
+
+def _tried(name: str, problem: Problem) -> Finding | None:
+    module, function = name.split(".")
+    tactic: Tactic = getattr(import_module(f"{__package__}.{module}"), function)
+    try:
+        return tactic(problem)
+    except (Unproved, Rejected):
+        return None
+
+
+def _reason(claim: Node, state: _Search) -> str:
+    sides = [each for each in state.unsettled if each != claim and state.memo[each] is None]
+    if not sides:
+        return f"{NOT_FOUND}; a lemma above the claim may lead the way"
+    smallest = min(sides, key=lambda side: sum(1 for _ in walk(side)))
+    return f"{NOT_FOUND}; the smallest side claim that was not settled is {show(smallest)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from polycert.provers.variables import strategy
+from polycert.provers.variables import steps, strategy
 from polycert.provers.variables.problem import Problem
 from polycert.search import Finding, step
 from polycert_checker.forms import scopes, sets
@@ -43,7 +43,7 @@ def evident(problem: Problem) -> Finding | None:
     return Finding(True, step("evident")) if is_evident else None
 
 
-def _restricted(problem: Problem, hypotheses: Sequence[Node]) -> Problem:
+def restricted(problem: Problem, hypotheses: Sequence[Node]) -> Problem:
     """Without the variables that the body and these hypotheses do not use."""
     used = free_names(problem.body).union(*map(free_names, hypotheses))
     for name, domain, _ in reversed(problem.scope):
@@ -54,15 +54,16 @@ def _restricted(problem: Problem, hypotheses: Sequence[Node]) -> Problem:
 
 
 def unused_dropped(problem: Problem) -> Finding | None:
-    smaller = _restricted(problem, problem.hypotheses)
+    smaller = restricted(problem, problem.hypotheses)
     return proved(by_lemma(smaller)) if len(smaller.scope) < len(problem.scope) else None
 
 
 def hypotheses_dropped(problem: Problem) -> Finding | None:
     hypotheses, used = problem.hypotheses, free_names(problem.body)
     for kept in ([], [each for each in hypotheses if free_names(each) <= used]):
-        if len(kept) < len(hypotheses) and (proof := by_lemma(_restricted(problem, kept))):
-            return Finding(True, proof)
+        plan = steps.instance(restricted(problem, kept))
+        if len(kept) < len(hypotheses) and (found := steps.carried_out(problem, plan)):
+            return found
     return None
 
 
@@ -105,7 +106,8 @@ def hypotheses_absorbed(problem: Problem) -> Finding | None:
     for hypothesis in hypotheses:
         for scope in _narrowed(problem.scope, hypothesis):
             others = [each for each in hypotheses if each != hypothesis]
-            return proved(by_lemma(Problem(with_hypotheses(scope, others), problem.body)))
+            lemma = Problem(with_hypotheses(scope, others), problem.body)
+            return steps.carried_out(problem, steps.instance(lemma))
     return None
 
 
@@ -120,6 +122,9 @@ def _narrowed(scope: Scope, hypothesis: Node) -> Iterator[Scope]:
                 continue
             [piece], is_open = pieces, "=" not in relation
             if piece.integers and is_open:
+                continue
+            old = piece.low if ">" in relation else piece.high
+            if old and not Evident(scope[:place]).holds(op(relation[0] + "=", end, old)):
                 continue
             if ">" in relation:
                 piece = piece._replace(low=end, low_open=is_open)

@@ -3,6 +3,13 @@
 They are named as module.function and loaded on first use, as they call back for side claims.
 """
 
+from polycert.provers.variables import samples
+from polycert.provers.variables.problem import Problem
+from polycert_checker.errors import Rejected
+from polycert_checker.forms import sets
+from polycert_checker.numbers.functions import TABLE
+from polycert_grammar.tree import Op, free_names, walk
+
 TACTICS = (
     "structure.evident",
     "refuting.at_a_glance",
@@ -19,3 +26,60 @@ TACTICS = (
     "refuting.by_instances",
     "structure.hypotheses_dropped",
 )
+# These reshape a claim and leave the rest to side claims. A guess is not worth them.
+INDIRECT = (
+    "cases.hypothesis_denied",
+    "cases.hypothesis_split",
+    "cases.union_split",
+    "substitutions.equation_used",
+    "substitutions.sets_widened",
+    "substitutions.part_named",
+    "calculus.ends_apart",
+    "cases.branch_taken",
+    "substitutions.rounding_freed",
+    "calculus.logarithms",
+    "simplifying.factors_removed",
+    "simplifying.separated",
+    "factorials.stirling",
+    "calculus.monotone",
+    "substitutions.ratio_taken",
+    "calculus.concave",
+    "simplifying.logarithm_isolated",
+    "calculus.induction",
+    "calculus.logarithms_of_sums",
+    "calculus.split_at_turn",
+    "substitutions.excess_taken",
+    "calculus.integer_end_apart",
+)
+
+
+def _is_asked(problem: Problem, depth: int) -> bool:
+    return depth == 1
+
+
+def _is_algebraic(problem: Problem, depth: int) -> bool:
+    parts = [part for part in walk(problem.body) if isinstance(part, Op) and part.head in TABLE]
+    return not any(
+        free_names(part.args[-1] if part.head == "^" else part)
+        for part in parts
+        if part.head not in ("+", "*", "/", "neg", "sqrt", "abs", "min", "max")
+    )
+
+
+def _is_box_with_margin(problem: Problem, depth: int) -> bool:
+    pieces = [piece for each in problem.scope for piece in sets.pieces(each.domain)]
+    if depth > 1 or len(problem.scope) < 2 or any(None in piece[:2] for piece in pieces):
+        return False
+    try:
+        return problem.gap is None or 0 not in samples.signs(problem.scope, problem.gap)
+    except Rejected:
+        return True
+
+
+# Tactics that take long to fail. They wait for a later round, unless the problem is of their kind.
+SLOW = {
+    "refuting.by_descent": _is_asked,
+    "boxes.by_many_points": _is_asked,
+    "boxes.by_many_boxes": _is_box_with_margin,
+    "algebraic.thoroughly": _is_algebraic,
+}
