@@ -110,11 +110,11 @@ def _trend(tree: Node, scope: Scope) -> Signs:
             return scope[name].trend
         case Bind():
             return _bound_trend(tree, scope)
-        case Op("+" | "min" | "max" | "and" | "or" | "union" | "P" | "poly", parts):
+        case Op("+" | "min" | "max" | "and" | "or" | "meets" | "union" | "P" | "poly", parts):
             return _any_of(map(of, parts))
         case Op("neg" | "not", (inner,)):
             return against(inner)
-        case Op("<=" | "<", (less, more)) | Op(">=" | ">", (more, less)):
+        case Op("implies" | "<=" | "<", (less, more)) | Op(">=" | ">", (more, less)):
             return against(less) | of(more)
         case Op(head, (low, high)) if head in (*INTERVALS, ".."):
             return against(low) | of(high)

@@ -49,12 +49,14 @@ def fails_throughout(claim: Node, values: Node, rising: bool, refutation: Step) 
     The instance or the part that it refutes may be monotone where the whole claim is not.
     """
     part: Node | None = None
+    by = refutation.fields.get("by")
     match claim, refutation:
         case Bind("forall", x, domain, body), Step("witness", {"value": Number() | Op() as point}):
             part = None if HOLE in walk(domain) else substitute(body, x, point)
         case Op("and", parts), Step("either", {"part": Number(number)}):
             part = parts[int(number.p) - 1]
-    by = refutation.fields.get("by")
+        case Op("implies", (hypothesis, body)), Step("both", {"parts": [_, last]}):
+            part, by = None if HOLE in walk(hypothesis) else body, last
     if part is not None and isinstance(by, Step) and fails_throughout(part, values, rising, by):
         return True
     return trend(claim, values) <= (UP if rising else DOWN)

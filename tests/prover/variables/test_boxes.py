@@ -37,3 +37,10 @@ def test_a_bound_is_proved_and_its_twin_refuted(claim, true, false):
 def test_a_thin_margin_costs_no_more_boxes():
     wide, thin = (proof_of(f"{CAMEL} >= {bound}") for bound in ("-1.03163", "-1.031628453491"))
     assert thin.count(",") < 1.2 * wide.count(",")
+
+
+def test_a_sum_of_independent_parts_is_bounded_part_by_part():
+    wells = " + ".join(f"(x{k}^4 - 16*x{k}^2 + 5*x{k})/2" for k in range(1, 9))
+    claim = f"{cube(8, -5, 5)}: {wells} >="
+    assert holds(f"{claim} -313.32933")
+    assert not holds(f"{claim} -313.32932")

@@ -15,4 +15,6 @@ def settle(claim: Node) -> Finding | None:
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    return None
+    from polycert.provers.variables import turning
+
+    return turning.guess(claim, digits)

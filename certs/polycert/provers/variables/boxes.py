@@ -4,7 +4,7 @@ from itertools import islice
 
 from flint import arb
 
-from polycert.provers.variables import points, strategy
+from polycert.provers.variables import points, samples, strategy
 from polycert.provers.variables.branching import Brancher, Stuck, middle
 from polycert.provers.variables.problem import Problem
 from polycert.search import Finding, step
@@ -16,8 +16,14 @@ from polycert_checker.rules.variables.boxes import Region
 from polycert_checker.rules.variables.finite import integer_points
 from polycert_grammar.tree import Number, walk
 
-FEW_BOXES, MANY_BOXES = 150, 12_000
+FEW_BOXES, SOME_BOXES, MANY_BOXES = 150, 800, 12_000
 FEW_POINTS, MANY_POINTS = 64, 100_000
+
+
+def with_room(problem: Problem) -> Finding | None:
+    """Boxes come before algebra where they are likely to do."""
+    is_likely = strategy.depth() <= 1 and not problem.hypotheses and samples.has_room(problem)
+    return _by_points(problem, FEW_POINTS) or _by_boxes(problem, SOME_BOXES) if is_likely else None
 
 
 def by_few_boxes(problem: Problem) -> Finding | None:
@@ -25,7 +31,8 @@ def by_few_boxes(problem: Problem) -> Finding | None:
 
 
 def by_many_boxes(problem: Problem) -> Finding | None:
-    return _by_boxes(problem, MANY_BOXES if strategy.depth() <= 1 else MANY_BOXES // 10)
+    is_likely = strategy.depth() <= 1 and samples.has_room(problem)
+    return _by_boxes(problem, MANY_BOXES if is_likely else SOME_BOXES)
 
 
 def by_many_points(problem: Problem) -> Finding | None:
@@ -45,7 +52,7 @@ def _by_boxes(problem: Problem, budget: int) -> Finding | None:
         except Stuck as stuck:
             spans = middle(stuck.box).spans
     with balls.precision(points.working_bits(problem.claim)):
-        hint = [arb(low or 0) for low, _ in spans]
+        hint = {name: arb(low or 0) for name, (low, _) in zip(problem.names, spans, strict=True)}
     point = points.find(problem.scope, negate(problem.body), points.HINTS_ONLY, [hint])
     return None if point is None else Finding(False, points.witnessed(negate(problem.claim), point))
 

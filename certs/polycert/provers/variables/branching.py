@@ -51,6 +51,23 @@ def _defined(method: Callable[..., Result], *arguments: object) -> Result | None
         return None
 
 
+def _first_unsettled_group(box: Box, term: Term, bends: dict[int, Range]) -> list[int]:
+    """Of groups of variables that no slope links, the first in which the term is not yet convex.
+
+    Cutting one group at a time discards most of its range once, and not for each box of the others.
+    """
+    groups: list[set[int]] = []
+    for place in bends if len(bends) == len(box.free) else ():
+        uses = box.functions.uses.get(box.functions.partial(term, place), 0)
+        linked = {place, *(k for k in box.free if uses >> k & 1)}
+        groups = [
+            *(g for g in groups if not g & linked),
+            linked.union(*(g for g in groups if g & linked)),
+        ]
+    unsettled = [sorted(group) for group in groups if not all(bends[k][0] > 0 for k in group)]
+    return min(unsettled, default=box.free)
+
+
 class Brancher:
     """It looks at no more than `budget` boxes, and halves no span more than `depth` times."""
 
@@ -83,7 +100,7 @@ class Brancher:
                 return [Move.WEIGH.value, *weights, *self._bounded(box, target, halved, 0)]
         if not alive and not integers:
             raise Stuck(here)
-        place = self._widest(box, [self._terms[k] for k in alive], halved)
+        place = self._widest(box, [self._terms[k] for k in alive], halved, box.free)
         halves = self._region.halves(box, place, place in integers)
         return self._both(place, halves, halved, self._terms, self.tree)
 
@@ -135,6 +152,7 @@ class Brancher:
         slopes = {k: s for k in box.free if found and (s := _defined(box.slope, term, k))}
         if (tree := self._monotone(box, target, slopes, halved, cuts)) is not None:
             return tree
+        bends: dict[int, Range] = {}
         value = _defined((here := middle(box)).range, term)
         if not box.free or (value is not None and value[1] < 0):
             raise Stuck(here)
@@ -154,7 +172,7 @@ class Brancher:
                     return tree
         if not cuts:
             raise Stuck(box)
-        place = self._widest(box, [term], halved)
+        place = self._widest(box, [term], halved, _first_unsettled_group(box, term, bends))
 
         def bounded(half: Box, counts: tuple[int, ...]) -> Tree:
             return self._bounded(half, target, counts, cuts - 1)
@@ -208,9 +226,11 @@ class Brancher:
                 before = bound
         return None
 
-    def _widest(self, box: Box, terms: list[Term], halved: tuple[int, ...]) -> int:
+    def _widest(
+        self, box: Box, terms: list[Term], halved: tuple[int, ...], among: list[int]
+    ) -> int:
         """The variable along which the terms vary most, unless another has been left far behind."""
-        movable = [k for k in box.free if any(box.functions.uses.get(t, 0) >> k & 1 for t in terms)]
+        movable = [k for k in among if any(box.functions.uses.get(t, 0) >> k & 1 for t in terms)]
         behind = min(movable or box.free, key=halved.__getitem__, default=None)
         if behind is None or halved[behind] >= self._depth:
             raise Stuck(box)

@@ -3,7 +3,8 @@
 It tries simple values, then random ones on every scale, and then descends from the best of them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from heapq import nsmallest
 from itertools import islice
@@ -41,6 +42,12 @@ HINTS_ONLY = Effort(simple=0, drawn=0, descents=0, moves=0)
 QUICK = Effort(simple=40, drawn=120, descents=0, moves=0)
 BRIEF = Effort(simple=80, drawn=300, descents=1, moves=40)
 THOROUGH = Effort(simple=400, drawn=2500, descents=6, moves=70)
+_remembered: deque[Mapping[str, arb]] = deque(maxlen=2)
+
+
+def remember(point: Mapping[str, arb]) -> None:
+    """A point at which a claim is tightest. Later searches in the same variables look there too."""
+    _remembered.append(point)
 
 
 def counterexample(claim: Node, effort: Effort = THOROUGH) -> Step | None:
@@ -83,7 +90,7 @@ def working_bits(claim: Node) -> int:
 
 
 def find(
-    scope: Scope, goal: Node, effort: Effort = THOROUGH, hints: Sequence[Sequence[arb]] = ()
+    scope: Scope, goal: Node, effort: Effort = THOROUGH, hints: Sequence[Mapping[str, arb]] = ()
 ) -> Point | None:
     """Exact values that meet the scope and the goal. `hints` are points to look near first."""
     with suppress(Rejected), balls.precision(working_bits(scopes.close(scope, goal))):
@@ -95,27 +102,31 @@ def find(
 
 
 def _candidates(
-    scope: Scope, goal: Node, effort: Effort, hints: Sequence[Sequence[arb]]
+    scope: Scope, goal: Node, effort: Effort, hints: Sequence[Mapping[str, arb]]
 ) -> Iterator[Point]:
     whole = charts(scope, goal)
     searches = [_Search(chart, effort, len(whole)) for chart in whole]
-    for chart in whole:
-        for hint in hints:
-            named = dict(zip((variable.name for variable in scope), hint, strict=True))
-            yield from _exact(chart, [named[name] for name in chart.names])
+    for hint in hints:
+        yield from _near(whole, hint)
     for stage in (_Search.sampled, _Search.descended):
         for each in searches:
             for point in stage(each):
                 yield from _exact(each.chart, point)
-    faces = charts(scope, goal, faces=True) if effort.descents else []
-    for face in faces:
+    remembered = [each for each in _remembered if each.keys() == {v.name for v in scope}]
+    faces = charts(scope, goal, faces=True) if effort.descents or remembered else []
+    for hint in remembered:
+        yield from _near(whole + faces, hint)
+    for face in faces if effort.descents else ():
         each = _Search(face, effort, 1 + len(faces))
         for stage in (_Search.sampled, _Search.descended):
             for point in stage(each):
-                named = dict(zip(face.names, point, strict=True))
-                for chart in whole:  # rationals just inside are shorter than a point of the face
-                    yield from _exact(chart, [named[name] for name in chart.names])
-                yield from _exact(face, point)
+                # Rationals just inside are shorter than a point of the face.
+                yield from _near([*whole, face], dict(zip(face.names, point, strict=True)))
+
+
+def _near(among: list[Chart], point: Mapping[str, arb]) -> Iterator[Point]:
+    for chart in among:
+        yield from _exact(chart, [point[name] for name in chart.names])
 
 
 def _exact(chart: Chart, point: Sequence[arb]) -> Iterator[Point]:

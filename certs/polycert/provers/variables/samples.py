@@ -11,6 +11,7 @@ from polycert.numerics.compiled import compiled
 from polycert.provers.variables.charts import charts, gauge
 from polycert.provers.variables.problem import Problem
 from polycert_checker.errors import Rejected
+from polycert_checker.forms import sets
 from polycert_checker.forms.examples import TRUE
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.numbers import balls
@@ -62,6 +63,18 @@ def is_plausible(claim: Node) -> bool:
         return True
     lost = misses.count(float("inf"))
     return sum(miss > 0 for miss in misses) == lost and 2 * lost <= len(misses)
+
+
+def has_room(problem: Problem) -> bool:
+    """Whether several variables may be bounded, and the sides are nowhere seen to meet."""
+    pieces = [piece for each in problem.scope for piece in sets.pieces(each.domain)]
+    is_bounded = problem.hypotheses or not any(None in piece[:2] for piece in pieces)
+    if len(problem.scope) < 2 or not is_bounded:
+        return False
+    try:
+        return problem.gap is None or 0 not in signs(problem.scope, problem.gap)
+    except Rejected:
+        return True
 
 
 def floors(scope: Scope, tree: Node) -> list[Number]:

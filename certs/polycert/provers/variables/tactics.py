@@ -5,14 +5,13 @@ They are named as module.function and loaded on first use, as they call back for
 
 from polycert.provers.variables import samples
 from polycert.provers.variables.problem import Problem
-from polycert_checker.errors import Rejected
-from polycert_checker.forms import sets
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.tree import Op, free_names, walk
 
 TACTICS = (
     "structure.evident",
     "refuting.at_a_glance",
+    "boxes.with_room",
     "algebraic.quickly",
     "structure.unused_dropped",
     "structure.by_parts",
@@ -20,6 +19,7 @@ TACTICS = (
     # Here go the tactics that end a proof in one step.
     "boxes.by_few_boxes",
     "refuting.by_descent",
+    "separable.by_groups",
     "boxes.by_many_points",
     "boxes.by_many_boxes",
     "algebraic.thoroughly",
@@ -67,18 +67,13 @@ def _is_algebraic(problem: Problem, depth: int) -> bool:
 
 
 def _is_box_with_margin(problem: Problem, depth: int) -> bool:
-    pieces = [piece for each in problem.scope for piece in sets.pieces(each.domain)]
-    if depth > 1 or len(problem.scope) < 2 or any(None in piece[:2] for piece in pieces):
-        return False
-    try:
-        return problem.gap is None or 0 not in samples.signs(problem.scope, problem.gap)
-    except Rejected:
-        return True
+    return depth == 1 and samples.has_room(problem)
 
 
 # Tactics that take long to fail. They wait for a later round, unless the problem is of their kind.
 SLOW = {
     "refuting.by_descent": _is_asked,
+    "separable.by_groups": _is_box_with_margin,
     "boxes.by_many_points": _is_asked,
     "boxes.by_many_boxes": _is_box_with_margin,
     "algebraic.thoroughly": _is_algebraic,
