@@ -1,5 +1,6 @@
 """The work on one question, in a worker: its goal, then the worst case at the answer."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -42,7 +43,7 @@ class Ask(NamedTuple):
     def job(self, done: Sequence[Verdict]) -> Iterator[Verdict]:
         reached = {verdict.name: verdict for verdict in done}
         question, name = self.question, self.name
-        yield from self._certified(question, name, self.limits, reached)
+        yield from self._answered(reached)
         if (first := reached.get(name)) is None:
             return
         if question.unknown != "delta":
@@ -64,6 +65,22 @@ class Ask(NamedTuple):
                         yield running._replace(status="verified", value=value)
             except Exception as error:
                 yield stopped(running, error, self.limits)
+
+    def _answered(self, reached: dict[str, Verdict]) -> Iterator[Verdict]:
+        """If solving exactly is too much work, a lower limit on degrees gets a bracket."""
+        question, name = self.question, self.name
+        is_large = question.k == HOLE or whole(question.k) > EXTRA_ORDER
+        for verdict in self._certified(question, name, self.limits, reached):
+            if (verdict.name, verdict.status) == (name, "limit") and is_large:
+                yield verdict._replace(status="running")
+                modest = self.limits._replace(degree=min(self.limits.degree, EXTRA_ORDER))
+                again = dict[str, Verdict]()
+                deque(self._certified(question, name, modest, again), maxlen=0)
+                if again[name].status in ("verified", "refuted"):
+                    reached |= again
+                    yield from again.values()
+                    return
+            yield verdict
 
     def _certified(
         self, question: Question, name: str, limits: Limits, reached: dict[str, Verdict]

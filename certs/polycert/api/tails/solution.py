@@ -16,10 +16,12 @@ from polycert.errors import LimitError, in_caller
 from polycert.exact import fraction, fraction_of
 from polycert.numerics.rounding import approximate
 from polycert_checker.limits import Limits
+from polycert_checker.numbers import balls
 from polycert_checker.verdicts import Status, Verdict
+from polycert_grammar.numerals import decimal
 from polycert_grammar.parser import HEADER, parse_claim, parse_expression
 from polycert_grammar.printer import show
-from polycert_grammar.tree import HOLE, Node, walk
+from polycert_grammar.tree import HOLE, Node, node, walk
 
 if TYPE_CHECKING:
     import sympy
@@ -171,6 +173,21 @@ class Solution:
         with suppress(LimitError), in_caller(Limits()):
             return textbook.comparisons(self.question)
         return {}
+
+    @cached_property
+    def closed_forms(self) -> tuple[str, str] | None:
+        """The theorems' bounds on the worst case at this k and threshold, for unbiased bits."""
+        from polycert.provers.tail_bounds.brackets import bracket, is_printable
+
+        is_known = self.value_text is not None or self.asked is None
+        if not (self.question.model == "bits" and self.question.union is None and is_known):
+            return None
+        with suppress(LimitError), in_caller(Limits()):
+            ends = bracket(self.solved._replace(delta=node(1)).claim())
+            if ends and is_printable(ends.low):
+                low = decimal(balls.lower(ends.low), textbook.SHOWN_DIGITS, False)
+                return low, decimal(balls.upper(ends.high), textbook.SHOWN_DIGITS, True)
+        return None
 
     @property
     def comparisons(self) -> dict[str, Fraction | None]:

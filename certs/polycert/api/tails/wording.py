@@ -102,6 +102,8 @@ def _facts(answer: Solution, exactly: bool) -> list[tuple[str, str]]:
         and (exactly or fmpq(exact).height_bits() <= SHORT_BITS)
     ):
         facts.append(("exactly", exact))
+    if answer.closed_forms:
+        facts.append(("closed forms", "{} <= worst case <= {}".format(*answer.closed_forms)))
     if answer and answer.seed:
         keys = f", for keys below {show(question.n)}" * (question.model == "hashing")
         facts.append(("seed", f"{answer.seed.bits} bits{keys}, by {answer.seed.construction}"))
@@ -155,6 +157,7 @@ def record(answer: Solution) -> dict[str, object]:
         **{name: None if name == unsolved else value for name, value in given.items()},
         "worst_case": answer.worst_text,
         "exact": answer.exact_text,
+        "closed_forms": answer.closed_forms,
         "seed_bits": answer.seed.bits if answer and answer.seed else None,
         "comparisons": {name: value and show(value) for name, value in answer.textbook.items()},
     }

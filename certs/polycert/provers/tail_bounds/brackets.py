@@ -12,7 +12,7 @@ from polycert.numerics.rounding import approximate, to_bits
 from polycert.provers.logic import guess_by_forall
 from polycert.provers.tail_bounds import candidates
 from polycert.provers.tail_bounds.samples import Samples
-from polycert.search import Finding, Guess, Unproved, has_head
+from polycert.search import Finding, Guess, Unproved, has_head, mentions
 from polycert.turning.grids import grid_of
 from polycert.turning.margins import Search
 from polycert.turning.solving import turn_of
@@ -21,7 +21,7 @@ from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.models.any_degree import is_unbiased
-from polycert_checker.rules.models.far_events import Model, Tail, read_model, read_tail
+from polycert_checker.rules.models.far_events import Tail, read_model, read_tail
 from polycert_grammar.tree import (
     HOLE,
     INFINITY,
@@ -36,28 +36,29 @@ from polycert_grammar.tree import (
 )
 
 BITS = 128
-# An exact solution costs more than k^3·log2(n)/WORK_DIVISOR units, as measured for one tail.
-WORK_DIVISOR = 200
+# An exact solution was measured to cost more units of work than k^3·log2(n) over these.
+ONE_TAIL, TWO_TAILS = 3000, 400
 # A probability above exp(-RARE) needs an order of at most 2*RARE, which is solved exactly.
 RARE = 128
 
 
 class Bracket(NamedTuple):
-    """Around the largest probability of the covered event. None where no rule applies."""
+    """Around the largest probability of the covered event."""
 
-    low: arb | None
-    high: arb | None
+    low: arb
+    high: arb
 
 
 def _whole(tree: Node) -> int:
     return constants.whole_number(tree, "a count", 0)
 
 
-def is_too_large(model: Model, k: int) -> bool:
-    if model.order > 0:
-        return k > limits.current().degree
-    n, allowed = _whole(model.n), limits.current()
-    return k < n and (k > allowed.degree or k**3 * n.bit_length() > WORK_DIVISOR * allowed.work)
+def _is_too_large(claim: Bind, k: int) -> bool:
+    model, allowed = read_model(claim.domain), limits.current()
+    if model.order > 0 or k <= 2 * RARE:
+        return k > max(allowed.degree, 2 * RARE)
+    n, divisor = _whole(model.n), TWO_TAILS if mentions(claim, "abs", "or") else ONE_TAIL
+    return k < n and (k > allowed.degree or k**3 * n.bit_length() > divisor * allowed.work)
 
 
 def _from_above(tail: Tail, samples: Samples) -> Iterator[Step]:
@@ -85,7 +86,7 @@ def _negated(claim: Bind) -> Bind:
 
 
 def settle(claim: Bind) -> Finding | None:
-    if not is_too_large(model := read_model(claim.domain), _whole(model.k)):
+    if not _is_too_large(claim, _whole(read_model(claim.domain).k)):
         return None
     for holds, each in ((True, claim), (False, _negated(claim))):
         for found, owed in _steps(each):
@@ -94,37 +95,41 @@ def settle(claim: Bind) -> Finding | None:
     return None
 
 
-def bracket(claim: Bind) -> Bracket:
-    """For `forall S ~ MODEL: COMPARISON`, from the bounds that the rules would owe."""
-    tail = read_tail(claim, "forall")
-    probability = tail.probability
-    if not candidates.is_upper(tail, Samples((), node(0))):
-        probability = op("P", op("not", *probability.args))
-    ends = []
-    for head, relation, limit, best in (("exists", ">=", 0, max), ("forall", "<=", 1, min)):
-        loose = Bind(head, claim.variable, claim.domain, op(relation, probability, limit))
-        bounds = [constants.enclose(children(owed)[0], BITS) for _, owed in _steps(loose)]
-        ends.append(best(bounds, key=arb.mid, default=None))
-    return Bracket(*ends)
+def bracket(claim: Node) -> Bracket | None:
+    """For `forall S ~ kwise(n, k): COMPARISON` about a tail, the bounds that the rules give."""
+    with suppress(Rejected):
+        tail = read_tail(claim, "forall")
+        if isinstance(claim, Bind) and is_unbiased(tail.model):
+            upper = candidates.is_upper(tail, Samples((), node(0)))
+            covered = tail.probability if upper else op("P", op("not", *tail.probability.args))
+            highs = _bounds(Bind("forall", tail.variable, claim.domain, op("<=", covered, 1)))
+            lows = _bounds(Bind("exists", tail.variable, claim.domain, op(">=", covered, 0)))
+            if lows and highs:
+                return Bracket(max(lows, key=arb.mid), min([*highs, arb(1)], key=arb.mid))
+    return None
 
 
-def _is_printable(value: arb) -> bool:
+def _bounds(claim: Bind) -> list[arb]:
+    return [constants.enclose(children(owed)[0], BITS) for _, owed in _steps(claim)]
+
+
+def is_printable(value: arb) -> bool:
     return value > arb(10) ** (100 - limits.current().exponent)
 
 
 def _bound(claim: Bind, digits: int) -> Guess | None:
     tail = read_tail(known := _filled(claim, fmpq(1)), "forall")
-    low, high = bracket(known)
-    if low is None or high is None or not high < arb(-RARE).exp():
+    if (ends := bracket(known)) is None or not ends.high < arb(-RARE).exp():
         return None
+    low, high = ends
     upper, holed = candidates.is_upper(tail, Samples((), node(0))), read_tail(claim, "forall")
 
     def turn(value: fmpq) -> Guess | None:
         return turn_of([holed.at(upper, node(value))], 4 * digits + 64)
 
     smallest = fmpq(10) ** (100 - limits.current().exponent)
-    proved = turn(balls.upper(high) if _is_printable(high) else smallest)
-    refuted = turn(balls.lower(low)) if _is_printable(low) else None
+    proved = turn(balls.upper(high) if is_printable(high) else smallest)
+    refuted = turn(balls.lower(low)) if is_printable(low) else None
     return proved and proved.refuted_as(refuted)
 
 
@@ -141,15 +146,14 @@ def _is_shown(claim: Bind) -> bool:
 
 def _order(claim: Bind, n: int) -> Guess | None:
     """Only if the least k that is too large to solve is already refuted."""
-    model = read_model(claim.domain)
 
     def side(holds: bool, k: int) -> int:
         each = _filled(claim, fmpq(k))
         return 1 if _is_shown(each if holds else _negated(each)) else -1
 
-    if not is_too_large(model, n - 1):
+    if not _is_too_large(claim, n - 1):
         return None
-    first = crossing(lambda k: 1 if is_too_large(model, k) else -1, 0, n - 1) + 1
+    first = crossing(lambda k: 1 if _is_too_large(claim, k) else -1, 0, n - 1) + 1
     if side(False, first) < 0 or side(True, n - 1) < 0:
         return None
     enough = crossing(lambda k: side(True, k), first, n - 1) + 1
@@ -171,7 +175,7 @@ def _for_all(claim: Bind, digits: int) -> Guess | None:
         return None
     if model.k == HOLE and HOLE not in walk(claim.body):
         return _order(claim, _whole(model.n))
-    if not is_too_large(model, _whole(model.k)):
+    if not _is_too_large(claim, _whole(model.k)):
         return None
     is_in_event = HOLE in walk(read_tail(claim, "forall").probability)
     return (_threshold if is_in_event else _bound)(claim, digits)
