@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from polycert.provers.variables import products, strategy
+from polycert.provers.variables import products, squares, strategy
 from polycert.provers.variables.expansions import Expander
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.structure import proved
@@ -14,8 +15,9 @@ from polycert.provers.variables.systems import (
     System,
     power_of,
     product_of,
+    terms_of,
 )
-from polycert.search import Field, Finding, step
+from polycert.search import Field, Finding, mentions, step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms.products import ONE
 from polycert_checker.forms.scopes import Scope
@@ -28,9 +30,10 @@ from polycert_checker.rules.variables.combining import (
 )
 from polycert_checker.rules.variables.quotients import Crowded, Poly, factored
 from polycert_checker.rules.variables.ring import NONZERO, Ring
-from polycert_grammar.tree import Node, Op, Step, node, op
+from polycert_grammar.tree import Node, Number, Op, Step, minus, node, op
 
 Method: TypeAlias = Callable[[System, Poly, bool], Identity | None]
+CONDITIONAL = ("abs", "sgn", "min", "max", "sqrt", "log", "log2", "^", "xlogy", "binomial")
 
 
 class Support(NamedTuple):
@@ -46,16 +49,16 @@ def expanded(system: System, goal: Poly, strict: bool) -> Identity | None:
 
 
 QUICK: tuple[Method, ...] = (expanded, products.linear)
-THOROUGH: tuple[Method, ...] = (products.nonlinear,)
+THOROUGH: tuple[Method, ...] = (products.means, products.nonlinear, squares.sum_of_squares)
 
 
 def quickly(problem: Problem) -> Finding | None:
     """Identities, and what follows from factors, signs of coefficients and sums of hypotheses."""
-    return proved(by_identity(problem, QUICK))
+    return proved(by_identity(problem, QUICK, simplifying(problem)))
 
 
 def thoroughly(problem: Problem) -> Finding | None:
-    return proved(by_identity(problem, THOROUGH))
+    return proved(by_identity(problem, THOROUGH, simplifying(problem)))
 
 
 def quick(claim: Node) -> Step | None:
@@ -76,6 +79,35 @@ def factors(scope: Scope, tree: Node) -> list[tuple[Node, int]]:
     return [(node(above / below), 1), *((ring.tree(factor), count) for factor, count in powers)]
 
 
+def simplifying(problem: Problem) -> list[Support]:
+    """Signs that are easy to show but not evident, and with which the normal form goes further."""
+    if not is_comparison(problem.body) or not mentions(problem.body, *CONDITIONAL):
+        return []
+    supports = []
+    for atom in read(problem.scope, [], [gap_of(problem.body)[0]]).atoms.values():
+        for choices in _conditions(atom):
+            for fact in choices:
+                claim = problem._replace(body=fact).claim
+                if quick(claim) is not None:
+                    supports.append(Support(fact, partial(quick, claim)))
+                    break
+    return supports
+
+
+def _conditions(atom: Node) -> list[list[Op]]:
+    """Of each list, the first that holds is of use."""
+    match atom:
+        case Op("abs" | "sgn", (inner,)):
+            return [[op(">", inner, 0), op(">", 0, inner), op(">=", inner, 0), op(">=", 0, inner)]]
+        case Op("^", (base, exponent)) if not isinstance(exponent, Number):
+            return [[op(">", base, 0), op(">=", base, 0)]]
+        case Op("xlogy", (_, inner)):
+            return [[op(">", inner, 0)]]
+        case Op("binomial", (n, k)):
+            return [[op(">", k, -1)], [op(">", minus(n, k), -1)]]
+    return []
+
+
 def by_identity(
     problem: Problem, methods: Sequence[Method], supports: Sequence[Support] = ()
 ) -> Step | None:
@@ -84,7 +116,7 @@ def by_identity(
         return None
     supports = list(supports)
     while True:
-        for identity in _identities(problem, methods, [each.formula for each in supports]):
+        for identity in _identities(problem, methods, _formulas(supports)):
             if (needed := _needed(problem, identity, supports)) is not None:
                 break
             if (found := _where_multiplier_vanishes(problem, identity, supports)) is not None:
@@ -109,28 +141,28 @@ def written(identity: Identity, facts: Sequence[tuple[Op, Step]] = ()) -> Step:
     return step("combine", **fields)
 
 
-def _follows(problem: Problem, identity: Identity, supports: Sequence[Support]) -> bool:
-    facts = [
-        each.formula
-        for relation in FACTS.values()
-        for each in supports
-        if each.formula.head == relation
-    ]
+def follows(problem: Problem, identity: Identity, facts: Sequence[Op]) -> bool:
+    ordered = [fact for relation in FACTS.values() for fact in facts if fact.head == relation]
     try:
-        require_follows(problem.scope, problem.body, facts, identity.times, identity.equals)
+        require_follows(problem.scope, problem.body, ordered, identity.times, identity.equals)
     except Rejected:
         return False
     return True
 
 
+def _formulas(supports: Sequence[Support]) -> list[Op]:
+    return [each.formula for each in supports]
+
+
 def _needed(problem: Problem, identity: Identity, supports: list[Support]) -> list[Support] | None:
     """Few supports with which the checker accepts the identity. Ever shorter runs are dropped."""
-    if not _follows(problem, identity, supports):
+    if not follows(problem, identity, _formulas(supports)):
         return None
     length = len(supports)
     while length:
         for start in reversed(range(0, len(supports), length)):
-            if _follows(problem, identity, fewer := supports[:start] + supports[start + length :]):
+            fewer = supports[:start] + supports[start + length :]
+            if follows(problem, identity, _formulas(fewer)):
                 supports = fewer
         length = 0 if length == 1 else (length + 1) // 2
     return supports
@@ -143,7 +175,7 @@ def _where_multiplier_vanishes(
     if supports or identity.times == ONE or not problem.scope:
         return None
     case = op(">", identity.times, 0)
-    if not _follows(problem.assuming(case), identity, []):
+    if not follows(problem.assuming(case), identity, []):
         return None
     rest = strategy.prove(problem.assuming(op("<=", identity.times, 0)).claim)
     return rest and step("split", on=case, holds=written(identity), fails=rest)
@@ -210,3 +242,25 @@ def _identities(
         for method in methods if 1 in allowed and -1 not in allowed else ():
             if (found := method(system, core, goal.strict)) is not None:
                 yield goal.whole(system.balanced(goal.core, found))
+        if (found := _homogenised(goal, system, methods)) is not None:
+            yield goal.whole(system.balanced(goal.core, found))
+
+
+def _homogenised(goal: Goal, system: System, methods: Sequence[Method]) -> Identity | None:
+    """Under one equation such as a + b + c == 1, its left side may stand for 1 in every term."""
+    if len(system.zeros) != 1 or goal.core.is_zero():
+        return None
+    [equation], context, top = system.zeros, goal.ring.context, goal.core.total_degree()
+    constant = equation[(0,) * context.nvars()]
+    degrees = set(map(sum, terms_of(equation - constant)))
+    if constant == 0 or len(degrees) != 1:
+        return None
+    one, raised = 1 - equation / constant, goal.core * 0
+    for monomial, coefficient in terms_of(goal.core).items():
+        count, rest = divmod(top - sum(monomial), min(degrees))
+        if rest:
+            return None
+        raised += context.term(coefficient, monomial) * one**count
+    free = System(goal.ring, goal.core, use_equations=False)
+    attempts = (method(free, free.reduced(raised), goal.strict) for method in methods)
+    return next(filter(None, attempts), None)

@@ -33,6 +33,26 @@ def linear(system: System, goal: Poly, strict: bool) -> Identity | None:
     return _combined(system, goal, strict, system.facts, rounds=1, most=200)
 
 
+def means(system: System, goal: Poly, strict: bool) -> Identity | None:
+    """AM-GM: each negative term is halfway between two terms that are nearer to pure powers."""
+    pending = [key for key, c in terms_of(goal).items() if c * system.monomial_sign(key) <= 0]
+    seen, generators, degree = set(pending), [], int(goal.total_degree())
+    for monomial in pending:
+        counts = [*monomial, degree - sum(monomial)]  # the last is the power of 1
+        used = sorted((count, index) for index, count in enumerate(counts) if count)
+        if len(used) < 2 or len(generators) > MOST_PRODUCTS:
+            continue
+        (least, first), (_, second) = used[:2]
+        rest = tuple(k - least * (i in (first, second)) for i, k in enumerate(monomial))
+        if system.monomial_sign(rest):
+            atoms = [*system.ring.context.gens(), system.ring.one]
+            square = system.square(atoms[first] ** least - atoms[second] ** least)
+            generators.append(system.monomial(rest).times(square))
+            pending += (fresh := terms_of(generators[-1].poly).keys() - seen)
+            seen |= fresh
+    return _combined(system, goal, strict, generators, rounds=0) if generators else None
+
+
 def nonlinear(system: System, goal: Poly, strict: bool) -> Identity | None:
     facts, squares = system.facts, list(_binomial_squares(system, goal))
     generators = [*facts, *squares]
@@ -41,7 +61,7 @@ def nonlinear(system: System, goal: Poly, strict: bool) -> Identity | None:
     top = _degree(system, goal) + 1
     for count in (2, 3, 4):
         more = [
-            _product(system, chosen)
+            system.product(chosen)
             for chosen in _few(facts, count)
             if sum(fact.poly.total_degree() for fact in chosen) <= top
         ]
@@ -57,13 +77,6 @@ def _few(facts: Sequence[Fact], count: int) -> list[tuple[Fact, ...]]:
     return list(combinations_with_replacement(facts, count)) if is_few else []
 
 
-def _product(system: System, facts: Sequence[Fact]) -> Fact:
-    total = system.one()
-    for fact in facts:
-        total = total.times(fact)
-    return total
-
-
 def _degree(system: System, goal: Poly) -> int:
     return int(max(poly.total_degree() for poly in (goal, *(fact.poly for fact in system.facts))))
 
@@ -71,7 +84,8 @@ def _degree(system: System, goal: Poly) -> int:
 def _binomial_squares(system: System, goal: Poly) -> Iterator[Fact]:
     """(x - y)^2 and its like, of which the inequalities between means are made."""
     context, atoms = system.ring.context, sorted(atoms_of(goal))
-    for first, second in combinations([*map(context.gen, atoms), system.ring.one], 2):
+    ones = [] if system.is_homogeneous(goal) else [system.ring.one]
+    for first, second in combinations([*map(context.gen, atoms), *ones], 2):
         yield system.square(first - second)
         if not atoms_of(first * second) <= system.signed.keys():
             yield system.square(first + second)
@@ -160,8 +174,8 @@ class _Table:
                             yield place, monomial
 
     def entries(self) -> list[_Entry]:
-        """Those chosen, each fact by itself, and the monomials that have a sign."""
-        for place in range(1 + len(self._system.facts)):
+        """Those chosen, each generator by itself, and the monomials that have a sign."""
+        for place in range(len(self._generators)):
             if (place, self._unit) not in self._chosen:
                 self._chosen[place, self._unit] = self._entry(place, self._unit)
         keys = {self._unit}.union(*(entry.terms for entry in self._chosen.values()))

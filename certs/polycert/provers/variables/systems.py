@@ -1,6 +1,7 @@
 """A scope as polynomials in atoms, each with an expression whose sign `combine` can see."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from math import prod
 from typing import NamedTuple, TypeAlias
 
@@ -201,8 +202,21 @@ class System:
     def one(self) -> Fact:
         return Fact(self.ring.one, ONE, True)
 
+    def product(self, facts: Iterable[Fact]) -> Fact:
+        return reduce(Fact.times, facts, self.one())
+
+    @property
+    def has_equations(self) -> bool:
+        return bool(self._equations)
+
+    def is_homogeneous(self, goal: Poly) -> bool:
+        """Whether the goal, each fact and each equation has terms of one degree only."""
+        polys = [goal, *(each.poly for each in self.facts), *(each.poly for each in self._equations)]
+        return all(len(set(map(sum, terms_of(poly)))) <= 1 for poly in polys)
+
     def square(self, poly: Poly) -> Fact:
-        return Fact(poly**2, power_of(self.ring.tree(poly), 2), poly.is_constant())
+        strict = 0 not in self.ring.learned(poly)
+        return Fact(poly**2, power_of(self.ring.tree(poly), 2), strict)
 
     def monomial_sign(self, monomial: Monomial) -> int:
         """1 or -1, or 0 if it may have either."""
