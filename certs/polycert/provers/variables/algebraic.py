@@ -49,7 +49,8 @@ def expanded(system: System, goal: Poly, strict: bool) -> Identity | None:
 
 
 QUICK: tuple[Method, ...] = (expanded, products.linear)
-THOROUGH: tuple[Method, ...] = (products.means, products.nonlinear, squares.sum_of_squares)
+PRODUCTS: tuple[Method, ...] = (products.means, products.nonlinear)
+THOROUGH: tuple[Method, ...] = (*PRODUCTS, squares.sum_of_squares)
 
 
 def quickly(problem: Problem) -> Finding | None:

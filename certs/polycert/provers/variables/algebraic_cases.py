@@ -1,7 +1,6 @@
 """Ways round what no single identity shows: signs under `abs`, square roots, orders, integers."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import pairwise
 
 from polycert.provers.variables import algebraic, strategy
@@ -20,8 +19,8 @@ from polycert.provers.variables.systems import (
 from polycert.search import Finding, has_head, mentions, step
 from polycert_checker.forms.evident import Evident
 from polycert_checker.formulas import negate
-from polycert_checker.rules.variables.combining import gap_of, is_comparison
-from polycert_grammar.tree import Name, Node, Op, Step, children, free_names, node, op
+from polycert_checker.rules.variables.combining import is_comparison
+from polycert_grammar.tree import Name, Node, Step, children, free_names, node, op
 
 MOST_SPLITS = 300
 MOST_ORDERED = 4  # variables, whose orders are tried one by one
@@ -49,7 +48,7 @@ def by_signs(problem: Problem) -> Finding | None:
 
 
 def _kink(problem: Problem) -> Node | None:
-    """One that lowers the gap if there is one, since |u| >= u and |u| >= -u serve for the others."""
+    """First one that lowers the gap, since |u| >= u and |u| >= -u may serve for the others."""
     if not mentions(problem.claim, *KINKED, "sqrt"):
         return None
     goal = goal_of(problem)
@@ -110,7 +109,9 @@ def by_orders(problem: Problem) -> Finding | None:
         if below is None or place == len(chain):
             return below
         above = sorted_in(chain, place + 1, waiting)
-        return above and step("split", on=op("<=", waiting[0], chain[place]), holds=below, fails=above)
+        return above and step(
+            "split", on=op("<=", waiting[0], chain[place]), holds=below, fails=above
+        )
 
     return proved(sorted_in([], 0, names))
 

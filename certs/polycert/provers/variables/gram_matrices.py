@@ -111,7 +111,9 @@ def _restricted(block: Block, gram: Array) -> Block:
     # An irrational kernel leaves fewer such vectors. A leap in length shows where they end.
     count = int((lengths[1:] / lengths[:-1])[: size - nullity + 1].argmax())
     combined = (zip(line, block.basis, strict=False) for line in reduced[:count])
-    return block._replace(basis=[sum((x * b for x, b in pairs), block.fact.poly * 0) for pairs in combined])
+    return block._replace(
+        basis=[sum((x * b for x, b in pairs), block.fact.poly * 0) for pairs in combined]
+    )
 
 
 def _rounded(
@@ -123,7 +125,9 @@ def _rounded(
 ) -> Iterator[list[list[list[fmpq]]]]:
     """Lower triangles that meet the equations exactly, ever closer to the floating-point ones."""
     places, zero = list(entries), fmpq(0)
-    columns = [{key: c * (1 + (i != j)) for key, c in entries[k, i, j].items()} for k, i, j in places]
+    columns = [
+        {key: c * (1 + (i != j)) for key, c in entries[k, i, j].items()} for k, i, j in places
+    ]
     table = [[*(each.get(key, zero) for each in columns), target.get(key, zero)] for key in rows]
     echelon, rank = fmpq_mat(table).rref()
     lines = [[(n, x) for n, x in enumerate(line) if x != 0] for line in echelon.tolist()[:rank]]

@@ -1,7 +1,6 @@
 """Instances of the verified claims above a goal, and of standard facts, as facts for `combine`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import permutations
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert import search
-from polycert.provers.variables import algebraic, matching, points, strategy
+from polycert.provers.variables import algebraic, matching, points, products, strategy
 from polycert.provers.variables.algebraic import Support
 from polycert.provers.variables.matching import fingerprint, is_opaque, parts, summands
 from polycert.provers.variables.problem import Problem
@@ -22,9 +21,19 @@ from polycert_checker.forms.evident import Evident, conjuncts
 from polycert_checker.forms.products import product
 from polycert_checker.formulas import MIRRORED, normal_form
 from polycert_checker.rules.variables.combining import gap_of, is_comparison, read
-from polycert_checker.rules.variables.structure import membership
+from polycert_checker.rules.variables.structure import _membership as membership
 from polycert_grammar.parser import parse_claim
-from polycert_grammar.tree import Name, Node, Number, Op, Step, children, free_names, minus, node, op
+from polycert_grammar.tree import (
+    Name,
+    Node,
+    Op,
+    Step,
+    children,
+    free_names,
+    minus,
+    node,
+    op,
+)
 
 ROUNDS = 4  # the longest chain of lemmas
 MOST_INSTANCES = 12  # that are added in one round
@@ -64,7 +73,9 @@ class Instance(NamedTuple):
     def of(self, tree: Node) -> Node:
         names = self.lemma.whole.names
         unknowns = [matching.UNKNOWN + name for name in names]
-        return matching.placed(matching.marked(tree, names), dict(zip(unknowns, self.at, strict=True)))
+        return matching.placed(
+            matching.marked(tree, names), dict(zip(unknowns, self.at, strict=True))
+        )
 
     @property
     def gap(self) -> Node:
@@ -82,11 +93,14 @@ def from_earlier(problem: Problem) -> Finding | None:
     lemmas = [each for name, claim in search.earlier().items() for each in _lemmas(claim, name)]
     if not lemmas or not problem.scope or not is_comparison(problem.body):
         return None
-    known = [gap_of(problem.body)[0], *(gap_of(h)[0] for h in problem.hypotheses if is_comparison(h))]
+    known = [
+        gap_of(problem.body)[0],
+        *(gap_of(h)[0] for h in problem.hypotheses if is_comparison(h)),
+    ]
     supports: list[Support] = []
     tried: set[int] = set()
     for _ in range(ROUNDS if strategy.depth() <= 2 else 1):
-        added = []
+        added: list[Support] = []
         for instance in _ranked(problem, lemmas, known, tried)[:MOST_TRIED]:
             if len(added) < MOST_INSTANCES and (support := _support(problem, instance)):
                 added.append(support)
@@ -137,13 +151,18 @@ def _support(problem: Problem, instance: Instance) -> Support | None:
         defined = scopes.close(problem.scope, op("==", op("+", 0, *at, instance.gap), 0))
         claims = [each.claim() for each in definedness.conditions(defined)]
         evident = Evident(problem.scope)
-        claims += [scopes.close(problem.scope, each) for each in conditions if not evident.holds(each)]
+        claims += [
+            scopes.close(problem.scope, each) for each in conditions if not evident.holds(each)
+        ]
         doubts = [claim for claim in claims if algebraic.quick(claim) is None]
-        if any(points.counterexample(claim) is not None for claim in doubts):
+        if any(points.counterexample(claim, points.QUICK) is not None for claim in doubts):
             return None
     except Rejected:
         return None
-    head, sides = instance.lemma.comparison.head, [*map(instance.of, instance.lemma.comparison.args)]
+    head, sides = (
+        instance.lemma.comparison.head,
+        [*map(instance.of, instance.lemma.comparison.args)],
+    )
     fact = op(MIRRORED[head], *sides[::-1]) if head in ("<", "<=") else op(head, *sides)
     return Support(fact, partial(_proof, instance, fact, doubts))
 
@@ -175,7 +194,7 @@ def _with_remainder(problem: Problem, supports: Sequence[Support]) -> Step | Non
     gaps = [_terms(gap_of(support.formula)[0]) for support in supports]
     tried: list[set[int]] = []
     for first in range(len(supports)):
-        rest, used, stages = _terms(problem.gap), [], []
+        rest, used, stages = _terms(problem.gap), list[Support](), []
         for place in (first, *range(len(supports))):
             if supports[place] not in used and (less := _cancelled(rest, gaps[place], used == [])):
                 rest, used = less, [*used, supports[place]]
@@ -186,7 +205,7 @@ def _with_remainder(problem: Problem, supports: Sequence[Support]) -> Step | Non
             total = sum_of(product(node(c), term) for c, term in rest.values())
             fact = op(">" if problem.is_strict else ">=", total, 0)
             claim = problem._replace(body=fact).claim
-            if set(rest) in tried or points.counterexample(claim) is not None:
+            if set(rest) in tried or points.counterexample(claim, points.QUICK) is not None:
                 continue
             tried.append(set(rest))
             remainder = Support(fact, partial(strategy.prove, claim))

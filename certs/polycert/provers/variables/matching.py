@@ -1,7 +1,6 @@
 """The terms at which a lemma speaks of the same things as a goal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, permutations
 from math import prod
@@ -22,7 +21,6 @@ from polycert_grammar.tree import (
     Op,
     children,
     free_names,
-    map_children,
     node,
     op,
     substitute,
@@ -132,7 +130,11 @@ def matches(pattern: Node, target: Node, assignment: Assignment) -> Iterator[Ass
         if isinstance(target, Bind) and target.head == pattern.head:
             body = substitute(pattern.body, pattern.variable, Name(target.variable))
             for found in _in_turn((pattern.domain, body), children(target), assignment):
-                if all(free_names(term) <= free_names(target) for name, term in found.items() if name in unknowns):
+                if all(
+                    free_names(term) <= free_names(target)
+                    for name, term in found.items()
+                    if name in unknowns
+                ):
                     yield found
     elif isinstance(pattern, Op):
         if has_head(target, pattern.head) and len(given := children(target)) == len(pattern.args):
@@ -143,7 +145,9 @@ def matches(pattern: Node, target: Node, assignment: Assignment) -> Iterator[Ass
             yield from _solved(pattern, target, unknowns, assignment)
 
 
-def _solved(pattern: Op, target: Node, unknowns: set[str], assignment: Assignment) -> Iterator[Assignment]:
+def _solved(
+    pattern: Op, target: Node, unknowns: set[str], assignment: Assignment
+) -> Iterator[Assignment]:
     if len(unknowns) == 1 and not any(map(_is_bent, parts(pattern))):
         [name] = unknowns
         yield from ({**assignment, name: term} for term in solutions(pattern, target, name)[:1])
@@ -187,7 +191,9 @@ def assignments(
         for anchor in anchors:
             is_open = _unknowns(anchor) - assignment.keys()
             # A sum such as 1 + x matches anything, which helps only once something else has.
-            if not is_open or (has_opaque and not assignment and not any(map(is_opaque, parts(anchor)))):
+            if not is_open or (
+                has_opaque and not assignment and not any(map(is_opaque, parts(anchor)))
+            ):
                 continue
             for target in targets:
                 if has_head(_alike(target), getattr(_alike(anchor), "head", "")):

@@ -33,10 +33,19 @@ def linear(system: System, goal: Poly, strict: bool) -> Identity | None:
     return _combined(system, goal, strict, system.facts, rounds=1, most=200)
 
 
+def paired(system: System, goal: Poly, strict: bool) -> Identity | None:
+    """As `linear`, but also with products of two facts, one of which is linear in one atom."""
+    bounds = [
+        fact for fact in system.facts if len(atoms_of(fact.poly)) == 1 and len(fact.poly) == 2
+    ]
+    pairs = [bound.times(fact) for bound in bounds for fact in system.facts][:MOST_PRODUCTS]
+    return _combined(system, goal, strict, [*system.facts, *pairs], rounds=2, most=400)
+
+
 def means(system: System, goal: Poly, strict: bool) -> Identity | None:
     """AM-GM: each negative term is halfway between two terms that are nearer to pure powers."""
     pending = [key for key, c in terms_of(goal).items() if c * system.monomial_sign(key) <= 0]
-    seen, generators, degree = set(pending), [], int(goal.total_degree())
+    seen, generators, degree = set(pending), list[Fact](), int(goal.total_degree())
     for monomial in pending:
         counts = [*monomial, degree - sum(monomial)]  # the last is the power of 1
         used = sorted((count, index) for index, count in enumerate(counts) if count)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.floating[Any]]
 MOST_ITERATIONS = 45
 CAUTION = 0.95  # the share that is taken of the longest step
 
@@ -69,7 +69,7 @@ class _Path:
             is_bounded_away = self._target @ self._y > 1e-6 + 100 * max(abs(d).max() for d in slack)
             if mean < 1e-13 or is_bounded_away:
                 return
-            inverses = [np.linalg.inv(z) for z in self._zs]
+            inverses: list[Array] = [np.linalg.inv(z) for z in self._zs]
             rows = len(self._y)
             schur = sum(
                 stack.reshape(rows, -1) @ (x @ stack @ inverse).reshape(rows, -1).T

@@ -70,10 +70,16 @@ def _generators(system: System, paired: bool) -> list[Fact]:
     return generators
 
 
-def _blocks(system: System, goal: Poly, paired: bool, extra: int) -> Iterator[tuple[Fact, list[Poly]]]:
+def _blocks(
+    system: System, goal: Poly, paired: bool, extra: int
+) -> Iterator[tuple[Fact, list[Poly]]]:
     ring, polys = system.ring, [goal, *(fact.poly for fact in system.facts)]
     # An algebraic constant such as sqrt(2) is a coefficient, so adds nothing to a degree.
-    free = {i: n - 1 for i, (n, base) in ring.relations.items() if base.is_constant() and i in system.atoms}
+    free = {
+        i: n - 1
+        for i, (n, base) in ring.relations.items()
+        if base.is_constant() and i in system.atoms
+    }
 
     def degree(poly: Poly) -> int:
         return max((sum(m) - sum(m[i] for i in free) for m in terms_of(poly)), default=0)
@@ -97,7 +103,9 @@ def _blocks(system: System, goal: Poly, paired: bool, extra: int) -> Iterator[tu
         if len(monomials) > MOST_MONOMIALS:
             continue
         for index, cap in free.items():
-            monomials = [(*m[:index], k, *m[index + 1 :]) for m in monomials for k in range(cap + 1)]
+            monomials = [
+                (*m[:index], k, *m[index + 1 :]) for m in monomials for k in range(cap + 1)
+            ]
         classes: dict[int, list[Poly]] = {}
         for monomial in sorted(monomials, key=sum):
             if system.reduced(poly := ring.context.term(exp_vec=monomial)) == poly:

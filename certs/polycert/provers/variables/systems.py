@@ -211,7 +211,11 @@ class System:
 
     def is_homogeneous(self, goal: Poly) -> bool:
         """Whether the goal, each fact and each equation has terms of one degree only."""
-        polys = [goal, *(each.poly for each in self.facts), *(each.poly for each in self._equations)]
+        polys = [
+            goal,
+            *(each.poly for each in self.facts),
+            *(each.poly for each in self._equations),
+        ]
         return all(len(set(map(sum, terms_of(poly)))) <= 1 for poly in polys)
 
     def square(self, poly: Poly) -> Fact:

@@ -10,7 +10,8 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from polycert_checker import limits
 from polycert_checker.errors import Undefined
 from polycert_checker.forms.products import product
-from polycert_grammar.tree import Node, node, op, walk
+from polycert_checker.formulas import canonical
+from polycert_grammar.tree import Bind, Node, node, op, walk
 
 Poly: TypeAlias = fmpq_mpoly
 FACTORED_TERMS, FACTORED_DEGREE, FACTORED_BITS = 400, 64, 1024  # what is larger stays whole
@@ -73,12 +74,13 @@ class Quotients:
         self._sizes: dict[int, int] = {}
 
     def index(self, atom: Node) -> int:
-        if atom not in self._indices:
+        key = canonical(atom) if isinstance(atom, Bind) else atom
+        if key not in self._indices:
             if (index := self.context.nvars() - 1 - len(self.atoms)) < 0:
                 raise Crowded
-            self._indices[atom], self.atoms[index] = index, atom
+            self._indices[key], self.atoms[index] = index, atom
             self._sizes[index] = sum(1 for _ in walk(atom))
-        return self._indices[atom]
+        return self._indices[key]
 
     def atom(self, tree: Node) -> Quotient:
         return self.whole(self.context.gen(self.index(tree)))
