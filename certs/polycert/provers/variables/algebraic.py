@@ -50,12 +50,18 @@ def expanded(system: System, goal: Poly, strict: bool) -> Identity | None:
 
 QUICK: tuple[Method, ...] = (expanded, products.linear)
 PRODUCTS: tuple[Method, ...] = (products.means, products.nonlinear)
-THOROUGH: tuple[Method, ...] = (*PRODUCTS, squares.sum_of_squares)
+PROMPT: tuple[Method, ...] = (products.means, products.with_squares, squares.few_squares)
+THOROUGH: tuple[Method, ...] = (products.nonlinear, squares.sum_of_squares)
 
 
 def quickly(problem: Problem) -> Finding | None:
     """Identities, and what follows from factors, signs of coefficients and sums of hypotheses."""
     return proved(by_identity(problem, QUICK, simplifying(problem)))
+
+
+def promptly(problem: Problem) -> Finding | None:
+    """Small programs, which cost less than a search for a counterexample."""
+    return proved(by_identity(problem, PROMPT, simplifying(problem)))
 
 
 def thoroughly(problem: Problem) -> Finding | None:

@@ -62,6 +62,11 @@ def means(system: System, goal: Poly, strict: bool) -> Identity | None:
     return _combined(system, goal, strict, generators, rounds=0) if generators else None
 
 
+def with_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
+    generators = [*system.facts, *_binomial_squares(system, goal)]
+    return _combined(system, goal, strict, generators, most=80)
+
+
 def nonlinear(system: System, goal: Poly, strict: bool) -> Identity | None:
     facts, squares = system.facts, list(_binomial_squares(system, goal))
     generators = [*facts, *squares]

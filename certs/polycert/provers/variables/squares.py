@@ -16,11 +16,19 @@ from polycert_checker.rules.variables.quotients import Poly
 from polycert_grammar.tree import free_names
 
 MOST_MONOMIALS = 130  # in a basis, before it is split by symmetry
-MOST_ENTRIES = 3500  # of all the Gram matrices
+FEW_ENTRIES, MOST_ENTRIES = 150, 3500  # of all the Gram matrices
 MOST_PRODUCTS = 40
 
 
+def few_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
+    return _first(system, goal, FEW_ENTRIES)
+
+
 def sum_of_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
+    return _first(system, goal, MOST_ENTRIES)
+
+
+def _first(system: System, goal: Poly, most_entries: int) -> Identity | None:
     from polycert.provers.variables.gram_matrices import Block, decomposed
 
     polys = [goal, *(fact.poly for fact in system.facts)]
@@ -31,7 +39,7 @@ def sum_of_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
         target = system.reduced(goal * multiplier.poly)
         blocks = [Block(*each) for each in _blocks(system, target, paired, extra)]
         size = sum(len(basis) * (len(basis) + 1) // 2 for _, basis in blocks)
-        if size > MOST_ENTRIES or target.is_zero() or (target, blocks) in tried:
+        if size > most_entries or target.is_zero() or (target, blocks) in tried:
             continue
         tried.append((target, blocks))
         if (found := decomposed(system, target, blocks)) is not None:
