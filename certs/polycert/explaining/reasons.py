@@ -8,6 +8,7 @@ from polycert.explaining.facts import FACTS, METHODS
 from polycert.explaining.prose import Text, brief, count, is_short, joined, listed, number, say
 from polycert.explaining.slack import constant_of, floor_of, probability_of
 from polycert.explaining.traces import Trace
+from polycert_checker.forms import scopes
 from polycert_checker.numbers import exact
 from polycert_checker.rules.tails.statement import read_comparison, read_statement
 from polycert_grammar.errors import shorten
@@ -93,10 +94,14 @@ def _methods(trace: Trace, key: str, noun: str) -> Text:
 
 
 def _floor(trace: Trace, lead: str = "") -> Text:
+    if scopes.opened(trace.claim)[0]:
+        return []
     return say("{lead}The floor is about {floor}.", lead=lead, floor=number(floor_of(trace), 12))
 
 
 def _constant(trace: Trace) -> Text:
+    if scopes.opened(trace.claim)[0]:
+        return []
     return say("Here that gives a constant of about {c}.", c=number(constant_of(trace), 9))
 
 
@@ -160,6 +165,8 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "chebyshev": _constant,
     "ehlich_zeller": _constant,
     "riesz": _given("The first stretch, of length {margin}, is a side claim; the last mirrors it."),
+    "gaussian_growth": _given("Here the radius is {radius}, and the tails start at {reach} radii."),
+    "poisson_growth": _given("Here the constant is a power of {base}."),
     "via": _cited("Here the middle link is the claim {name}."),
     "point_mass": _given("Here $t$ is {at}, which is in the event, and $m$ is {mass}."),
     "orthogonal_steps": lambda trace: _floor(trace, f"It has {trace.size('ends') + 1} steps. "),

@@ -24,7 +24,7 @@ from polycert_checker.rules.norms import statement as norms
 from polycert_checker.rules.quantities.statement import read_bound
 from polycert_checker.rules.tails import statement as tails
 from polycert_grammar.errors import shorten
-from polycert_grammar.tree import Bind, Node, Op, walk
+from polycert_grammar.tree import Bind, Node, Op, node, op, walk
 
 if TYPE_CHECKING:
     from polycert.provers.norms.extremal import Attained
@@ -79,8 +79,9 @@ def constant_of(trace: Trace) -> Real:
     if trace.rule == "chebyshev":
         reach = trace.fields.expression("reach")
         return constants.enclose(classical.chebyshev_bound(comparison, reach), 80)
-    gaps = classical.count_gaps(comparison)
-    return classical.ehlich_zeller_bound(comparison.inner_degree(), gaps) or 0
+    gaps = node(classical.count_gaps(comparison))
+    terms = classical.ehlich_zeller_terms(comparison.degree_term(), gaps)
+    return constants.enclose(op("/", *terms), 80)
 
 
 def gap(first: Real, second: Real, digits: int = 15) -> str:

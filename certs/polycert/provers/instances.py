@@ -10,7 +10,10 @@ from flint import fmpq
 
 from polycert import search
 from polycert.numerics.rounding import simplest
-from polycert.search import Finding, Guess, Unproved, step
+from polycert.provers.variables.instances import candidates
+from polycert.provers.variables.points import witnessed
+from polycert.provers.variables.short_values import put
+from polycert.search import Finding, Guess, Unproved
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.forms import scopes, sets
@@ -28,7 +31,6 @@ from polycert_grammar.tree import (
     Step,
     free_names,
     node,
-    substitute,
     walk,
 )
 
@@ -66,10 +68,10 @@ def refute(claim: Node, hints: tuple[Point, ...] = ()) -> Step | None:
     """A proof of the negation of a `forall`. The `hints` are tried before the usual points."""
     scope, body = scopes.opened(claim)
     deadline, tried = time.process_time() + SECONDS, set()
-    for point in chain(hints, points(scope, _orders(body))):
+    for point in chain(hints, points(scope, _orders(body)), _on_equations(scope)):
         if time.process_time() > deadline:
             break
-        if (instance := at(body, point)) in tried:
+        if (instance := put(body, point)) in tried:
             continue
         tried.add(instance)
         if reason := defect(instance):
@@ -80,14 +82,8 @@ def refute(claim: Node, hints: tuple[Point, ...] = ()) -> Step | None:
             with limits.metered(limits.current()._replace(work=work)):
                 finding = search.settle(instance)
             if not finding.holds:
-                return _witnessed(scope, point, finding.step)
+                return witnessed(negate(claim), point, finding.step)
     return None
-
-
-def at(tree: Node, point: Point) -> Node:
-    for name, value in point.items():
-        tree = substitute(tree, name, value)
-    return tree
 
 
 def points(scope: Scope, orders: set[str]) -> Iterator[Point]:
@@ -103,12 +99,18 @@ def points(scope: Scope, orders: set[str]) -> Iterator[Point]:
             continue
         name, domain, where = scope[len(point)]
         rank = 0
-        for value in _values(at(domain, point), name in orders, point):
+        for value in _values(put(domain, point), name in orders, point):
             longer = {**point, name: value}
             with suppress(Rejected):
-                if all(holds_at(at(hypothesis, longer)) for hypothesis in where):
+                if all(holds_at(put(hypothesis, longer)) for hypothesis in where):
                     heappush(pending, (cost + rank, next(serial), longer))
                     rank += 1
+
+
+def _on_equations(scope: Scope) -> Iterator[Point]:
+    """The usual values seldom meet a hypothesis that is an equation."""
+    if any(search.mentions(hypothesis, "==") for hypothesis in scopes.hypotheses(scope)):
+        yield from candidates(scope, simple=30, drawn=0)
 
 
 def _orders(body: Node) -> set[str]:
@@ -162,11 +164,3 @@ def _inward(end: Node | None, side: int) -> fmpq | None:
         return value
     near = balls.midpoint(constants.enclose(end, 32))
     return simplest(*sorted(near + side * abs(near) / share for share in (1000, 20)))
-
-
-def _witnessed(scope: Scope, point: Point, proof: Step) -> Step:
-    for variable in reversed(scope):
-        for hypothesis in reversed(variable.where):
-            proof = step("both", parts=[search.prove(at(hypothesis, point)), proof])
-        proof = step("witness", value=point[variable.name], by=proof)
-    return proof

@@ -187,6 +187,10 @@ class _Judgement:
         )
         if quantity is not None and all(positive):
             self.quantity(quantity, binders, finite=False)
+        elif quantity is not None and _scales_a_norm(scales, quantity, binders):
+            self.quantity(quantity, binders, finite=False)
+            for scale in scales:
+                self.require(op(">", scale, 0), binders, tree)
         elif tree not in INFINITIES:
             self.number(tree, binders)
 
@@ -327,6 +331,12 @@ class _Judgement:
         if doubts or not (is_finite if finite else has_value):
             bound = op("<", tree, INFINITY) if finite else op(">", tree, MINUS_INFINITY)
             self.require(bound, binders, tree)
+
+
+def _scales_a_norm(scales: list[Node], quantity: Bind, binders: Binders) -> bool:
+    """Whether variables scale a quantity of an unknown polynomial, which no rule shows finite."""
+    domains = (_domain_of(name, binders) for name in free_names(quantity))
+    return any(map(free_names, scales)) and any(_head(domain) == "poly" for domain in domains)
 
 
 def _dimension(tree: Node, binders: Binders) -> Node | None:

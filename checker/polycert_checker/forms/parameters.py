@@ -47,7 +47,8 @@ def tidied(tree: Node) -> Node:
     limits.spend(5)
     match tree := map_children(tree, tidied):
         case Op("+", parts):
-            return _sum([term for part in parts for term in _parts(part, "+")])
+            terms = [_factors(term) for part in parts for term in _parts(part, "+")]
+            return _sum([_quotient(*term) for term in terms])
         case Op("*" | "/" | "neg"):
             return _quotient(*_factors(tree))
         case Op("^", (base, exponent)) if ONE in (base, exponent):
@@ -73,7 +74,7 @@ def _sum(terms: list[Node]) -> Node:
             kept.append(term)
     limits.cap("bits", sum(term.value.height_bits() for term in numbers))
     if (number := sum((term.value for term in numbers), fmpq(0))) != 0 or not kept:
-        kept.append(node(number))
+        kept.append(op("neg", -number) if number < 0 and kept else node(number))
     return op("+", *kept) if len(kept) > 1 else kept[0]
 
 

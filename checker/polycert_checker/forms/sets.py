@@ -66,6 +66,9 @@ class Piece(NamedTuple):
         ends = (self.low, ">", self.low_open), (self.high, "<", self.high_open)
         return [op(side + "=" * (not strict), point, end) for end, side, strict in ends if end]
 
+    def members(self, point: Node) -> list[Node]:
+        return self.bounds(point) + [op("==", point, op("floor", point))] * self.integers
+
     def inhabited(self) -> Node:
         """The formula that says that it is not empty, for ends that may have variables."""
         if self.low is None or self.high is None:
@@ -119,7 +122,7 @@ def only_point(piece: Piece) -> Node | None:
 def _inclusion(inner: Piece, outer: Piece) -> list[Node] | None:
     """Formulas that together put one piece inside another, unless their forms rule that out."""
     if (point := only_point(inner)) is not None:
-        return outer.bounds(point) + [op("==", point, op("floor", point))] * outer.integers
+        return outer.members(point)
     if inner.integers < outer.integers:
         return None
     formulas: list[Node] = []
@@ -152,9 +155,19 @@ def require_inside(
     ways = [way for outer in outers if (way := _inclusion(inner, outer)) is not None]
     if not ways:
         raise failure
+    for formula in _one_of(ways):
+        require(parameters, formula, failure)
+
+
+def membership(term: Node, domain: Node) -> list[Node]:
+    """Formulas that together put a number in a set."""
+    return _one_of([piece.members(term) for piece in pieces(domain)])
+
+
+def _one_of(ways: list[list[Node]]) -> list[Node]:
+    """Formulas that together say that all those of some list hold."""
+    if not all(ways):
+        return []
     if len(ways) == 1:
-        for formula in ways[0]:
-            require(parameters, formula, failure)
-    elif all(ways):
-        joined = (way[0] if len(way) == 1 else op("and", *way) for way in ways)
-        require(parameters, op("or", *joined), failure)
+        return ways[0]
+    return [op("or", *(way[0] if len(way) == 1 else op("and", *way) for way in ways))]

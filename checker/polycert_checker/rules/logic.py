@@ -7,7 +7,7 @@ from polycert_checker.kernel import Context, Fields, Scoped, under_variables
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Node, Op, substitute
+from polycert_grammar.tree import Bind, Node, Op, op, substitute
 
 
 @under_variables
@@ -33,15 +33,21 @@ def either(claim: Node, fields: Fields, context: Scoped) -> str | None:
     return context.owe(claim.args[part - 1], fields.step("by"))
 
 
-def witness(claim: Node, fields: Fields, context: Context) -> str:
-    """exists x in SET: the constant `value` is defined and in the set, and the body holds there."""
+@under_variables
+def witness(claim: Node, fields: Fields, context: Scoped) -> str:
+    """exists x in SET: the term `value` is defined and in the set, and the body holds there."""
     if not (isinstance(claim, Bind) and claim.head == "exists"):
         raise Unsupported("the claim must start with `exists`")
-    value = fields.expression("value")
-    constants.floor(value)  # raises if it is undefined, even where nothing else would look
+    value = fields.expression("value", *context.names)
     place = f"{claim.variable} = {shorten(show(value), 120)}"
-    if not sets.contains(claim.domain, value):
-        raise Rejected(f"{place} is not in {shorten(show(claim.domain))}")
+    if context.scope:
+        is_finite = op(">=", op("abs", value), 0)  # under abs, an infinite quantity is undefined
+        for condition in is_finite, *sets.membership(value, claim.domain):
+            context.need(condition, place)
+    else:
+        constants.floor(value)  # raises if it is undefined, even where nothing else would look
+        if not sets.contains(claim.domain, value):
+            raise Rejected(f"{place} is not in {shorten(show(claim.domain))}")
     note = context.owe(substitute(claim.body, claim.variable, value), fields.step("by"))
     return f"at {place}: {note}" if note else f"at {place}"
 

@@ -3,6 +3,7 @@
 import pytest
 
 from polycert.provers import instances
+from polycert.provers.variables.short_values import put
 from polycert.search import Unproved
 from polycert_checker.forms import scopes
 from polycert_checker.forms.truth import holds_at
@@ -32,9 +33,9 @@ def test_every_point_meets_the_sets_and_the_hypotheses():
     points = list(instances.points(scope, set()))
     assert len(points) > 100
     for point in points:
-        assert holds_at(instances.at(wanted[1], point))
+        assert holds_at(put(wanted[1], point))
         assert point["t"].value.q == 1
-        assert holds_at(instances.at(scope[-1].where[0], point))
+        assert holds_at(put(scope[-1].where[0], point))
 
 
 def test_an_ill_formed_instance_is_named():

@@ -5,7 +5,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from polycert import search
-from polycert.provers.approximation import lower_bounds
+from polycert.provers.approximation import lower_bounds, theorems
 from polycert.provers.approximation.bounds import (
     LowerBound,
     UpperBound,
@@ -16,6 +16,7 @@ from polycert.provers.approximation.bounds import (
 from polycert.provers.approximation.fixed_degree import FLOAT_ACCURACY, MAX_DEGREE, optimum, reach
 from polycert.provers.approximation.upper_bounds import ceilings, is_extremal
 from polycert.provers.quantities.polynomials import exhibit
+from polycert.provers.sampled_scope import settle_theorem
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Undecided, Unsupported
 from polycert_checker.formulas import negate
@@ -24,7 +25,7 @@ from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.approximation import statement, transfers
 from polycert_checker.rules.approximation.lower_bounds import closed_form
 from polycert_checker.rules.approximation.statement import Distance
-from polycert_grammar.tree import Bind, Node, Op, Step, minus, node, walk
+from polycert_grammar.tree import SETS, Bind, Node, Op, Step, minus, node, unshadowed, walk
 
 ACCURACIES = [FLOAT_ACCURACY << doublings for doublings in range(6)]
 _QUICK_DEGREE = 40
@@ -55,6 +56,8 @@ def is_dense(problem: Distance) -> bool:
 
 
 def settle(claim: Node) -> Finding | None:
+    if search.ranges_over(claim, *SETS):
+        return settle_theorem(unshadowed(claim), theorems.attempts, theorems.NO_RULE)
     try:
         distance = statement.read(claim)
     except Unsupported as reason:

@@ -1,14 +1,14 @@
 """Claims that compare two norms of every polynomial of a degree."""
 
-from polycert.search import Finding, Guess, earlier, ranges_over
-from polycert_grammar.tree import Node
+from polycert.search import Finding, Guess, earlier, mentions, ranges_over
+from polycert_grammar.tree import SETS, Node
 
 
 def owns(claim: Node) -> bool:
     if ranges_over(claim, "kwise"):
         # A lower bound on k may follow from comparisons of norms that stand above it.
         return any(ranges_over(lemma, "poly") for lemma in earlier().values())
-    return ranges_over(claim, "poly")
+    return ranges_over(claim, "poly") or (ranges_over(claim, *SETS) and mentions(claim, "poly"))
 
 
 def settle(claim: Node) -> Finding | None:

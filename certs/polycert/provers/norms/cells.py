@@ -16,9 +16,10 @@ from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Extremal
 from polycert.provers.norms.problem import Problem
 from polycert.provers.norms.weight_mesh import Span, WeightedRegion, within
-from polycert_checker.numbers import balls
+from polycert_checker.numbers import balls, exact
 from polycert_checker.rules.norms import classical
 from polycert_checker.rules.norms.sampling import frame_of
+from polycert_grammar.tree import node
 
 ROUGH = fmpq(1, 1000)
 _DEEP = 24  # halvings
@@ -223,7 +224,7 @@ class MiddleCell(SampledCell):
         super().__init__(problem, region, Span(region.low + margin, region.high - margin, False))
         self.margin, self.start, self.gaps = margin, start, int(region.high - region.low)
         self.upper = self._riesz(margin)
-        if (short := classical.ehlich_zeller_bound(problem.degree, self.gaps)) is not None:
+        if (short := ehlich_zeller_bound(problem.degree, self.gaps)) is not None:
             self.upper = self.upper.min(arb(short).mid())
 
     def _riesz(self, margin: int) -> arb:
@@ -283,3 +284,8 @@ def first_cells(problem: Problem) -> list[SampledCell]:
             for start, end in zip(starts, [*inner, high], strict=True):
                 cells.append(cell_on(problem, region, Span(start, end, integers)))
     return cells
+
+
+def ehlich_zeller_bound(degree: int, gaps: int) -> fmpq | None:
+    whole, room = map(exact.rational, classical.ehlich_zeller_terms(node(degree), node(gaps)))
+    return whole / room if whole and room and room > 0 else None

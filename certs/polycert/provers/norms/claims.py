@@ -6,14 +6,16 @@ from flint import fmpq_poly
 
 from polycert import search
 from polycert.provers.logic import guess_by_forall
-from polycert.provers.norms import deciding, lemma_chains
+from polycert.provers.norms import deciding, lemma_chains, theorems
 from polycert.provers.norms.refuting import refutation
+from polycert.provers.sampled_scope import first_proof, settle_theorem
 from polycert.search import Finding, Guess, Unproved
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.products import ONE
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import exact
-from polycert_checker.rules.norms.statement import read_comparison, read_sides
-from polycert_grammar.tree import Bind, Node, Op, Step, children, free_names
+from polycert_checker.rules.norms.statement import apart, read_comparison, read_sides
+from polycert_grammar.tree import SETS, Bind, Node, Op, Step, children, free_names, unshadowed
 
 _WEAKER = {"<": "<=", ">": ">="}
 
@@ -51,6 +53,9 @@ def _settle(universal: Bind) -> Finding:
         raise
     if (cited := lemma_chains.chain(comparison)) is not None:
         return Finding(True, cited)
+    if not deciding.is_in_reach(comparison) and comparison.right.weight != ONE:
+        with suppress(Unproved):
+            return Finding(True, first_proof(universal, theorems.attempts, theorems.NO_RULE))
     outcome = deciding.decide(comparison)
     if isinstance(outcome, Step):
         return Finding(True, outcome)
@@ -58,6 +63,8 @@ def _settle(universal: Bind) -> Finding:
 
 
 def settle(claim: Node) -> Finding | None:
+    if search.ranges_over(claim, *SETS):
+        return settle_theorem(apart(unshadowed(claim)), theorems.attempts, theorems.NO_RULE)
     if (universal := _universal(claim)) is None:
         return lemma_chains.lower_bound(claim) if search.earlier() else None
     holds, step = _settle(universal)

@@ -6,7 +6,7 @@ from math import prod
 
 from flint import arb, fmpq, fmpq_poly
 
-from polycert.provers.norms import cover, curves
+from polycert.provers.norms import cells, cover, curves
 from polycert.provers.norms.cover import Cover
 from polycert.provers.norms.problem import NoConstant
 from polycert.search import Unproved, step
@@ -24,7 +24,7 @@ REACH = {"sup": 200, "integral": 120, "sum": 120}
 
 
 def is_in_reach(comparison: Comparison) -> bool:
-    return comparison.degree is not None and comparison.degree <= REACH[comparison.right.kind]
+    return isinstance(comparison.degree, int) and comparison.degree <= REACH[comparison.right.kind]
 
 
 def accuracies(bits: int) -> Iterator[int]:
@@ -57,7 +57,7 @@ def classical_bound(comparison: Comparison) -> tuple[Step, Node] | None:
         if not comparison.right.pieces[0].integers:
             return _chebyshev(comparison)
         degree, gaps = comparison.inner_degree(), classical.count_gaps(comparison)
-        if (bound := classical.ehlich_zeller_bound(degree, gaps)) is not None:
+        if (bound := cells.ehlich_zeller_bound(degree, gaps)) is not None:
             return step("ehlich_zeller"), node(bound)
         angle = classical.half_angle(degree, gaps, 0)
         if constants.sign(minus(op("pi"), op("*", 2, angle)), max_bits=256) > 0:
@@ -148,7 +148,7 @@ def decide(comparison: Comparison) -> Step | fmpq_poly:
     if left.order < right.order:
         return fmpq_poly([1])
     plain = all(each.kind == "sup" and each.weight == ONE for each in (left, right))
-    alike = plain and left.order == right.order <= (degree or 0)
+    alike = plain and left.order == right.order <= (degree not in (None, 0))
     if alike and constants.sign(minus(constant, 1)) < 0:
         return fmpq_poly([0, 1]) ** left.order
     if (proof := _by_a_classic(comparison)) is not None:

@@ -15,6 +15,7 @@ from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import laws
 from polycert_checker.forms.products import ONE, split_constant
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import canonical, negate
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.norms import chains
@@ -39,7 +40,7 @@ class Link(NamedTuple):
     factor: Node
 
 
-def _lemmas(degree: int | None, scalars: bool) -> dict[str, Comparison]:
+def _lemmas(degree: int | Node | None, scalars: bool) -> dict[str, Comparison]:
     found: dict[str, Comparison] = {}
     for name, claim in reversed(list(search.earlier().items())):
         with suppress(Rejected):
@@ -47,7 +48,8 @@ def _lemmas(degree: int | None, scalars: bool) -> dict[str, Comparison]:
                 wanted = claim.domain.head == "poly" or (scalars and claim.domain.head == "..")
                 lemma = chains.read_lemma(claim) if wanted else None
                 if lemma and (
-                    lemma.degree is None or (degree is not None and degree <= lemma.degree)
+                    lemma.degree is None
+                    or (degree is not None and holds_at(op("<=", degree, lemma.degree)))
                 ):
                     found[name] = lemma
         if len(found) == _LATEST:

@@ -11,9 +11,13 @@ from flint import fmpq
 from polycert_checker.enclosures import orthogonal_functions
 from polycert_checker.enclosures.weight_moments import Weight
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.evident import Evident
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require, tidied
 from polycert_checker.forms.products import product
-from polycert_checker.kernel import Context, Fields
-from polycert_checker.numbers import balls, constants
+from polycert_checker.forms.weights import read_exponential
+from polycert_checker.kernel import Context, Fields, Scoped, under_variables
+from polycert_checker.messages import brief
+from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.approximation.statement import (
     Distance,
     exponential,
@@ -22,7 +26,7 @@ from polycert_checker.rules.approximation.statement import (
     read,
     read_floor,
 )
-from polycert_grammar.tree import Node, minus, node, op
+from polycert_grammar.tree import Name, Node, free_names, minus, node, op, substitute
 
 
 def _conclude(distance: Distance, floor: Node, strict: bool = False) -> None:
@@ -128,28 +132,38 @@ def is_flat(distance: Distance) -> bool:
     return distance.degree == 0 and all(piece.poly.degree() < 1 for piece in pieces(distance))
 
 
-def closed_form(distance: Distance) -> Node:
-    flat = is_flat(distance)
-    weight = exponential(distance) if flat else _heavy_weight(distance)
+def closed_form(distance: Distance, parameters: Parameters = NUMBERS) -> Node:
+    weight, x = read_exponential(distance.weight, distance.variable, parameters), distance.variable
+    if free_names(centre := weight.centre):
+        moved = substitute(distance.target, x, op("+", Name(x), centre))
+        distance, centre = distance._replace(target=tidied(moved)), node(0)
+    if not (flat := is_flat(distance)):
+        too_light = Rejected(f"waves need an exponent below 1, not {brief(weight.power)}")
+        require(parameters, op("<", weight.power, 1), too_light)
     target = pieces(distance)
     jump = target[-1].poly - target[0].poly
-    if len(target) != 2 or target[0].high != weight.centre or jump.degree() != 0:
+    if len(target) != 2 or target[0].high != exact.rational(centre) or jump.degree() != 0:
         raise Unsupported("f must be a polynomial plus one jump at the centre of the weight")
     if distance.measure != "integral":
         raise Unsupported("the closed form bounds an E or an integral")
-    angle = 0 if flat else op("*", op("pi"), weight.power / 2)
-    share = op("^", op("cos", angle), 1 / weight.power)
+    angle = 0 if flat else op("*", op("pi"), tidied(op("/", weight.power, 2)))
+    share = op("^", op("cos", angle), tidied(op("/", 1, weight.power)))
     return product(node(abs(jump[0]) / 2), weight.scale, mass(weight), share)
 
 
-def oscillation(claim: Node, fields: Fields, context: Context) -> None:
+@under_variables
+def oscillation(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """The single wave g = sgn(x - s)·sin(u·tan(πγ/2))·w, for 0 < γ < 1, in closed form.
 
     If f jumps by J at s, the floor is |J|/2 · cos(πγ/2)^(1/γ) · ∫w. If q and the pieces of f are
     constants, then for any γ, g = sgn(x - s)·w gives |J|/2 · ∫w.
     """
-    distance = read_floor(claim)
-    _conclude(distance, closed_form(distance))
+    distance = read_floor(claim, scoped)
+    floor = closed_form(distance, scoped)
+    if free_names(enough := op(distance.relation, floor, distance.bound)):
+        scoped.need(tidied(enough), "the floor")
+    else:
+        _conclude(distance, floor)
 
 
 def nonnegative_error(claim: Node, fields: Fields, context: Context) -> None:
@@ -160,21 +174,25 @@ def nonnegative_error(claim: Node, fields: Fields, context: Context) -> None:
     _conclude(distance, node(0), strict=differs)
 
 
-def dense(claim: Node, fields: Fields, context: Context) -> str:
+@under_variables
+def dense(claim: Node, fields: Fields, scoped: Scoped) -> str:
     """For γ >= 1 no floor exists: some q has an error below any positive bound.
 
     Polynomials are dense in L1(w), and under a sup among continuous f, in any dimension: a measure
     that annihilates them has an analytic Fourier transform whose derivatives at 0 all vanish.
     """
-    distance = read(claim)
+    distance = read(claim, scoped)
     if distance.relation not in ("<=", "<") or distance.degree is not None:
         raise Unsupported("the claim must be `exists q in poly: ... <= c`, at any degree")
-    if exponential(distance).power < 1:
-        raise Rejected("polynomials are dense under an exponent of at least 1")
-    if constants.sign(distance.bound) <= 0:
-        raise Rejected("the bound must be positive")
+    power = read_exponential(distance.weight, distance.variable, scoped).power
+    too_heavy = Rejected("polynomials are dense under an exponent of at least 1")
+    require(scoped, op(">=", power, 1), too_heavy)
+    require(scoped, op(">", distance.bound, 0), Rejected("the bound must be positive"))
+    note = "polynomials are dense under this weight"
+    if distance.measure != "sup" and Evident(scoped.scope).values(distance.target).is_bounded():
+        return note
     sides = [(cut, p.poly(cut)) for p in pieces(distance) for cut in p[:2] if cut is not None]
     for cut, limit in sides if distance.measure == "sup" else []:
         if constants.sign(minus(distance.target, limit), {distance.variable: cut}) != 0:
             raise Rejected(f"under a sup f must be continuous, but it jumps at {balls.show(cut)}")
-    return "polynomials are dense under this weight"
+    return note

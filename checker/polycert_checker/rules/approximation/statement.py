@@ -9,9 +9,10 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.laws import gamma
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require, tidied
 from polycert_checker.forms.piecewise import PolynomialPiece, stretches
-from polycert_checker.forms.products import is_constant, product, split_factors
-from polycert_checker.forms.weights import read_weight
+from polycert_checker.forms.products import ONE, is_constant, product, split_factors
+from polycert_checker.forms.weights import Exponential, read_weight
 from polycert_checker.numbers import constants, exact
 from polycert_checker.rules.quantities.statement import read_bound
 from polycert_grammar.tree import (
@@ -48,12 +49,16 @@ class Distance(NamedTuple):
     degree: int | None
     measure: str  # sup or integral; E only for independent copies of `law`
     variable: str
-    dimension: int
+    size: Node  # the dimension
     law: Node | None
     target: Node
     weight: Node
     relation: str
     bound: Node
+
+    @property
+    def dimension(self) -> int:
+        return constants.whole_number(self.size, "the dimension", 1)
 
     def error(self, approximant: Node) -> Bind:
         """The error of `approximant` on the real line."""
@@ -68,7 +73,9 @@ class Distance(NamedTuple):
         return Bind(QUANTIFIERS[self.relation], self.polynomial, space, body)
 
 
-def _target_and_weight(tree: Node, polynomial: str, variable: str) -> tuple[Node, Node]:
+def _target_and_weight(
+    tree: Node, polynomial: str, variable: str, parameters: Parameters
+) -> tuple[Node, Node]:
     """f and w such that `tree` is |q(x) - f|·w."""
     factors, error = split_factors(tree, polynomial)
     if not (isinstance(error, Op) and error.head == "abs"):
@@ -76,19 +83,22 @@ def _target_and_weight(tree: Node, polynomial: str, variable: str) -> tuple[Node
     while isinstance(error, Op) and error.head == "abs":
         error = error.args[0]
     slope, offset = affine(error, op("apply", Name(polynomial), Name(variable)), polynomial, FORM)
-    if not is_constant(slope, variable) or constants.sign(slope) == 0:
+    if not is_constant(slope, variable):
         raise Unsupported(FORM)
+    require(parameters, op("!=", slope, 0), Unsupported(FORM))
     if exact.rational(slope) == 1:
         return op("neg", offset), product(*factors)
     return op("neg", op("/", offset, slope)), product(op("abs", slope), *factors)
 
 
-def coordinate(tree: Node, variable: str, dimension: int) -> Node:
+def coordinate(tree: Node, variable: str, size: Node, parameters: Parameters = NUMBERS) -> Node:
     """The first coordinate x[i] that `tree` uses, or x[1]."""
     for part in walk(tree):
         if isinstance(part, Op) and part.head == "index" and part.args[0] == Name(variable):
-            if constants.whole_number(part.args[1], "an index", 1) > dimension:
-                raise Unsupported("an index must be at most the dimension")
+            if variable in free_names(index := part.args[1]) or not free_names(index):
+                constants.whole_number(index, "an index", 1)
+            too_high = Unsupported("an index must be at most the dimension")
+            require(parameters, op("<=", index, size), too_high)
             return part
     return op("index", Name(variable), 1)
 
@@ -109,16 +119,17 @@ def _fills_line(domain: Node) -> bool:
     return (law := laws.find(domain)) is not None and law.support(*children(domain)) == REALS
 
 
-def read(claim: Node) -> Distance:
+def read(claim: Node, parameters: Parameters = NUMBERS) -> Distance:
     match claim:
         case Bind(quantifier, polynomial, Op("poly", degrees), body):
-            quantity, relation, bound = read_bound(body)
+            quantity, relation, bound = read_bound(body, parameters)
         case _:
             raise Unsupported(FORM)
     variable, measure = quantity.variable, quantity.head
-    target, weight = _target_and_weight(quantity.body, polynomial, variable)
+    target, weight = _target_and_weight(quantity.body, polynomial, variable, parameters)
     uses = free_names(op("+", target, weight)) - {variable}
     uses |= free_names(bound) | free_names(quantity.domain)
+    uses -= set(parameters.names)
     if uses or QUANTIFIERS.get(relation) != quantifier or variable == polynomial:
         raise Unsupported(FORM)
     law: Node | None = None
@@ -129,25 +140,33 @@ def read(claim: Node) -> Distance:
         ):
             pass
         case domain if measure == "E" and _fills_line(domain):
-            measure, weight = "integral", product(weight, laws.read_law(domain, variable)[1])
+            measure, weight = (
+                "integral",
+                product(weight, laws.read_law(domain, variable, parameters)[1]),
+            )
         case Op("space", (size,)) if measure != "E":
             weight = on_line(weight, variable, {"abs": op("norm", Name(variable))})
         case domain if domain != REALS or measure == "E":
             raise Unsupported(FORM)
-    dimension = 1 if size is None else constants.whole_number(size, "the dimension", 1)
     if size is not None:
-        target = on_line(target, variable, {"": coordinate(target, variable, dimension)})
-    degree = constants.whole_number(degrees[0], "the degree", 0) if degrees else None
+        if not free_names(size):
+            size = node(constants.whole_number(size, "the dimension", 1))
+        target = on_line(target, variable, {"": coordinate(target, variable, size, parameters)})
+    degree = None  # a floor at every degree is one at a variable degree
+    if degrees and not (parameters.names and free_names(degrees[0]) and quantifier == "forall"):
+        degree = constants.whole_number(degrees[0], "the degree", 0)
     return Distance(
-        polynomial, degree, measure, variable, dimension, law, target, weight, relation, bound
+        polynomial, degree, measure, variable, size or ONE, law, target, weight, relation, bound
     )
 
 
-def read_floor(claim: Node, any_dimension: bool = False) -> Distance:
-    distance = read(claim)
+def read_floor(
+    claim: Node, parameters: Parameters = NUMBERS, any_dimension: bool = False
+) -> Distance:
+    distance = read(claim, parameters)
     if distance.relation not in (">=", ">"):
         raise Unsupported("the claim must be a floor: `forall q in poly(d): ... >= c`")
-    if distance.law is not None or (distance.dimension > 1 and not any_dimension):
+    if distance.law is not None or (distance.size != ONE and not any_dimension):
         raise Unsupported("reduce the claim to one variable first, as `marginal` does")
     return distance
 
@@ -169,7 +188,7 @@ def pieces(distance: Distance) -> list[PolynomialPiece]:
     return found
 
 
-def mass(weight: Weight) -> Node:
+def mass(weight: Exponential) -> Node:
     """The integral over R of the weight, leaving out its scale."""
-    inverse = fmpq(1) / weight.power
-    return op("/", op("*", 2, gamma(node(1 + inverse))), op("^", weight.rate, inverse))
+    inverse = tidied(op("/", 1, weight.power))
+    return op("/", op("*", 2, gamma(op("+", 1, inverse))), op("^", weight.rate, inverse))

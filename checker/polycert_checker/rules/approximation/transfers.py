@@ -3,7 +3,10 @@
 from flint import fmpq
 
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.kernel import Context, Fields
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require, tidied
+from polycert_checker.forms.products import ONE
+from polycert_checker.forms.weights import read_exponential
+from polycert_checker.kernel import Context, Fields, Scoped, under_variables
 from polycert_checker.numbers import constants
 from polycert_checker.rules.approximation import statement
 from polycert_checker.rules.approximation.statement import Distance, exponential, read_floor
@@ -17,20 +20,23 @@ from polycert_grammar.tree import (
     Node,
     Op,
     free_names,
+    minus,
+    node,
     op,
     replace,
 )
 
 
-def lighter(distance: Distance, weight: Node) -> Distance:
+def lighter(distance: Distance, weight: Node, parameters: Parameters = NUMBERS) -> Distance:
     """The floor on the line, under `weight`, that `dominate` owes."""
-    distance = distance._replace(weight=weight)
-    shape, bound = exponential(distance), distance.bound
-    if distance.dimension > 1 and (shape.centre != 0 or shape.power > 2):
-        raise Rejected("on R^n the weight must be centred at 0, with an exponent of at most 2")
-    if distance.dimension > 1 and distance.measure == "integral":
-        bound = op("/", bound, op("^", statement.mass(shape), distance.dimension - 1))
-    return distance._replace(dimension=1, bound=bound)
+    shape, bound = read_exponential(weight, distance.variable, parameters), distance.bound
+    if distance.size != ONE:
+        wrong = Rejected("on R^n the weight must be centred at 0, with an exponent of at most 2")
+        require(parameters, op("==", shape.centre, 0), wrong)
+        require(parameters, op("<=", shape.power, 2), wrong)
+        if distance.measure == "integral":
+            bound = op("/", bound, op("^", statement.mass(shape), tidied(minus(distance.size, 1))))
+    return distance._replace(weight=weight, size=ONE, bound=bound)
 
 
 def domination(distance: Distance, weight: Node, pole: fmpq | None) -> Node:
@@ -42,20 +48,21 @@ def domination(distance: Distance, weight: Node, pole: fmpq | None) -> Node:
     return Bind("forall", distance.variable, domain, op("<=", weight, distance.weight))
 
 
-def dominate(claim: Node, fields: Fields, context: Context) -> None:
+@under_variables
+def dominate(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """A floor under `weight` = c·exp(-a·|x - s|^γ) holds under any weight that it is `below`.
 
     On R^n, s is 0 and γ <= 2, so that ‖x‖^γ <= Σ|x_i|^γ. Integrating out the other coordinates
     then leaves a polynomial in one, and a factor ∫exp(-a·|x|^γ) for each. A sup is at least that
     on an axis. Without `weight`, the claim's own is meant. An integral ignores the `pole`.
     """
-    distance = read_floor(claim, any_dimension=True)
+    distance = read_floor(claim, scoped, any_dimension=True)
     weight = distance.weight
     if fields.has("weight"):
-        weight = fields.expression("weight", distance.variable)
+        weight = fields.expression("weight", distance.variable, *scoped.names)
         pole = fields.rational("pole") if fields.has("pole") else None
-        context.owe(domination(distance, weight, pole), fields.step("below"))
-    context.owe(lighter(distance, weight).claim(), fields.step("by"))
+        scoped.owe(domination(distance, weight, pole), fields.step("below"))
+    scoped.owe(lighter(distance, weight, scoped).claim(), fields.step("by"))
 
 
 def nearby_claims(distance: Distance, target: Node, gap: fmpq) -> tuple[Node, Distance]:
@@ -76,16 +83,19 @@ def nearby(claim: Node, fields: Fields, context: Context) -> None:
     context.owe(closeness, fields.step("close"))
 
 
-def marginal(claim: Node, fields: Fields, context: Context) -> str | None:
+@under_variables
+def marginal(claim: Node, fields: Fields, scoped: Scoped) -> str | None:
     """Under D^n, with f a function of one coordinate, the errors to be had are as under D.
 
     Averaging q over the other coordinates gives a polynomial in that one, of no higher degree
     and no larger error. The weight is a positive constant.
     """
-    distance = statement.read(claim)
-    if distance.law is None or constants.sign(distance.weight) <= 0:
-        raise Unsupported("the claim must be about a positive multiple of an E over D^n")
-    return context.owe(distance.claim(), fields.step("by"))
+    distance = statement.read(claim, scoped)
+    wrong = Unsupported("the claim must be about a positive multiple of an E over D^n")
+    if distance.law is None:
+        raise wrong
+    require(scoped, op(">", distance.weight, 0), wrong)
+    return scoped.owe(distance.claim(), fields.step("by"))
 
 
 def _hemisphere(dimension: int) -> Node:
@@ -101,7 +111,7 @@ def floor_on_diameter(distance: Distance) -> Distance:
         raise Unsupported("the claim must bound an integral, with f a function of sgn(x[i]) alone")
     return distance._replace(
         degree=None if distance.degree is None else distance.degree + extra,
-        dimension=1,
+        size=ONE,
         target=op("*", distance.target, op("^", x, extra)),
         bound=op("/", distance.bound, _hemisphere(distance.dimension)),
     )
@@ -124,7 +134,7 @@ def along_diameter(claim: Node) -> Node:
             dimension, x = constants.whole_number(size, "the dimension", 1), Name(variable)
         case _:
             raise Unsupported("the claim must compare an integral over R^n with a constant")
-    side = op("sgn", statement.coordinate(body, variable, dimension))
+    side = op("sgn", statement.coordinate(body, variable, node(dimension)))
     profile = statement.on_line(body, variable, {"sgn": side, "abs": op("norm", x)})
     line = Bind("integral", variable, REALS, op("*", profile, op("^", op("abs", x), dimension - 1)))
     return op(relation, op("*", _hemisphere(dimension), line), bound)

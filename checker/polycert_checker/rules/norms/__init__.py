@@ -6,6 +6,8 @@ RULES = {
     "chebyshev": "classical",
     "ehlich_zeller": "classical",
     "riesz": "classical",
+    "gaussian_growth": "growth",
+    "poisson_growth": "growth",
     "via": "chains",
     "point_mass": "chains",
 }

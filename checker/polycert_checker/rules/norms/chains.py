@@ -3,27 +3,36 @@
 from flint import fmpq
 
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.fields import as_expression
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require
 from polycert_checker.forms.products import ONE, product
 from polycert_checker.formulas import normal_form
-from polycert_checker.kernel import Context, Fields
-from polycert_checker.messages import about
-from polycert_checker.numbers import balls, constants
-from polycert_checker.rules.norms.statement import Comparison, Line, X, make_norm, read_comparison
+from polycert_checker.kernel import Context, Fields, Scoped
+from polycert_checker.messages import about, brief
+from polycert_checker.rules.norms.statement import (
+    Comparison,
+    Line,
+    X,
+    make_norm,
+    read_comparison,
+    under_parameters,
+)
 from polycert_checker.rules.tails import events
 from polycert_checker.rules.tails import statement as tails
-from polycert_grammar.tree import Bind, Node, Op, node, op, substitute
+from polycert_checker.rules.variables.structure import instantiated
+from polycert_grammar.tree import Bind, Node, Op, free_names, node, op, substitute, unshadowed
 
 
-def read_lemma(claim: Node) -> Comparison:
+def read_lemma(claim: Node, parameters: Parameters = NUMBERS) -> Comparison:
     """A comparison, or `forall x in SET: v <= w`, which gives sup v·|q| ≤ sup w·|q| for every q."""
     match normal_form(claim):
         case Bind("forall", x, Op(head) as domain, Op("<=" | "<" | ">=" | ">" as way, sides)) if (
-            head != "poly"
+            head != "poly" and not free_names(claim)
         ):
             weights = [substitute(side, x, X) for side in (sides[::-1] if ">" in way else sides)]
             small, large = (make_norm(Bind("sup", X.id, domain, w), 0, Line()) for w in weights)
             return Comparison(None, small, ONE, large)
-    return read_comparison(claim)
+    return read_comparison(claim, parameters)
 
 
 def moved(lemma: Comparison, line: Line) -> Comparison:
@@ -42,21 +51,31 @@ def bridges(goal: Comparison, lemma: Comparison, factor: Node) -> tuple[Comparis
     return before, goal._replace(left=lemma.right, constant=factor)
 
 
-def via(claim: Node, fields: Fields, context: Context) -> None:
+@under_parameters
+def via(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """A ≤ a·B, B ≤ b·C and C ≤ c·D give A ≤ a·b·c·D, for positive a, b and c.
 
     The middle one is cited, for at least the claim's degree, and used for q(slope·x + shift).
+    If it has variables of its own, they take the terms `at`.
     """
-    goal, name = read_comparison(claim), fields.citation()
-    lemma, factor = read_lemma(context.cited(name)), fields.expression("factor")
-    line = Line(fields.expression("slope"), fields.expression("shift"))
-    if lemma.degree is not None and (goal.degree is None or lemma.degree < goal.degree):
-        raise Rejected(f"{name} holds only up to degree {balls.show(fmpq(lemma.degree))}")
-    if constants.sign(factor) <= 0 or constants.sign(line.slope) == 0:
-        raise Rejected("the factor must be positive, and the slope must not be 0")
-    before, after = bridges(goal, moved(lemma, line), factor)
-    context.owe(before.claim(), fields.step("before"))
-    context.owe(after.claim(), fields.step("after"))
+    goal, name = read_comparison(claim, scoped), fields.citation()
+    cited = scoped.context.cited(name)
+    if fields.has("at"):
+        terms = [as_expression(term, "each of at", *scoped.names) for term in fields.items("at")]
+        cited = instantiated(unshadowed(cited, scoped.taken), terms, scoped)
+    lemma, keys = read_lemma(cited, scoped), ("factor", "slope", "shift")
+    factor, slope, shift = (fields.expression(key, *scoped.names) for key in keys)
+    if lemma.degree is not None:
+        too_low = Rejected(f"{name} holds only up to degree {brief(node(lemma.degree))}")
+        if goal.degree is None:
+            raise too_low
+        require(scoped, op("<=", goal.degree, lemma.degree), too_low)
+    wrong = Rejected("the factor must be positive, and the slope must not be 0")
+    require(scoped, op(">", factor, 0), wrong)
+    require(scoped, op("!=", slope, 0), wrong)
+    before, after = bridges(goal, moved(lemma, Line(slope, shift)), factor)
+    scoped.owe(before.claim(), fields.step("before"))
+    scoped.owe(after.claim(), fields.step("after"))
 
 
 def mass_comparison(bits: tails.Bits, point: int, mass: fmpq) -> Comparison:

@@ -2,15 +2,23 @@
 
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.forms.evident import Evident
+from polycert_checker.forms.parameters import NUMBERS, Parameters, tidied
 from polycert_checker.forms.products import ONE, product, split_constant
-from polycert_checker.forms.sets import Piece, is_inside, only_point, set_node
+from polycert_checker.forms.sets import Piece, is_inside, only_point, require_inside, set_node
 from polycert_checker.forms.weights import read_weight
 from polycert_checker.formulas import canonical
-from polycert_checker.kernel import Context, Fields
+from polycert_checker.kernel import Context, Fields, Scoped
 from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
-from polycert_checker.rules.norms.statement import Comparison, Norm, X, read_comparison
-from polycert_grammar.tree import Bind, Node, Number, op, substitute
+from polycert_checker.rules.norms.statement import (
+    Comparison,
+    Norm,
+    X,
+    read_comparison,
+    under_parameters,
+)
+from polycert_grammar.tree import Bind, Node, Number, free_names, op, substitute
 
 
 def throughout(piece: Piece, formula: Node) -> Node:
@@ -19,12 +27,14 @@ def throughout(piece: Piece, formula: Node) -> Node:
     return Bind("forall", X.id, set_node(piece), formula)
 
 
-def image(comparison: Comparison, piece: Piece) -> Piece:
+def image(comparison: Comparison, piece: Piece, parameters: Parameters = NUMBERS) -> Piece:
     """A piece that holds the points of a left-hand piece, in the right-hand variable."""
     line = comparison.to_right()
     low, high = (end and line(end) for end in (piece.low, piece.high))
     integers = piece.integers and all(isinstance(c, Number) and c.value.q == 1 for c in line)
-    if constants.sign(line.slope) > 0:
+    if free_names(line.slope):
+        parameters.need(op(">", line.slope, 0), "a slope with variables")
+    if free_names(line.slope) or constants.sign(line.slope) > 0:
         return Piece(low, high, piece.low_open, piece.high_open, integers)
     return Piece(high, low, piece.high_open, piece.low_open, integers)
 
@@ -32,6 +42,12 @@ def image(comparison: Comparison, piece: Piece) -> Piece:
 def is_within(piece: Piece, norm: Norm) -> bool:
     limits.spend(len(norm.pieces))
     return any(is_inside(piece, outer) for outer in norm.pieces)
+
+
+def _has_sign(weight: Node) -> bool:
+    if free_names(weight) - {X.id}:
+        return Evident(()).holds(op(">=", weight, 0))
+    return read_weight(weight, X.id) is not None
 
 
 def sign_claims(comparison: Comparison) -> list[Node]:
@@ -43,12 +59,12 @@ def sign_claims(comparison: Comparison) -> list[Node]:
     return [
         throughout(piece, op(">=", norm.written.body, 0))
         for norm in ([right] if left.kind == "sup" else [left, right])
-        if read_weight(norm.written.body, X.id) is None
+        if not _has_sign(norm.written.body)
         for piece in norm.pieces
     ]
 
 
-def owe_each(claims: list[Node], key: str, fields: Fields, context: Context) -> None:
+def owe_each(claims: list[Node], key: str, fields: Fields, context: Context | Scoped) -> None:
     steps = fields.steps(key) if claims else []
     if len(steps) != len(claims):
         raise Rejected(f"{key} needs {len(claims)} steps, not {len(steps)}")
@@ -56,7 +72,9 @@ def owe_each(claims: list[Node], key: str, fields: Fields, context: Context) -> 
         context.owe(claim, step)
 
 
-def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list[Node]:
+def domination_claims(
+    comparison: Comparison, pieces: tuple[Piece, ...], parameters: Parameters = NUMBERS
+) -> list[Node]:
     """What shows that the left-hand norm, on all its pieces or on one, is bounded term by term."""
     _, left, constant, right = comparison
     if left.order != right.order:
@@ -64,8 +82,8 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
     if (left.kind, right.kind) in (("sup", "integral"), ("sum", "integral"), ("integral", "sum")):
         raise Unsupported("an integral bounds only an integral, and a sum bounds no integral")
     for piece in pieces:
-        if not is_within(image(comparison, piece), right):
-            raise Rejected(f"{brief(set_node(piece))} is not inside the right-hand set")
+        outside = Rejected(f"{brief(set_node(piece))} is not inside the right-hand set")
+        require_inside(parameters, image(comparison, piece, parameters), right.pieces, outside)
     line = comparison.to_right()
     weight = right.weight_at(line(X))
     if right.kind == "sup" != left.kind:
@@ -76,19 +94,22 @@ def domination_claims(comparison: Comparison, pieces: tuple[Piece, ...]) -> list
         return [op("<=", Bind(part.head, X.id, part.domain, ratio), constant)]
     if left.kind == "integral":
         constant = op("*", constant, op("abs", line.slope))
-    small, shape = split_constant(left.weight, X.id)
-    large, other = split_constant(weight, X.id)
+    tidy = tidied if parameters.names else lambda tree: tree
+    small, shape = split_constant(tidy(left.weight), X.id)
+    large, other = split_constant(tidy(weight), X.id)
     if canonical(shape) == canonical(other):
-        return [op("<=", op("abs", small), product(constant, op("abs", large)))]
-    return [throughout(each, op("<=", left.weight, product(constant, weight))) for each in pieces]
+        return [tidy(op("<=", op("abs", small), product(constant, op("abs", large))))]
+    below = op("<=", left.weight, product(constant, weight))
+    return [tidy(throughout(each, below)) for each in pieces]
 
 
-def pointwise(claim: Node, fields: Fields, context: Context) -> None:
+@under_parameters
+def pointwise(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """If the left-hand set lies in the right-hand one and v ≤ K·w there, then left ≤ K·right.
 
     For a sum or an integral against a sup, the sum or integral of v/w must be at most K instead.
     The sign claims are owed too. Nothing is used of q, so any degree will do.
     """
-    comparison = read_comparison(claim)
-    owe_each(domination_claims(comparison, comparison.left.pieces), "by", fields, context)
-    owe_each(sign_claims(comparison), "signs", fields, context)
+    comparison = read_comparison(claim, scoped)
+    owe_each(domination_claims(comparison, comparison.left.pieces, scoped), "by", fields, scoped)
+    owe_each(sign_claims(comparison), "signs", fields, scoped)

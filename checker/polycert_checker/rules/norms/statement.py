@@ -1,19 +1,34 @@
 """The typed statement of `forall q in poly(d): NORM(q) <= K * NORM(q)`."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import NamedTuple
 
 from flint import fmpq
 
 from polycert_checker.errors import Unsupported
-from polycert_checker.forms import sets
+from polycert_checker.forms import scopes, sets
 from polycert_checker.forms.affine import affine
+from polycert_checker.forms.parameters import NUMBERS, Parameters, require, tidied
 from polycert_checker.forms.products import ONE, product, split_factors
 from polycert_checker.forms.sets import Piece
 from polycert_checker.formulas import quantities
+from polycert_checker.kernel import Fields, Rule, Scoped, under_variables
 from polycert_checker.messages import WrongForm, brief
 from polycert_checker.numbers import constants, exact
 from polycert_checker.rules.quantities.statement import as_integral
-from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, substitute
+from polycert_grammar.tree import (
+    Bind,
+    Name,
+    Node,
+    Op,
+    free_names,
+    minus,
+    node,
+    op,
+    substitute,
+    unshadowed,
+)
 
 FORM = (
     "the supported form is `forall q in poly(d): NORM <= K * NORM`, where K > 0 and a norm is "
@@ -22,8 +37,21 @@ FORM = (
 X, Q, ZERO = Name("x"), Name("q"), node(0)
 
 
+def apart(claim: Node) -> Node:
+    """The claim with no leading variable named x or q, which every `Comparison` binds."""
+    clashes = any(variable.name in (X.id, Q.id) for variable in scopes.opened(claim)[0])
+    return unshadowed(claim, (X.id, Q.id)) if clashes else claim
+
+
+def under_parameters(rule: Callable[[Node, Fields, Scoped], None]) -> Rule:
+    opening = under_variables(rule)
+    return wraps(rule)(lambda claim, fields, context: opening(apart(claim), fields, context))
+
+
 def simplest(constant: Node) -> Node:
-    """The constant as a plain number, if it is seen to be one. Raises if it is undefined."""
+    """The constant as a plain number, if it is seen to be one. A number must be defined."""
+    if free_names(constant):
+        return tidied(constant)
     if (value := constants.rational(constant)) is None:
         constants.enclose(constant, 8)
         value = constants.symbol(constant).rational()
@@ -72,7 +100,7 @@ class Norm(NamedTuple):
 class Comparison(NamedTuple):
     """left ≤ constant·right for each q of at most this degree; of any degree, if it is None."""
 
-    degree: int | None
+    degree: int | Node | None  # a Node if it has variables
     left: Norm
     constant: Node
     right: Norm
@@ -82,38 +110,50 @@ class Comparison(NamedTuple):
         bound = op("*", self.constant, self.right.node())
         return Bind("forall", Q.id, space, op("<=", self.left.node(), bound))
 
-    def inner_degree(self) -> int:
+    def degree_term(self) -> Node:
         """The degree of p(y), the polynomial that the right-hand norm sees in its variable y."""
         if self.degree is None or self.left.order < self.right.order:
             raise Unsupported("the rule needs poly(d), and q' on the left if it is on the right")
-        return max(self.degree - self.right.order, 0)
+        if isinstance(self.degree, int):
+            return node(max(self.degree - self.right.order, 0))
+        return op("max", minus(self.degree, 1), 0) if self.right.order else self.degree
+
+    def inner_degree(self) -> int:
+        return constants.whole_number(self.degree_term(), "the degree", 0)
 
     def to_right(self) -> Line:
         """The y at which the right-hand argument equals the left-hand argument at x."""
         return self.right.argument.inverse().after(self.left.argument)
 
 
-def make_norm(written: Bind, order: int, argument: Line) -> Norm:
-    plain = as_integral(written)
+def make_norm(written: Bind, order: int, argument: Line, parameters: Parameters = NUMBERS) -> Norm:
+    plain = as_integral(written, parameters)
     pieces, weight = sets.pieces(plain.domain), plain.body
     if quantities(weight):  # one that is infinite would leave the norm undefined
         raise Unsupported("a weight may not hold a sup, an integral or an E")
     for piece in pieces:
-        if piece.is_empty() or (plain.head != "sup" and piece.integers != (plain.head == "sum")):
-            raise Unsupported("no set may be empty; a sum is over integers, an integral over reals")
+        wrong = Unsupported("no set may be empty; a sum is over integers, an integral over reals")
+        if plain.head != "sup" and piece.integers != (plain.head == "sum"):
+            raise wrong
+        # Under variables the kernel has judged the claim, and only a sum can be empty.
+        if not free_names(sets.set_node(piece)) and piece.is_empty():
+            raise wrong
         if plain.head == "sum" and (piece.low is None or piece.high is None):
             raise Unsupported("a sum runs over a finite range; cut it off, as in 0..1000")
         for end in filter(None, (piece.low, piece.high)):
-            whole = constants.floor(end)  # raises if the end is undefined
-            if piece.integers and constants.sign(minus(end, whole)) != 0:
-                raise Unsupported("a range of integers needs integer ends; use floor or ceil")
+            whole = op("floor", end) if free_names(end) else constants.floor(end)  # or raises
+            if piece.integers:
+                wrong = Unsupported("a range of integers needs integer ends; use floor or ceil")
+                require(parameters, op("==", end, whole), wrong)
     match written.domain:
         case Op("binom", (n, p)) if exact.rational(p) == fmpq(1, 2):
             weight = product(written.body, op("binomial", n, X), op("^", p, n))
     return Norm(plain.head, tuple(pieces), weight, order, argument, written)
 
 
-def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
+def _read_norm(
+    side: Node, name: str, on_left: bool, parameters: Parameters
+) -> tuple[list[Node], Norm]:
     """A side of the comparison, as constant factors times a norm."""
     if name not in free_names(side):
         raise WrongForm(f"cannot read {brief(side)}", FORM)
@@ -130,6 +170,8 @@ def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
         raise WrongForm(f"{brief(core)} needs abs around it", FORM)
     match core:
         case Op("apply" | "derivative", (Name(called), argument)) if called == name != variable:
+            if name in free_names(argument):
+                raise Unsupported(FORM)
             line = Line()
         case _:
             raise WrongForm(f"cannot read {brief(core)}", FORM)
@@ -137,19 +179,26 @@ def _read_norm(side: Node, name: str, on_left: bool) -> tuple[list[Node], Norm]:
         domain = op("[]", argument, argument)
     else:
         line = Line(*map(simplest, affine(argument, Name(variable), variable, FORM)))
-    if free_names(domain) or constants.sign(line.slope) == 0:
+    if name in free_names(domain):
         raise Unsupported(FORM)
+    require(parameters, op("!=", line.slope, 0), Unsupported(FORM))
     varying = [substitute(each, variable, X) for each in inside if variable in free_names(each)]
     outside += [each for each in inside if variable not in free_names(each)]
     written = Bind(head, X.id, domain, product(*varying))
-    return outside, make_norm(written, int(core.head == "derivative"), line)
+    return outside, make_norm(written, int(core.head == "derivative"), line, parameters)
 
 
-def read_sides(claim: Node) -> tuple[int | None, list[Node], Norm, list[Node], Norm]:
+def read_sides(
+    claim: Node, parameters: Parameters = NUMBERS
+) -> tuple[int | Node | None, list[Node], Norm, list[Node], Norm]:
     """The degree, then the constant factors and the norm of the smaller and the larger side."""
     match claim:
-        case Bind("forall", name, Op("poly", size), body):
-            degree = constants.whole_number(size[0], "the degree", 0) if size else None
+        case Bind("forall", name, Op("poly", size), body) if free_names(claim) <= {
+            *parameters.names
+        }:
+            degree: int | Node | None = size[0] if size else None
+            if size and not free_names(size[0]):
+                degree = constants.whole_number(size[0], "the degree", 0)
         case _:
             raise Unsupported(FORM)
     match body:
@@ -161,13 +210,14 @@ def read_sides(claim: Node) -> tuple[int | None, list[Node], Norm, list[Node], N
             small = Bind("sup", x, domain, small)
         case _:
             raise Unsupported(FORM)
-    return degree, *_read_norm(small, name, on_left=True), *_read_norm(large, name, on_left=False)
+    left = _read_norm(small, name, on_left=True, parameters=parameters)
+    return degree, *left, *_read_norm(large, name, on_left=False, parameters=parameters)
 
 
-def read_comparison(claim: Node) -> Comparison:
-    degree, divisors, left, factors, right = read_sides(claim)
+def read_comparison(claim: Node, parameters: Parameters = NUMBERS) -> Comparison:
+    degree, divisors, left, factors, right = read_sides(claim, parameters)
     for factor in divisors + factors:
-        if constants.sign(factor) <= 0:
-            raise Unsupported(f"the factor {brief(factor)} of a norm must be positive")
+        wrong = Unsupported(f"the factor {brief(factor)} of a norm must be positive")
+        require(parameters, op(">", factor, 0), wrong)
     constant = op("/", product(*factors), product(*divisors)) if divisors else product(*factors)
     return Comparison(degree, left, constant, right)

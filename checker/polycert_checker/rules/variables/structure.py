@@ -93,7 +93,7 @@ def instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
         # Under abs, an infinite quantity is undefined.
         scoped.context.require_defined(scopes.close(scoped.scope, op(">=", op("abs", term), 0)))
         if (term, binder.domain) not in members:
-            for condition in _membership(term, binder.domain):
+            for condition in sets.membership(term, binder.domain):
                 scoped.need(condition, "a variable of the lemma")
         lemma = substitute(binder.body, binder.variable, term)
         while isinstance(lemma, Op) and lemma.head == "implies":
@@ -105,14 +105,3 @@ def instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
 
 def _is_conjunction(formula: Node) -> TypeGuard[Op]:
     return isinstance(formula, Op) and formula.head == "and"
-
-
-def _membership(term: Node, domain: Node) -> list[Node]:
-    """Formulas that together put a number in a set."""
-    whole = op("==", term, op("floor", term))
-    ways = [piece.bounds(term) + [whole] * piece.integers for piece in sets.pieces(domain)]
-    if not all(ways):
-        return []
-    if len(ways) == 1:
-        return ways[0]
-    return [op("or", *(way[0] if len(way) == 1 else op("and", *way) for way in ways))]
