@@ -16,6 +16,7 @@ from polycert_checker.errors import Rejected
 from polycert_checker.forms import scopes, sets
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.scopes import Scope, Variable
+from polycert_checker.rules.variables.calculus import moved
 from polycert_grammar.tree import Name, Node, Op, Step, free_names, minus, node, op
 
 MOST_CHOICES = 4
@@ -118,12 +119,22 @@ def lines(problem: Problem, name: str, integers: bool = False) -> Iterator[Line]
     kept = [each for each in conditions if name not in free_names(each)] if outer else []
     choices = (_binding(scope, found[side], side) for side in (1, -1))
     for low, high in islice(product(*choices), MOST_CHOICES):
+        if integers:
+            low, high = _closed(scope, low, 1), _closed(scope, high, -1)
         piece = sets.Piece(low.value, high.value, low.is_open, high.is_open, integers)
         before = with_hypotheses(tuple(outer), kept)
         inhabited = piece._replace(integers=False).inhabited()
         if free_names(inhabited) and not strategy.prove_directly(scopes.close(before, inhabited)):
             before = with_hypotheses(before, [*kept, inhabited])
         yield Line(before, name, piece, problem.body)
+
+
+def _closed(scope: Scope, end: End, inward: int) -> End:
+    """The end of a range of integers."""
+    if end.value is None:
+        return end
+    is_left_out = end.is_open and Evident(scope).is_integer(end.value)
+    return End(moved(end.value, inward) if is_left_out else end.value, False)
 
 
 def widened(scope: Scope, name: str, gone: set[str]) -> sets.Piece:

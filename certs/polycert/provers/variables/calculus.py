@@ -39,7 +39,7 @@ from polycert_grammar.tree import (
     walk,
 )
 
-LARGEST_GAP = 600  # nodes
+LARGEST_GAP, LARGEST_ROOT = 600, 30  # nodes
 MARK = Name("#")
 
 
@@ -128,18 +128,24 @@ def concave(problem: Problem) -> Finding | None:
 
 def split_at_turn(problem: Problem) -> Finding | None:
     """Two cases, parted where one of the first three derivatives changes its sign."""
-    for name, slope in _slopes(problem):
-        if samples.sign(problem.scope, slope):
-            continue
-        for _ in range(3):
-            for root in dict.fromkeys(_roots(problem.scope, slope, name)):
-                if not samples.sign(problem.scope, minus(Name(name), root)):
-                    with strategy.costly():
-                        if found := _split(problem, name, root):
-                            return found
-            if size(slope := simplified(problem.scope, derivative(slope, name))) > LARGEST_GAP:
-                break
+    with strategy.costly(strategy.LONG_SHOT):
+        for name, point in dict.fromkeys(_turns(problem)):
+            if found := _split(problem, name, point):
+                return found
     return None
+
+
+def _turns(problem: Problem) -> Iterator[tuple[str, Node]]:
+    scope = problem.scope
+    for name, slope in _slopes(problem):
+        for _ in range(3):
+            if size(slope) > LARGEST_GAP // 3 or samples.sign(scope, slope):
+                break
+            for root in _roots(scope, slope, name):
+                is_plain = size(root) < LARGEST_ROOT and not mentions(root, "sqrt", "abs")
+                if is_plain and not samples.sign(scope, minus(Name(name), root)):
+                    yield name, root
+            slope = simplified(scope, derivative(slope, name))
 
 
 def _split(problem: Problem, name: str, point: Node) -> Finding | None:
@@ -176,7 +182,7 @@ def logarithms_of_sums(problem: Problem) -> Finding | None:
     sides = children(problem.body)
     if problem.gap is None or not any(map(_is_steep, sides)) or node(0) in sides:
         return None
-    with strategy.costly():
+    with strategy.costly(strategy.LONG_SHOT):
         return steps.carried_out(problem, step("logarithms", by=SOUGHT))
 
 
@@ -244,7 +250,7 @@ def integer_end_apart(problem: Problem) -> Finding | None:
             ends = {"low": line.piece.low, "high": line.piece.high}
             if found := {key: SOUGHT for key, end in ends.items() if end is not None}:
                 plan = step("ends", **found, rest=SOUGHT)
-                with strategy.costly():
+                with strategy.costly(strategy.LONG_SHOT):
                     return steps.carried_out(problem, line.serving(problem, plan))
     return None
 

@@ -1,11 +1,13 @@
 """Cases: on the branches of abs, min, max and xlogy, and on hypotheses with `!=` or `or`."""
 
 from polycert.provers.variables import samples, steps
+from polycert.provers.variables.arranging import lines
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.steps import SOUGHT
 from polycert.provers.variables.structure import with_hypotheses
 from polycert.search import Finding, has_head, step
 from polycert_checker.forms import sets
+from polycert_checker.forms.scopes import Variable
 from polycert_checker.formulas import negate
 from polycert_grammar.tree import Name, Node, Op, Step, free_names, minus, node, op, walk
 
@@ -88,3 +90,20 @@ def hypothesis_denied(problem: Problem) -> Finding | None:
     either = op("or", *map(negate, problem.hypotheses), problem.body)
     lemma = Problem(with_hypotheses(problem.scope, []), either)
     return steps.carried_out(problem, steps.instance(lemma, then=step("evident")))
+
+
+def hypotheses_solved(problem: Problem) -> Finding | None:
+    """Hypotheses about one variable alone become the ends of its set."""
+    for name, domain, _ in problem.scope:
+        own = [each for each in problem.hypotheses if free_names(each) == {name}]
+        if not own or free_names(domain):
+            continue
+        alone = Problem((Variable(name, domain, tuple(own)),), problem.body)
+        narrowed = next(lines(alone, name, has_head(domain, "..")), None)
+        if narrowed is None or (part := sets.set_node(narrowed.piece)) == domain:
+            continue
+        scope = tuple(Variable(name, part) if v.name == name else v for v in problem.scope)
+        others = [each for each in problem.hypotheses if each not in own]
+        lemma = Problem(with_hypotheses(scope, others), problem.body)
+        return steps.carried_out(problem, steps.instance(lemma))
+    return None

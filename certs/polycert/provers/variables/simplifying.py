@@ -1,18 +1,34 @@
 """Expressions in the normal form of `combine`, and tactics on its factors and terms."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
+
+from flint import fmpq
 
 from polycert.provers.variables import samples, steps, strategy
 from polycert.provers.variables.problem import Problem
-from polycert.search import Finding, has_head, mentions
+from polycert.search import Finding, has_head, mentions, step
 from polycert_checker.forms.products import product
-from polycert_checker.forms.scopes import Scope
+from polycert_checker.forms.scopes import Scope, Variable
 from polycert_checker.numbers.functions import TABLE
 from polycert_checker.rules.variables.combining import read
 from polycert_checker.rules.variables.quotients import Poly, Quotient, factored
 from polycert_checker.rules.variables.ring import Ring
-from polycert_grammar.tree import Name, Node, Op, free_names, map_children, minus, node, op, walk
+from polycert_grammar.tree import (
+    INFINITY,
+    Name,
+    Node,
+    Op,
+    children,
+    free_names,
+    map_children,
+    minus,
+    node,
+    op,
+    walk,
+)
+
+MOST_FACTORS = 12
 
 
 def size(tree: Node) -> int:
@@ -162,10 +178,30 @@ def logarithm_isolated(problem: Problem) -> Finding | None:
         is_shared = free_names(tree := ring.tree(atoms)) & free_names(ring.tree(coefficient))
         if is_shared and has_head(tree, "log", "atan") and coefficient not in tried:
             tried += coefficient, ring.scaled(coefficient, -1)
-            with strategy.costly():
+            with strategy.costly(strategy.LONG_SHOT):
                 if found := _divided(problem, ring, value, coefficient):
                     return found
     return None
+
+
+def logarithms_joined(problem: Problem) -> Finding | None:
+    """A sum of logarithms, with small whole weights, has the sign of their product less 1."""
+    if (gap := problem.gap) is None or not mentions(gap, "log", "log2"):
+        return None
+    ring = read(problem.scope, [], [gap])
+    terms = [(ring.tree(atoms), c.rational()) for atoms, c in _by_atoms(ring, ring.value(gap))]
+    weights = [weight for tree, weight in terms if weight and has_head(tree, "log")]
+    if len(weights) < max(len(terms), 2):
+        return None
+    unit = reduce(fmpq.gcd, weights)
+    if sum(map(abs, weights)) > MOST_FACTORS * unit:
+        return None
+    powers = [op("^", children(t)[0], w / unit) for (t, _), w in zip(terms, weights, strict=True)]
+    name, whole = steps.fresh(problem, "u"), op("*", *powers)
+    domain = op("()" if problem.is_strict else "[)", 1, INFINITY)
+    lemma = Problem((Variable(name, domain),), relation(problem, op("log", Name(name))))
+    then = step("combine", equals=op("*", unit, op("log", whole)))
+    return steps.carried_out(problem, steps.instance(lemma, {name: whole}, then=then))
 
 
 def _groups(terms: list[Node]) -> list[list[Node]]:

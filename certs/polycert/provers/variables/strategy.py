@@ -14,8 +14,9 @@ from time import process_time
 from typing import NamedTuple
 
 from polycert import search
+from polycert.provers.variables.pacing import SLOW
 from polycert.provers.variables.problem import Problem, Tactic
-from polycert.provers.variables.tactics import INDIRECT, SLOW, TACTICS
+from polycert.provers.variables.tactics import INDIRECT, TACTICS
 from polycert.search import Finding, Unproved
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate, normal_form
@@ -23,10 +24,11 @@ from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Step, walk
 
 MOST_CLAIMS = 1500
-MOST_SECONDS = 4  # of processor time, after which no side claim is begun
+LONG_SHOT = 3
+MOST_SECONDS = 6  # of processor time, after which no side claim is begun
 DEEPEST = 30
 # The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
-ROUNDS = ((1, 0), (2, 0), (3, 0), (3, 1), (4, 1), (4, DEEPEST), (6, DEEPEST))
+ROUNDS = ((3, 0), (5, 0), (7, 0), (7, 1), (7, DEEPEST))
 NOT_FOUND = "neither a proof nor a counterexample was found"
 
 
@@ -69,12 +71,13 @@ def _allowing(state: _Search, allowance: int) -> Iterator[None]:
 
 
 @contextmanager
-def costly() -> Iterator[None]:
+def costly(steps: int = 1) -> Iterator[None]:
+    """A long shot counts as several steps."""
     state = _running.get() or _Search()
-    if state.allowance <= 0:
+    if state.allowance < steps:
         state.cuts += 1
         raise Unproved(NOT_FOUND)
-    with _allowing(state, state.allowance - 1):
+    with _allowing(state, state.allowance - steps):
         yield
 
 
@@ -170,7 +173,7 @@ def _is_put_off(name: str, problem: Problem, state: _Search) -> bool:
         return state.allowance < 0 or state.is_spent()
     if name not in SLOW or (state.allowance >= 0 and state.depth <= state.patience):
         return False
-    return state.allowance < 0 or not SLOW[name](problem, state.depth)
+    return not SLOW[name](problem, state.depth)
 
 
 def _tried(name: str, problem: Problem) -> Finding | None:

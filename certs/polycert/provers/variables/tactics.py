@@ -3,11 +3,6 @@
 They are named as module.function and loaded on first use, as they call back for side claims.
 """
 
-from polycert.provers.variables import samples
-from polycert.provers.variables.problem import Problem
-from polycert_checker.numbers.functions import TABLE
-from polycert_grammar.tree import Op, free_names, walk
-
 TACTICS = (
     "structure.evident",
     "refuting.at_a_glance",
@@ -35,6 +30,7 @@ TACTICS = (
 )
 # These reshape a claim and leave the rest to side claims. A guess is not worth them.
 INDIRECT = (
+    "cases.hypotheses_solved",
     "cases.hypothesis_denied",
     "cases.hypothesis_split",
     "cases.union_split",
@@ -46,6 +42,7 @@ INDIRECT = (
     "substitutions.rounding_freed",
     "calculus.logarithms",
     "simplifying.factors_removed",
+    "simplifying.logarithms_joined",
     "simplifying.separated",
     "factorials.stirling",
     "calculus.monotone",
@@ -58,35 +55,3 @@ INDIRECT = (
     "substitutions.excess_taken",
     "calculus.integer_end_apart",
 )
-
-
-def _is_asked(problem: Problem, depth: int) -> bool:
-    return depth == 1
-
-
-def _is_algebraic(problem: Problem, depth: int) -> bool:
-    parts = [part for part in walk(problem.body) if isinstance(part, Op) and part.head in TABLE]
-    return not any(
-        free_names(part.args[-1] if part.head == "^" else part)
-        for part in parts
-        if part.head not in ("+", "*", "/", "neg", "sqrt", "abs", "min", "max")
-    )
-
-
-def _is_box_with_margin(problem: Problem, depth: int) -> bool:
-    return depth == 1 and samples.has_room(problem)
-
-
-# Tactics that take long to fail. They wait for a later round, unless the problem is of their kind.
-SLOW = {
-    "refuting.by_descent": _is_asked,
-    "separable.by_groups": _is_box_with_margin,
-    "boxes.by_many_points": _is_asked,
-    "boxes.by_many_boxes": _is_box_with_margin,
-    "algebraic.promptly": _is_algebraic,
-    "algebraic_cases.by_orders": _is_algebraic,
-    "algebraic_cases.by_signs": _is_algebraic,
-    "algebraic_cases.by_squaring": _is_algebraic,
-    "lemmas.from_standard_facts": _is_asked,
-    "algebraic.thoroughly": _is_algebraic,
-}

@@ -1,0 +1,45 @@
+"""Which tactics are slow to fail, and on which problems they are tried early all the same."""
+
+from polycert.provers.variables import samples
+from polycert.provers.variables.problem import Problem
+from polycert_checker.forms import sets
+from polycert_checker.numbers.functions import TABLE
+from polycert_grammar.tree import Op, free_names, walk
+
+
+def _is_asked(problem: Problem, depth: int) -> bool:
+    return depth == 1
+
+
+def _is_algebraic(problem: Problem, depth: int) -> bool:
+    parts = [part for part in walk(problem.body) if isinstance(part, Op) and part.head in TABLE]
+    return not any(
+        free_names(part.args[-1] if part.head == "^" else part)
+        for part in parts
+        if part.head not in ("+", "*", "/", "neg", "sqrt", "abs", "min", "max")
+    )
+
+
+def _may_be_box(problem: Problem, depth: int) -> bool:
+    pieces = [piece for each in problem.scope for piece in sets.pieces(each.domain)]
+    return depth == 1 or not any(None in piece[:2] for piece in pieces)
+
+
+def _is_box_with_margin(problem: Problem, depth: int) -> bool:
+    return depth == 1 and samples.has_room(problem)
+
+
+# Tactics that take long to fail. They wait for a later round, unless the problem is of their kind.
+SLOW = {
+    "refuting.by_descent": _is_asked,
+    "separable.by_groups": _is_box_with_margin,
+    "boxes.by_few_boxes": _may_be_box,
+    "boxes.by_many_points": _is_asked,
+    "boxes.by_many_boxes": _is_box_with_margin,
+    "algebraic.promptly": _is_algebraic,
+    "algebraic_cases.by_orders": _is_algebraic,
+    "algebraic_cases.by_signs": _is_algebraic,
+    "algebraic_cases.by_squaring": _is_algebraic,
+    "lemmas.from_standard_facts": _is_asked,
+    "algebraic.thoroughly": _is_algebraic,
+}
