@@ -19,9 +19,9 @@ from polycert_checker.errors import Rejected
 from polycert_checker.forms import definedness, scopes
 from polycert_checker.forms.evident import Evident, conjuncts
 from polycert_checker.forms.products import product
+from polycert_checker.forms.sets import membership
 from polycert_checker.formulas import MIRRORED, normal_form
 from polycert_checker.rules.variables.combining import gap_of, is_comparison, read
-from polycert_checker.rules.variables.structure import _membership as membership
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.tree import (
     Name,
