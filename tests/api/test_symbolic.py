@@ -7,7 +7,7 @@ from flint import fmpq
 from sympy import Interval, Le, Rational, Symbol, exp, log, oo, sin, sqrt
 
 import polycert
-from polycert.api.symbolic import claim_text
+from polycert.symbolic import claim_text
 from polycert_checker.limits import Limits, metered
 from polycert_checker.numbers import constants
 from polycert_grammar.parser import parse_claim

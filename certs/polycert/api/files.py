@@ -149,7 +149,7 @@ def _goals(goals: object, over: Mapping[Any, Any], limits: Limits) -> Source:
     claims = []
     for name, goal in named.items():
         if not isinstance(goal, str):
-            from polycert.api import symbolic
+            from polycert import symbolic
 
             with in_caller(limits):
                 goal = symbolic.claim_text(goal, over)

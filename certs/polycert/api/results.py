@@ -77,7 +77,8 @@ class Result:
     @cached_property
     def polynomial(self) -> "sympy.Expr | None":
         """The sandwich in S, or the approximant or extremal polynomial in x."""
-        from polycert.api import evidence, symbolic
+        from polycert import symbolic
+        from polycert.api import evidence
 
         with in_caller(self._file.limits):
             found = evidence.polynomial([self.name, *companions(self.name)], self._file.accepted)

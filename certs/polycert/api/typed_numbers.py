@@ -47,7 +47,7 @@ def number(name: str, given: object, names: Mapping[str, Node]) -> Node:
     if isinstance(given, numbers.Real) and not isinstance(given, bool):
         raise float_error(name, float(given))
     if getattr(given, "is_number", False):
-        from polycert.api.symbolic import text_of
+        from polycert.symbolic import text_of
 
         given = text_of(given)
     if not isinstance(given, str):

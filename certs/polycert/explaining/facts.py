@@ -209,5 +209,6 @@ METHODS = {
     "extremes": "by a value that is attained and a bound that holds everywhere",
     "binomial_sum": "by adding binomial terms, with any omitted tails bounded",
     "closed_form": "by exact antiderivatives between the changes of sign",
+    "antiderivative": "exactly, by an antiderivative",
     "quadrature": "by rigorous quadrature",
 }

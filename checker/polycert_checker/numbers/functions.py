@@ -25,6 +25,9 @@ class Function(NamedTuple):
     logarithm: str = ""
     # What Arb has under this name. A function with a series is analytic inside its domain.
     in_arb: Literal["series", "ball", "nothing"] = "series"
+    # Where Arb's value at u + iv is analytic if it is finite. A real u there is in the domain, or
+    # is a pole. Without this, the function is continued by its definition or its rewriting.
+    analytic_where: str = ""
     # Rational points at which the value is rational.
     values: Mapping[int, int] = {}
     # 1 if it never falls and -1 if it never rises, on the interval where `monotone_where` holds.
@@ -90,6 +93,7 @@ TABLE = OPERATORS | {
     "sqrt": Function(
         "u >= 0",
         ("1/(2*sqrt(u))",),
+        analytic_where="u > 0",
         definition="u^(1/2)",
         direction=1,
         range=(0, None),
@@ -98,6 +102,7 @@ TABLE = OPERATORS | {
     "exp": Function(
         EVERYWHERE,
         ("exp(u)",),
+        analytic_where=EVERYWHERE,
         logarithm="u",
         values={0: 1},
         direction=1,
@@ -109,6 +114,7 @@ TABLE = OPERATORS | {
     "log": Function(
         "u > 0",
         ("1/u",),
+        analytic_where="u > 0",
         values={1: 0},
         direction=1,
         maclaurin=lambda k: fmpq(-((-1) ** k), k) if k else fmpq(0),
@@ -127,6 +133,7 @@ TABLE = OPERATORS | {
     "sin": Function(
         EVERYWHERE,
         ("cos(u)",),
+        analytic_where=EVERYWHERE,
         values={0: 0},
         range=(-1, 1),
         envelope="theta",
@@ -136,6 +143,7 @@ TABLE = OPERATORS | {
     "cos": Function(
         EVERYWHERE,
         ("-sin(u)",),
+        analytic_where=EVERYWHERE,
         values={0: 1},
         range=(-1, 1),
         envelope="theta",
@@ -143,11 +151,17 @@ TABLE = OPERATORS | {
         latex=r"\cos",
     ),
     "tan": Function(
-        "cos(u) != 0", ("1 + tan(u)^2",), definition="sin(u)/cos(u)", values={0: 0}, latex=r"\tan"
+        "cos(u) != 0",
+        ("1 + tan(u)^2",),
+        analytic_where=EVERYWHERE,
+        definition="sin(u)/cos(u)",
+        values={0: 0},
+        latex=r"\tan",
     ),
     "asin": Function(
         "u >= -1 and u <= 1",
         ("1/sqrt(1 - u^2)",),
+        analytic_where="-1 < u < 1",
         rewriting="atan(u/sqrt(1 - u^2))",
         values={0: 0},
         direction=1,
@@ -158,6 +172,7 @@ TABLE = OPERATORS | {
     "acos": Function(
         "u >= -1 and u <= 1",
         ("-1/sqrt(1 - u^2)",),
+        analytic_where="-1 < u < 1",
         definition="pi/2 - asin(u)",
         values={1: 0},
         direction=-1,
@@ -167,6 +182,7 @@ TABLE = OPERATORS | {
     "atan": Function(
         EVERYWHERE,
         ("1/(1 + u*u)",),
+        analytic_where="u != 0 or -1 < v < 1",
         values={0: 0},
         direction=1,
         range=(fmpq(-355, 226), fmpq(355, 226)),  # 355/113 > pi
@@ -179,6 +195,7 @@ TABLE = OPERATORS | {
     "sinh": Function(
         EVERYWHERE,
         ("cosh(u)",),
+        analytic_where=EVERYWHERE,
         definition="(exp(u) - exp(-u))/2",
         in_arb="ball",
         values={0: 0},
@@ -189,6 +206,7 @@ TABLE = OPERATORS | {
     "cosh": Function(
         EVERYWHERE,
         ("sinh(u)",),
+        analytic_where=EVERYWHERE,
         definition="(exp(u) + exp(-u))/2",
         in_arb="ball",
         values={0: 1},
@@ -198,6 +216,7 @@ TABLE = OPERATORS | {
     "tanh": Function(
         EVERYWHERE,
         ("1 - tanh(u)^2",),
+        analytic_where=EVERYWHERE,
         definition="1 - 2/(exp(2*u) + 1)",
         in_arb="ball",
         values={0: 0},
@@ -209,6 +228,7 @@ TABLE = OPERATORS | {
     "erf": Function(
         EVERYWHERE,
         ("2/sqrt(pi)*exp(-u*u)",),
+        analytic_where=EVERYWHERE,
         values={0: 0},
         direction=1,
         range=(-1, 1),
@@ -223,6 +243,7 @@ TABLE = OPERATORS | {
     "erfc": Function(
         EVERYWHERE,
         ("-2/sqrt(pi)*exp(-u*u)",),
+        analytic_where=EVERYWHERE,
         definition="1 - erf(u)",
         values={0: 1},
         direction=-1,
@@ -233,6 +254,7 @@ TABLE = OPERATORS | {
     "gamma": Function(
         "u > 0 or u != floor(u)",
         ("gamma(u)*digamma(u)",),
+        analytic_where=EVERYWHERE,
         rewriting="exp(lgamma(u))",
         logarithm="lgamma(u)",
         direction=1,
@@ -245,6 +267,7 @@ TABLE = OPERATORS | {
     "lgamma": Function(
         "u > 0",
         ("digamma(u)",),
+        analytic_where="u > 0",
         values={1: 0, 2: 0},
         direction=1,
         monotone_where="u >= 2",
@@ -259,6 +282,7 @@ TABLE = OPERATORS | {
     "digamma": Function(
         "u > 0 or u != floor(u)",
         (),
+        analytic_where=EVERYWHERE,
         in_arb="ball",
         direction=1,
         monotone_where="u > 0",
@@ -293,6 +317,7 @@ TABLE = OPERATORS | {
     "lambertw": Function(
         "u >= -1/e",
         ("1/(u + exp(lambertw(u)))",),
+        analytic_where="u > -1/e",
         values={0: 0},
         direction=1,
         range=(-1, None),

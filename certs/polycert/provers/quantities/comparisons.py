@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from polycert.provers.quantities import suprema
-from polycert.provers.quantities.estimates import LEVELS, ROUGH, USUAL, estimate, exact_estimate
+from polycert.provers.quantities.estimates import (
+    LEVELS,
+    ROUGH,
+    USUAL,
+    by_antiderivative,
+    estimate,
+    exact_estimate,
+)
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Undecided, Unsupported
@@ -62,10 +69,14 @@ def _attempts(claim: Op, found: list[Bind]) -> Iterator[list[Estimate]]:
             exact = [exact_estimate(quantity, bound and bound.value) for quantity in found]
             yield [each or known for each, known in zip(exact, ranges, strict=True)]
         if level >= USUAL and all(each.good_bits(level) < level - 8 for each in ranges):
-            return
+            break
         # Sides that agree well beyond the digits of the claim's own numbers are likely equal.
         if level > max(USUAL, _longest_number(claim) + 24):
-            return
+            break
+    yield [
+        exact_estimate(quantity, bound and bound.value) or by_antiderivative(quantity) or known
+        for quantity, known in zip(found, ranges, strict=True)
+    ]
 
 
 def settle(claim: Op) -> Finding:

@@ -54,6 +54,16 @@ def exact_estimate(quantity: Bind, hint: Node | None) -> Estimate | None:
     return None
 
 
+def by_antiderivative(quantity: Bind) -> Estimate | None:
+    """A last resort for a tie, as it loads sympy."""
+    with suppress(Rejected, Unproved):
+        if (integral := as_integral(on_line(quantity))).head == "integral":
+            from polycert.provers.quantities import antiderivatives
+
+            return antiderivatives.exact_estimate(integral)
+    return None
+
+
 def level_for(digits: int) -> int:
     needed = digits * 10 // 3 + 10
     return next((level for level in LEVELS if level >= needed), needed)

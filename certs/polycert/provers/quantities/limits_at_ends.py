@@ -15,6 +15,9 @@ from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.quantities.suprema import limit
 from polycert_grammar.tree import INFINITY, MINUS_INFINITY, Bind, Node
 
+# How near to an end an expansion starts, as a power of 2, and how many terms it has.
+APPROACHES = (2, 2), (6, 4), (20, 6), (100, 10)
+
 
 def _open_ends(sup: Bind) -> Iterator[tuple[Node, int]]:
     for piece in sets.pieces(sup.domain):
@@ -24,7 +27,7 @@ def _open_ends(sup: Bind) -> Iterator[tuple[Node, int]]:
             yield piece.high or INFINITY, 1
 
 
-def _start(end: Node, side: int, depth: int) -> fmpq:
+def start_towards(end: Node, side: int, depth: int) -> fmpq:
     if end in INFINITIES:
         return side * fmpq(2) ** depth
     anchor = approximate(end, 2 * depth + 64)
@@ -34,7 +37,7 @@ def _start(end: Node, side: int, depth: int) -> fmpq:
 def _may_tend(sup: Bind, end: Node, side: int, value: Node) -> bool:
     """A look at three points, which saves the cost of expansions that would fail."""
     with suppress(Rejected), balls.precision(512):
-        scopes = [{sup.variable: _start(end, side, depth)} for depth in (16, 48, 144)]
+        scopes = [{sup.variable: start_towards(end, side, depth)} for depth in (16, 48, 144)]
         far, nearer, nearest = (balls.ball(constants.value(sup.body, each)) for each in scopes)
         if value == INFINITY:
             return not (nearest < nearer or 2 * (nearest - nearer) <= nearer - far)
@@ -46,9 +49,9 @@ def _may_tend(sup: Bind, end: Node, side: int, value: Node) -> bool:
 def approach(sup: Bind, value: Node) -> Side | None:
     """Show that the sup is at least `value`, which may be infinite, as a limit."""
     for end, side in (each for each in _open_ends(sup) if _may_tend(sup, *each, value)):
-        for depth, terms in (2, 2), (6, 4), (20, 6), (100, 10):
+        for depth, terms in APPROACHES:
             with suppress(Rejected):
-                limit(sup, end, start := _start(end, side, depth), value, terms)
+                limit(sup, end, start := start_towards(end, side, depth), value, terms)
                 ends = {"towards": end, "limit": value}
                 fields: dict[str, Field] = {k: v for k, v in ends.items() if v not in INFINITIES}
                 return Side(value, {"start": start, **fields, "terms": terms})

@@ -5,12 +5,16 @@ from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple
 
+from flint import acb
+
 from polycert.numerics.rounding import as_rational, ball_exponent
 from polycert.provers.quantities.cuts import Cutter
 from polycert.provers.quantities.ranges import Estimate
 from polycert.search import Unproved, step
-from polycert_checker.enclosures.intervals import Interval, is_finite
-from polycert_checker.errors import Undecided, Undefined
+from polycert_checker.enclosures.complex_quadrature import GUARD_BITS, Integrand
+from polycert_checker.enclosures.intervals import End, Interval, is_finite
+from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert_checker.formulas import INFINITIES
 from polycert_checker.numbers import balls, constants
 from polycert_checker.numbers.roots import middle
 from polycert_checker.rules.quantities.quadrature import (
@@ -21,10 +25,13 @@ from polycert_checker.rules.quantities.quadrature import (
     total,
 )
 from polycert_checker.rules.quantities.statement import intervals
-from polycert_grammar.tree import Bind, Number, node, walk
+from polycert_grammar.tree import Bind, Node, Number, Step, node, walk
 
-MOST_CELLS = {20: 1500, 52: 6000}
+ROUGH = 20
+MOST_CELLS = {ROUGH: 1500, 52: 6000}
+MOST_LIBRARY_CELLS = 40
 MOST_TERMS = 12
+MOST_ROUNDS = 8  # of raising the precision, for an integral that cancels
 # Splits in a row that leave a cell without any bound, before the integral is taken not to exist.
 PATIENCE = 64
 UNBOUNDED, FINITE, INFINITE = range(3)
@@ -45,10 +52,13 @@ class RankedCell(NamedTuple):
 class Partition:
     """The cells of one integral, at the working precision."""
 
-    def __init__(self, integral: Bind, bits: int, terms: int) -> None:
+    def __init__(self, integral: Bind, bits: int, terms: int, tolerance: int | None) -> None:
         self.integral, self.bits, function = integral, bits, CellFunction(integral)
         self.cutter = Cutter(function, bits)
-        self.rules = Integrator(function, self.cutter.singular, balls.bits(), bits // 3 + 12, terms)
+        order = bits // 3 + 12 if tolerance is None else 0
+        self.rules = Integrator(
+            function, self.cutter.singular, balls.bits(), order, terms, tolerance
+        )
         self.heap: list[RankedCell] = []
         self._doubt, self._serials = "", count()
         kinks = [mark(node(low)) for low, _, _ in function.branches if low is not None]
@@ -71,6 +81,9 @@ class Partition:
                     rank = -ball_exponent(balls.ball(area.high - area.low)) if kind == FINITE else 0
             except Undecided as doubt:
                 self._doubt = str(doubt)
+            is_plain = not (self.cutter.is_special(low) or self.cutter.is_special(high))
+            if is_plain and self.rules.tolerance is not None:
+                _require_converged(area and area.ball(), self.rules)
             heapq.heappush(
                 self.heap, RankedCell(kind, rank, next(self._serials), low, high, area, depth)
             )
@@ -89,7 +102,10 @@ class Partition:
         return bool(error.mid() * 2**self.bits <= goal.mid())
 
     def refine(self) -> None:
-        while len(self.heap) < MOST_CELLS.get(self.bits, 40 * self.bits) and not self._is_enough():
+        most = MOST_CELLS.get(self.bits, 40 * self.bits)
+        if self.rules.tolerance is not None:
+            most = MOST_LIBRARY_CELLS + self.bits
+        while len(self.heap) < most and not self._is_enough():
             for _ in range(1 + len(self.heap) // 32):
                 cell = self.heap[0]
                 if cell.kind == UNBOUNDED:
@@ -126,31 +142,78 @@ class Partition:
 
 
 def estimate(integral: Bind, bits: int) -> Estimate:
-    """Short expansions are much quicker, but may cancel to nothing at a singular point."""
+    """By FLINT alone; else by it between singular cells; else by Taylor's theorem."""
+    with suppress(Undecided, Unproved, Unsupported):
+        if (whole := _by_library(integral, bits)) is not None:
+            return whole
+        found = _by_cells(integral, bits, min(2 + bits // 24, MOST_TERMS), bits + 8)
+        if found.good_bits(bits) >= bits - 2:
+            return found
+    # Short expansions are much quicker, but may cancel to nothing at a singular point.
     if (terms := 2 + bits // 24) < MOST_TERMS:
         with suppress(Unproved):
-            return _estimate(integral, bits, terms)
-    return _estimate(integral, bits, MOST_TERMS)
+            return _by_cells(integral, bits, terms)
+    return _by_cells(integral, bits, MOST_TERMS)
 
 
-def _estimate(integral: Bind, bits: int, terms: int) -> Estimate:
+def _by_library(integral: Bind, bits: int) -> Estimate | None:
+    """None for a singular or an infinite end. The tolerance follows a value that is small."""
+    function, spans = CellFunction(integral), intervals(integral.domain)
+    if not spans or any(end in INFINITIES for span in spans for end in span):
+        return None
+    rules, found = Integrator(function, set(), bits + GUARD_BITS, 0, 0, bits), None
+    for _ in range(MOST_ROUNDS if bits > ROUGH else 2):
+        with balls.precision(rules.bits):
+            cells = [[mark(end) for end in span] for span in spans]
+            if not all(_is_regular(function, end.value) for cell in cells for end in cell):
+                return None
+            ends = total([rules.integral(*cell) for cell in cells])
+            value = balls.between(*map(constants.value, ends))
+        found = Estimate(*ends, _method(rules, [], []))
+        if found.good_bits(bits) >= bits - 8:
+            break
+        _require_converged(value, rules)
+        tolerance = bits + 4 - ball_exponent(value.abs_upper())
+        more = tolerance - (rules.tolerance or 0) if value.contains(0) else 32
+        rules = rules._replace(bits=rules.bits + min(more, 2 * bits), tolerance=tolerance)
+    return found
+
+
+def _require_converged(value: balls.Ball | None, rules: Integrator) -> None:
+    """Where FLINT gives up, as at an inner singular point, Taylor cells do far better."""
+    if value is not None:
+        goal = max(ball_exponent(value) + GUARD_BITS - rules.bits, -(rules.tolerance or 0))
+        if ball_exponent(value.rad()) <= goal + 16:
+            return
+    raise Undecided("FLINT gave up")
+
+
+def _is_regular(function: CellFunction, end: End) -> bool:
+    """Whether the integrand is analytic round a point, which spares FLINT a hopeless search."""
+    integrand = Integrand(function.terms, function.term(end, end))
+    with suppress(Undecided):
+        return integrand.evaluate(acb(end), False).is_finite()
+    return False
+
+
+def _method(rules: Integrator, singular: list[Node], cuts: list[Node]) -> Step:
+    sizes = {"bits": rules.bits, "order": rules.order, "terms": rules.terms}
+    if rules.tolerance is not None:
+        sizes["tolerance"] = rules.tolerance
+    return step("quadrature", **sizes, singular=singular, cuts=cuts)
+
+
+def _by_cells(integral: Bind, bits: int, terms: int, tolerance: int | None = None) -> Estimate:
     # The terms of a polynomial of high degree cancel, so each number buys some more precision.
     numbers = sum(isinstance(part, Number) for part in walk(integral))
-    with balls.precision(2 * bits + 40 + min(numbers, 1000)):
-        partition = Partition(integral, bits, terms)
+    with balls.precision((2 * bits if tolerance is None else bits) + 40 + min(numbers, 1000)):
+        partition = Partition(integral, bits, terms, tolerance)
         partition.refine()
         if partition.heap[0].area is None:
             raise partition.failure(partition.heap[0])
         cells = sorted(partition.heap, key=lambda cell: balls.ball(cell.low.value).mid())
         ends = total([cell.area for cell in cells if cell.area is not None])
-    rules = partition.rules
     marks = dict.fromkeys(end.written for cell in cells for end in (cell.low, cell.high))
-    method = step(
-        "quadrature",
-        bits=rules.bits,
-        order=rules.order,
-        terms=rules.terms,
-        singular=[point for point in marks if point in rules.singular],
-        cuts=[right.low.written for left, right in pairwise(cells) if left.high is right.low],
-    )
-    return Estimate(*ends, method)
+    singular = [point for point in marks if point in partition.rules.singular]
+    cuts = [right.low.written for left, right in pairwise(cells) if left.high is right.low]
+    return Estimate(*ends, _method(partition.rules, singular, cuts))

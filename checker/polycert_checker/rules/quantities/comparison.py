@@ -11,6 +11,7 @@ from polycert_checker.formulas import INFINITIES, SIGNS, quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.quantities import closed_integrals, quadrature, statement, sums, suprema
+from polycert_checker.rules.quantities.antiderivatives import antiderivative
 from polycert_checker.rules.quantities.statement import Range, compare
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
@@ -20,7 +21,11 @@ COMBINING_BITS = 512
 METHODS: dict[str, dict[str, Callable[[Bind, Fields, Context], Range]]] = {
     "sup": {"extremes": suprema.extremes},
     "E": {"binomial_sum": sums.binomial_sum},
-    "integral": {"closed_form": closed_integrals.closed_form, "quadrature": quadrature.quadrature},
+    "integral": {
+        "closed_form": closed_integrals.closed_form,
+        "quadrature": quadrature.quadrature,
+        "antiderivative": antiderivative,
+    },
 }
 
 

@@ -1,4 +1,4 @@
-"""Any integral, cell by cell: by Taylor's theorem, and by expansions at singular ends."""
+"""Any integral, cell by cell: by FLINT or Taylor's theorem, and by expansions at singular ends."""
 
 from contextlib import suppress
 from itertools import pairwise
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from polycert_checker import limits
 from polycert_checker.enclosures import asymptotics, weight_moments
 from polycert_checker.enclosures.asymptotics import UNIT, Germs, Scale
+from polycert_checker.enclosures.complex_quadrature import Integrand
 from polycert_checker.enclosures.intervals import INFINITE, End, Interval, Ranges, around, is_finite
 from polycert_checker.enclosures.taylor import Taylor
 from polycert_checker.enclosures.terms import Term, Terms
@@ -78,6 +79,9 @@ class CellFunction:
                 mean = mean.intersection(Ranges(low, high).range(term).ball())
         return around(2 * cell.radius * mean)
 
+    def continued(self, low: End, high: End, tolerance: int) -> Interval:
+        return around(Integrand(self.terms, self.term(low, high)).integral(low, high, tolerance))
+
     def beside(
         self, end: CellEnd, side: int, other: End, count: int
     ) -> tuple[Germs, Term, balls.Ball]:
@@ -124,6 +128,7 @@ class Integrator(NamedTuple):
     bits: int
     order: int
     terms: int
+    tolerance: int | None = None  # with one, FLINT integrates the cells that are not singular
 
     def integral(self, low: CellEnd, high: CellEnd) -> Interval:
         if not low.value < high.value:
@@ -133,6 +138,8 @@ class Integrator(NamedTuple):
                 with balls.precision(self.bits, max(self.terms, 1) + 2):
                     return self.function.singular(end, side, other.value, max(self.terms, 1))
         with balls.precision(self.bits, max(self.order, 0) + 2):
+            if self.tolerance is not None:
+                return self.function.continued(low.value, high.value, self.tolerance)
             return self.function.smooth(low.value, high.value)
 
 
@@ -152,6 +159,7 @@ def quadrature(integral: Bind, fields: Fields, context: Context) -> Range:
         [as_expression(v, key) for v in fields.items(key)] for key in ("cuts", "singular")
     )
     sizes = [fields.integer(key) for key in ("bits", "order", "terms")]
+    sizes += [fields.integer("tolerance")] if fields.has("tolerance") else []
     cells, areas = Integrator(CellFunction(integral), set(map(canonical, singular)), *sizes), []
     with balls.precision(cells.bits):
         marks = [mark(cut) for cut in cuts]

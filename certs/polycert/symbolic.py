@@ -1,6 +1,7 @@
-"""sympy inequalities to claims, and polynomials to sympy."""
+"""sympy inequalities to claims, and expressions to sympy."""
 
 import math
+import operator
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -23,6 +24,7 @@ from polycert_grammar.tree import (
     Bind,
     Name,
     Node,
+    Number,
     Op,
     fresh_name,
     minus,
@@ -46,6 +48,9 @@ HEADS = {
 }
 CONSTANTS = {sympy.pi: Op("pi"), sympy.E: Op("e"), sympy.oo: INFINITY, -sympy.oo: MINUS_INFINITY}
 CONSTANTS[sympy.EulerGamma] = op("neg", op("digamma", 1))
+_COUNTERPARTS: dict[str, Any] = {name: counterpart for counterpart, name in HEADS.items()}
+_COUNTERPARTS |= {"+": sympy.Add, "*": sympy.Mul, "^": sympy.Pow, "sqrt": sympy.sqrt}
+_COUNTERPARTS |= {"neg": operator.neg, "/": operator.truediv}
 ASKED = "?"  # the name of the symbol that stands for a hole
 
 
@@ -59,9 +64,28 @@ def _rational(value: fmpq) -> Any:
     return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
+def tree_of(part: Any, symbols: list[Any]) -> Node:
+    return _Reader(symbols).read(part)
+
+
+def of_tree(tree: Node, symbols: list[Any]) -> Any:
+    """An expression of numbers and functions, in the symbols of its variables' names."""
+    for counterpart, constant in CONSTANTS.items():
+        if tree == constant:
+            return counterpart
+    match tree:
+        case Number(value):
+            return _rational(value)
+        case Name(name):
+            return next(symbol for symbol in symbols if symbol.name == name)
+        case Op(head, arguments) if head in _COUNTERPARTS:
+            return _COUNTERPARTS[head](*(of_tree(each, symbols) for each in arguments))
+    raise InputError(f"{shorten(show(tree))} has no counterpart in sympy")
+
+
 def text_of(constant: Any) -> str:
     """A number or a set in the claim language."""
-    return show(_Reader([]).read(constant))
+    return show(tree_of(constant, []))
 
 
 def claim_text(inequality: Any, over: Mapping[Any, Any]) -> str:
