@@ -148,6 +148,16 @@ FACTS = {
         "than a cosine of its degree (M. Riesz). So away from the ends, some integer is nearly as "
         "high as the maximum."
     ),
+    "gaussian_growth": (
+        "Under Joukowski's map, a polynomial times a Gaussian weight on an interval is the size of "
+        "an analytic function on the unit circle. The maximum principle then bounds the weighted "
+        "polynomial outside that interval."
+    ),
+    "poisson_growth": (
+        "The logarithm of a polynomial's size is at most its Poisson integral, which is finite for "
+        "a weight with an exponent below 1. Its mean over a circle bounds the value and the slope "
+        "at the centre, whatever the degree."
+    ),
     "via": "Comparisons of norms chain together, and their constants multiply.",
     "point_mass": (
         "By duality, if $m|q(t)|$ is at most the binomial mean of $|q|$ for every polynomial $q$ "
