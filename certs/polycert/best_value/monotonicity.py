@@ -13,6 +13,7 @@ from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from polycert import search
+from polycert.side_conditions import completed
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.formulas import normal_form
@@ -271,5 +272,6 @@ def attempt(claim: Node, work: int = SIDE_WORK) -> search.Finding | None:
     quick = allowed._replace(work=min(allowed.work, work))
     with suppress(search.Unproved, Rejected, LimitReached), limits.metered(quick):
         if (finding := search.settle(claim)).holds:
+            completed(claim, finding.step)  # "sharp" may rest on it, and no certificate will
             return finding
     return None

@@ -54,7 +54,7 @@ def test_the_monotone_forms_of_a_sawtooth_are_sharp():
         "gamma(?) >= 100",
         "forall x in [0, 1]: x <= ?^2",
         "forall x in [0, 1]: x/2 <= sin(?)",
-        "integral(sin(x), x in [0, ?]) >= 1",
+        "integral(sin(x) + 1/8, x in [-9, ?]) >= 1",
         "forall S ~ kwise(n = 20, k = 2): P[S >= 15] <= ?^2",
         "forall S ~ kwise(n = 20, k = 20): P[S == ?] <= 1/100",
     ],
