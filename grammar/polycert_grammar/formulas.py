@@ -155,6 +155,12 @@ def _binder_call(call: Part, scope: Scope) -> Node:
     return _bind(head, *_variable(head, binding, scope), lambda inner: number(body, inner), scope)
 
 
+def _model_of(name: Part, scope: Scope) -> Known | None:
+    """Where S is a number, ~S keeps its law, for the inner mean of E[(S - E[S])^2]."""
+    known = scope.variables.get(f"~{name}") or scope.variables.get(str(name))
+    return known if known and known.sort == "random variable" else None
+
+
 def _draws(call: Part, read_law: Reader, scope: Scope) -> list[tuple[Part, Node]]:
     """The draws after the first argument, or else the one of a `forall S ~ LAW` that it uses."""
     body, *bindings = arguments(call)
@@ -166,10 +172,11 @@ def _draws(call: Part, read_law: Reader, scope: Scope) -> list[tuple[Part, Node]
     used: dict[Part, Node] = {}
     pending = [body]
     for part in pending:
-        pending += parts(part)
-        known = scope.variables.get(str(part)) if kind(part) == "NAME" else None
-        if known and known.sort == "random variable":
-            used[part] = scope.lookup(part, known.sort)
+        if kind(part) != "subscript" or len(arguments(part)) > 1:  # else it draws for itself
+            pending += parts(part)
+        if kind(part) == "NAME" and (known := _model_of(part, scope)):
+            scope.reading.grow(known.size, known.height)
+            used[part] = known.value
     if len(used) > 1:
         reason = "two models have no joint law; for independent draws write P[..., X ~ A, Y ~ B]"
         raise error(reason, call)
@@ -181,9 +188,9 @@ def _drawn(head: str, draws: list[tuple[Part, Node]], read: BodyReader, scope: S
     if not draws:
         return read(scope)
     (variable, law), *others = draws
-    if (known := scope.variables.get(str(variable))) and known.value is law:
+    if (known := _model_of(variable, scope)) and known.value is law:
         visible = {word: each for word, each in scope.variables.items() if word != variable}
-        scope = scope._replace(variables=visible)
+        scope = scope._replace(variables={**visible, f"~{variable}": known})
 
     def rest(inner: Scope) -> Node:
         return inner.below(lambda _, deeper: _drawn(head, others, read, deeper), variable)

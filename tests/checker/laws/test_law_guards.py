@@ -1,0 +1,58 @@
+"""What the checker refuses of a probability or a mean, each beside a claim that it accepts."""
+
+import pytest
+
+from polycert.certify import certify
+from polycert_checker import limits
+from polycert_checker.errors import LimitReached, Rejected
+from polycert_checker.kernel import Context
+from polycert_grammar.parser import parse_claim
+from polycert_grammar.tree import Step
+from support import check
+
+DIE = "uniform(1..6)"
+
+
+@pytest.mark.parametrize(
+    ("claim", "good", "bad", "words"),
+    [
+        ("P[S > 0, S ~ table(0: 1/2, 1: {})] <= 1", "1/2", "1/3", "add to 5/6"),
+        ("P[S > 0, S ~ hypergeom(9, 3, {})] <= 1", 9, 10, "more draws than items"),
+        ("P[1 > 0, S ~ binom(3, {})] <= 1", 1, 2, "p must be in"),
+        ("P[1 > 0, S ~ law(1, j ~ binom(3, {}))] <= 1", 1, 2, "undefined"),
+        ("E[1, S ~ iid_sum(0, poisson({}))] <= 1", 1, -1, "mean must be"),
+        ("P[S > 0, S ~ table({}: 1)] <= 1", 3, "pi", "must be rational"),
+        ("P[S > 0, S ~ law(sqrt(j), j ~ table({}: 1))] <= 1", 4, 2, "must be rational"),
+        # The value at which these are undefined is too rare for an evaluation to meet.
+        ("P[1/(S + {}) > 1, S ~ binom(9999, 1/2)] <= 1/2", 1, 0, "needs forall"),
+        ("P[S > 1, S ~ law(1/(j + {}), j ~ binom(9999, 1/2))] <= 1/2", 1, 0, "needs forall"),
+        ("E[1/(j + {}), j ~ poisson(300)] <= 1/2", 1, 0, "division by zero"),
+        (f"E[log(j - {{}}), j ~ iid_sum(60, {DIE})] <= 9", 59, 60, "log is undefined"),
+        ("P[S % 2 == 0, S ~ law(j*{}, j ~ uniform(1..6))] <= 1", 2, 0.5, "integer"),
+        ("E[exp(j^{}), j ~ poisson(1)] <= 1e9", 1, 2, "not shown to be finite"),
+        ("P[X{} > 0, X ~ normal, Y ~ normal] <= 1", " + Y", "*Y", "one sum"),
+        ("P[X + {}*Y > 1, X ~ chi2(1), Y ~ chi2(1)] <= 1", 1, 2, "one sum"),
+        ("P[X + Y > 0 and {} > 1, X ~ normal, Y ~ normal] <= 1", "X + Y", "X", "one sum"),
+        ("P[1 > 0, X ~ normal{}] <= 1", "", "^2", "law of a number"),
+    ],
+)
+def test_refusals(claim, good, bad, words):
+    check(claim.format(good), "compare {}")
+    with pytest.raises(Rejected, match=words):
+        check(claim.format(bad), "compare {}")
+
+
+def test_a_law_too_large_to_hold_is_named():
+    [verdict] = certify("claim it: P[X*Y > 5, X ~ uniform(1..1e30), Y ~ poisson(1)] > 0").verdicts
+    assert verdict.status == "limit" and "too large to hold" in verdict.detail
+
+
+def test_work_does_not_depend_on_what_was_checked_before():
+    claim, spent = parse_claim(f"P[S > 500, S ~ iid_sum(123, {DIE})] < 1/2"), []
+    for _ in range(2):
+        with limits.metered(limits.Limits()):
+            Context().settle(claim, Step("compare", {}))
+            spent.append(limits.spent())
+    assert spent[0] == spent[1]
+    with pytest.raises(LimitReached), limits.metered(limits.Limits(work=spent[0] - 1)):
+        Context().settle(claim, Step("compare", {}))
