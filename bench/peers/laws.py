@@ -44,7 +44,9 @@ EXTREME: dict[str, Call] = {
     "X > 143, X ~ normal": partial(stats.norm.logsf, 143),
     "S > 10^9 + 190000, S ~ poisson(10^9)": partial(stats.poisson.logsf, 10**9 + 190_000, 1e9),
     "X < 10^10 - 10^6, X ~ chi2(10^10)": partial(stats.chi2.logcdf, 1e10 - 1e6, 1e10),
-    "S > 2^62 + 2^33, S ~ binom(2^64, 1/4)": partial(stats.binom.logsf, 2.0**62 + 2**33, 2.0**64, 0.25),
+    "S > 2^62 + 2^33, S ~ binom(2^64, 1/4)": partial(
+        stats.binom.logsf, 2.0**62 + 2**33, 2.0**64, 0.25
+    ),
     "S > 600, S ~ hypergeom(10^15, 5*10^14, 1000)": partial(
         stats.hypergeom.logsf, 600, 10**15, 5 * 10**14, 1000
     ),

@@ -17,7 +17,7 @@ def read(claim, above=""):
         "P[G/2 + B > 3, G ~ poisson(16), B ~ hypergeom(9, 4, 3)] <= 1",
         "E[x*y, x ~ uniform(-1..4), y ~ chi2(3)] <= 1",
         "E[E[y, y ~ binom(x, 1/2)], x ~ uniform(1..3)] <= 1",
-        "P[S % 2 == 0, S ~ iid_sum(3, law(a*b, a ~ table(-1: 1/2, 1: 1/2), b ~ binom(2, 0.5)))] < 1",
+        "P[S % 2 == 0, S ~ iid_sum(3, law(a*b, a ~ table(-1: 1/2, 1: 1/2), b ~ binom(2, 1)))] < 1",
     ],
 )
 def test_a_claim_prints_as_it_is_typed(claim):

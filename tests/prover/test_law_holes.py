@@ -48,4 +48,4 @@ def test_laws_are_explained_and_drawn(write):
     assert run("polycert", "report", "laws.cert", "-o", "laws.html").code == 0
     with open("laws.html", encoding="utf-8") as page:
         text = page.read()
-    assert text.count("at sample points, in the event") == 3 and "internal error" not in text
+    assert text.count("and outside it.</figcaption>") == 3 and "internal error" not in text

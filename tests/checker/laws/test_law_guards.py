@@ -25,11 +25,11 @@ DIE = "uniform(1..6)"
         ("P[S > 0, S ~ law(sqrt(j), j ~ table({}: 1))] <= 1", 4, 2, "must be rational"),
         # The value at which these are undefined is too rare for an evaluation to meet.
         ("P[1/(S + {}) > 1, S ~ binom(9999, 1/2)] <= 1/2", 1, 0, "needs forall"),
-        ("P[S > 1, S ~ law(1/(j + {}), j ~ binom(9999, 1/2))] <= 1/2", 1, 0, "needs forall"),
+        ("P[S > 1, S ~ law(floor(1/(j + {})), j ~ binom(9999, 1/2))] <= 1/2", 1, 0, "needs forall"),
         ("E[1/(j + {}), j ~ poisson(300)] <= 1/2", 1, 0, "division by zero"),
         (f"E[log(j - {{}}), j ~ iid_sum(60, {DIE})] <= 9", 59, 60, "log is undefined"),
         ("P[S % 2 == 0, S ~ law(j*{}, j ~ uniform(1..6))] <= 1", 2, 0.5, "integer"),
-        ("E[exp(j^{}), j ~ poisson(1)] <= 1e9", 1, 2, "not shown to be finite"),
+        ("E[exp(j*{}), j ~ poisson(1)] <= 1e9", 1, "j", "not shown to be finite"),
         ("P[X{} > 0, X ~ normal, Y ~ normal] <= 1", " + Y", "*Y", "one sum"),
         ("P[X + {}*Y > 1, X ~ chi2(1), Y ~ chi2(1)] <= 1", 1, 2, "one sum"),
         ("P[X + Y > 0 and {} > 1, X ~ normal, Y ~ normal] <= 1", "X + Y", "X", "one sum"),
@@ -45,6 +45,11 @@ def test_refusals(claim, good, bad, words):
 def test_a_law_too_large_to_hold_is_named():
     [verdict] = certify("claim it: P[X*Y > 5, X ~ uniform(1..1e30), Y ~ poisson(1)] > 0").verdicts
     assert verdict.status == "limit" and "too large to hold" in verdict.detail
+
+
+def test_an_impossible_event_is_bounded_without_its_digits():
+    note = check(f"P[S > 10^6, S ~ iid_sum(10^4, {DIE})] <= 1e-9", "compare {}")
+    assert note.startswith("about 0 <")
 
 
 def test_work_does_not_depend_on_what_was_checked_before():

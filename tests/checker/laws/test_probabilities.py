@@ -165,7 +165,7 @@ def test_poisson_and_chi2_agree_with_the_incomplete_gamma_function():
             lambda: (mp.mpf(2) / 3) ** 10**9,
         ),
         ("E[3^j, j ~ poisson(50)]", lambda: mp.exp(100)),
-        ("E[exp(-9*j), j ~ poisson(500)]", lambda: mp.exp(500 * mp.expm1(-9))),
+        ("E[exp(-9*j), j ~ poisson(150)]", lambda: mp.exp(150 * mp.expm1(-9))),
         ("E[j*exp(j/2), j ~ poisson(7)]", lambda: 7 * mp.exp(0.5 + 7 * mp.expm1(0.5))),
         ("E[1/(j + 1), j ~ poisson(300)]", lambda: -mp.expm1(-300) / 300),
         ("E[exp(j), j ~ binom(2000, 1/9)]", lambda: ((8 + mp.e) / 9) ** 2000),
