@@ -41,6 +41,7 @@ FAMILIES = (
     "quantities",
     "norms",
     "approximation",
+    "duality",
     "variables",
 )
 # These rules put the whole body into their side claims, which are judged in their turn.

@@ -197,6 +197,22 @@ FACTS = {
         "Averaging over the other independent coordinates leaves a polynomial in one variable, of "
         "no higher degree and no larger error."
     ),
+    "dual_polynomial": (
+        "On d + 2 points there are alternating weights under which every polynomial of degree d "
+        "sums to 0. The bounds at those points would make the sum positive."
+    ),
+    "dual_law": (
+        "Weights on d + 1 points that have the first d moments of the law give every polynomial "
+        "of degree d the same mean, so the bounds at those points limit that mean."
+    ),
+    "dual_signs": (
+        "A function of size at most 1 that is orthogonal to every polynomial of the degree has, "
+        "against the target, a mean that is at most the mean absolute error."
+    ),
+    "projection": (
+        "A mean squared error is a convex quadratic in the coefficients, so it is least at the "
+        "solution of the normal equations."
+    ),
     "diameters": (
         "In polar coordinates, the error is a sum of errors along lines through the origin, and "
         "each has a floor in one variable."

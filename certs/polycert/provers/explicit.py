@@ -15,6 +15,4 @@ def settle(claim: Node) -> Finding | None:
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    from polycert.provers.quantities import polynomials
-
-    return polynomials.guess(claim, digits) if isinstance(claim, Bind) else None
+    return None

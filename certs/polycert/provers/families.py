@@ -3,6 +3,7 @@
 from polycert.provers import (
     algebra,
     approximation,
+    duality,
     explicit,
     instances,
     laws,
@@ -19,6 +20,7 @@ from polycert.search import Family
 
 FAMILIES: tuple[Family, ...] = (
     logic,
+    duality,
     laws,
     norms,
     tail_bounds,

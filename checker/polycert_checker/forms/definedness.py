@@ -12,6 +12,7 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.evident import Evident
+from polycert_checker.forms.growth import is_tame
 from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.forms.supports import support
@@ -327,6 +328,8 @@ class _Judgement:
         body, place = evident.values(tree.body), evident.values(Name(variable.name))
         is_finite = body.is_bounded() and (tree.head != "integral" or place.is_bounded())
         is_finite |= inner[-1].head == "E" and place.is_bounded()
+        if not is_finite and (place.is_bounded() or laws.find(tree.domain)):
+            is_finite = is_tame(tree.body, variable.name, evident)
         has_value = is_finite or tree.head == "sup" or -1 not in body.signs
         if doubts or not (is_finite if finite else has_value):
             bound = op("<", tree, INFINITY) if finite else op(">", tree, MINUS_INFINITY)

@@ -157,6 +157,10 @@ def against(sup: Bind, level: Node, strictly: bool) -> Estimate:
 
     `strictly` asks whether the sup is below `level`, and not only whether it is at most that.
     """
+    if strictly and (near := approximate(level, 96)) != 0:
+        with suppress(Unproved):
+            lower = node(to_bits(near - abs(near) / 2**56, 60, up=False))
+            return _joined(Side(MINUS_INFINITY, {}), _below(sup, lower))
     finding = search.settle(everywhere(sup, op("<" if strictly else "<=", sup.body, level)))
     if not finding.holds:
         return _joined(_at(sup, _named_point(finding.step)), _defined(sup))

@@ -53,15 +53,16 @@ def _real_points(piece: sets.Piece, simple: fmpz_poly) -> list[Bracket]:
     return sorted(points)
 
 
-def _integer_points(piece: sets.Piece, simple: fmpz_poly) -> list[Bracket]:
+def _integer_points(piece: sets.Piece, factors: list[fmpz_poly]) -> list[Bracket]:
     """A run of integers without a root starts or stops beside a root or at an end of the range."""
     low, high = piece.integer_span()
-    if low is not None and high is not None and high - low <= 8 * simple.degree():
+    if low is not None and high is not None and high - low <= 8 * sum(f.degree() for f in factors):
         return [(fmpq(j), fmpq(j)) for j in range(int(low), int(high) + 1)]
     near = {end for end in (low, high) if end is not None} or {fmpq(0)}
-    for bracket in roots.isolate(simple, low, high):
-        below, above = roots.refine(simple, bracket, fmpq(1))
-        near |= {fmpq(j) for j in range(int(below.floor()) - 1, int(above.ceil()) + 2)}
+    for simple in factors:
+        for bracket in roots.isolate(simple, low, high):
+            below, above = roots.refine(simple, bracket, fmpq(1))
+            near |= {fmpq(j) for j in range(int(below.floor()) - 1, int(above.ceil()) + 2)}
     inside = [j for j in near if (low is None or low <= j) and (high is None or j <= high)]
     return [(j, j) for j in sorted(inside)]
 
@@ -90,20 +91,23 @@ def tabulate(
                 return 0
         return roots.sign_at(whole, point[0])
 
-    critical, covered = fmpz_poly([1]), 0
+    critical, factors = fmpz_poly([1]), list[fmpz_poly]()
     while True:
         table: list[tuple[Bracket, Entry | None]] = []
         for piece in pieces:
-            for point in (_integer_points if piece.integers else _real_points)(piece, critical):
+            points = (
+                _integer_points(piece, factors) if piece.integers else _real_points(piece, critical)
+            )
+            for point in points:
                 try:
                     table.append((point, entry(partial(sign, point))))
                 except Undefined:
                     table.append((point, None))
-        if covered == len(asked):
+        if len(factors) == len(asked):
             return critical, table
-        for _, simple in asked[covered:]:
-            critical *= simple // simple.gcd(critical)
-        covered = len(asked)
+        for _, simple in asked[len(factors) :]:
+            factors.append(simple // simple.gcd(critical))
+            critical *= factors[-1]
 
 
 def describe(variable: str, critical: fmpz_poly, point: Bracket) -> str:

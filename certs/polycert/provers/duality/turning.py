@@ -1,0 +1,95 @@
+"""Where a `?` for the bound, or for the degree, turns."""
+
+from functools import cache
+
+from flint import arb, fmpq
+
+from polycert import search
+from polycert.numerics.roots import crossing
+from polycert.numerics.rounding import as_rational
+from polycert.provers.duality import problems
+from polycert.provers.duality.problems import Problem
+from polycert.search import Guess, NoValue, Unproved
+from polycert_grammar.tree import HOLE, Bind, node, op, replace, walk
+
+MOST_DEGREE = 1024
+
+
+def guess(claim: Bind, digits: int) -> Guess | None:
+    if claim.domain == op("poly", HOLE):
+        return _least_degree(claim)
+    if HOLE in walk(claim.domain):
+        return None
+    found = _bound(problems.read(claim), digits)
+    return found and found._replace(rising=found.rising == (claim.head == "exists"))
+
+
+def _bound(problem: Problem, digits: int) -> Guess | None:
+    """Where the demands come to be met."""
+    best = None
+    for bracket in problem.solver:
+        if bracket.low is not None and bracket.high is not None:
+            best = bracket.low, bracket.high
+            if best[1] - best[0] > abs(best[1]) / 10 ** (digits + 1):
+                continue
+            if (found := _turn(problem, *best, digits)) is None or _is_narrow(found, digits):
+                return found
+    return best and _turn(problem, *best, digits)
+
+
+def _is_narrow(found: Guess, digits: int) -> bool:
+    if found.low is None or found.high is None:
+        return True
+    return (found.high - found.low) * fmpq(10) ** digits <= max(abs(found.low), abs(found.high))
+
+
+def _turn(problem: Problem, low: fmpq, high: fmpq, digits: int) -> Guess | None:
+    if low <= 0 <= high and high - low < fmpq(1, 10**30):
+        low = high = fmpq(0)
+    first, second = (
+        search.guess(op("<=", end, problem.allowed), digits + 3) for end in (low, high)
+    )
+    return first and second and second.refuted_as(first)
+
+
+def _lead(problem: Problem) -> fmpq:
+    """Positive if the demands can be met. As a logarithm, it is nearly linear in the degree."""
+    allowed, value = problem.allowance(128), None
+    for low, high, *_ in problem.solver:
+        if low is not None and low > allowed:
+            value = low
+            break
+        if high is not None and high < allowed:
+            value = high
+            break
+    if value is None:  # a tie, most likely
+        return fmpq(1, 2**64)
+    side = 1 if value < allowed else -1
+    if value * allowed > 0:
+        return side * as_rational(abs(arb(allowed / value - 1).log1p()))
+    return fmpq(side)
+
+
+def _least_degree(claim: Bind) -> Guess:
+    @cache
+    def lead(degree: int) -> fmpq:
+        return _lead(
+            problems.read(Bind(claim.head, claim.variable, op("poly", degree), claim.body))
+        )
+
+    low, high = -1, 0
+    while lead(high) <= 0:
+        gain = lead(high) - lead(low) if low >= 0 else 0
+        needed = int((-lead(high) * (high - low) / gain).ceil()) if gain > 0 else MOST_DEGREE
+        if high >= MOST_DEGREE or (high >= 64 and needed >= 8 * MOST_DEGREE * (gain > 0)):
+            raise Unproved(
+                f"no polynomial of degree {high} will do, and at the rate of gain none of "
+                f"degree {MOST_DEGREE} would"
+            )
+        low, high = high, min(high + min(needed + needed // 8 + 1, high + 2), MOST_DEGREE)
+    least = crossing(lead, low, high) + 1 if high else 0
+    if least == 0 and claim.head == "forall":
+        constant = replace(claim, HOLE, node(0))
+        if not (finding := search.settle(constant)).holds:
+            raise NoValue(constant, finding)
+    return Guess(fmpq(max(least - 1, 0)), fmpq(least), rising=claim.head == "exists")

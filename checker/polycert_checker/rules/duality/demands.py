@@ -1,0 +1,111 @@
+"""A claim about all polynomials q, read as the demands that a counterexample would meet."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from polycert_checker import limits
+from polycert_checker.errors import Unsupported
+from polycert_checker.forms.affine import affine
+from polycert_checker.forms.products import ONE, is_constant, product, split_factors
+from polycert_checker.formulas import negate, quantities
+from polycert_checker.numbers import constants
+from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, replace, walk
+
+FORM = (
+    "expected bounds on u, abs(u) or u^2, where u is linear in q(x): at a point, at all points "
+    "of a set, or in a sup, an integral or an E"
+)
+SIGNED, ABSOLUTE, SQUARED = "signed", "absolute", "squared"
+
+
+class Demand(NamedTuple):
+    """weight·u, weight·|u| or weight·u² is at most `bound`, for u = slope·q(x) + shift.
+
+    That is so at every x of `domain` if `head` is forall, and else of its E or integral.
+    """
+
+    head: str
+    variable: str
+    domain: Node
+    kind: str
+    weight: Node
+    slope: Node
+    shift: Node
+    bound: Node
+    strict: bool
+
+    def total(self, *factors: Node) -> Bind:
+        return Bind(self.head, self.variable, self.domain, product(*factors))
+
+
+def read(claim: Node) -> tuple[int, list[Demand]]:
+    """The degree d, and the demands, of `forall q in poly(d): F`."""
+    match claim:
+        case Bind("forall", q, Op("poly", (degree,)), body):
+            size = limits.cap("degree", constants.whole_number(degree, "the degree", 0))
+            return size, list(demands_on(q, negate(body)))
+    raise Unsupported("the claim must start with `forall q in poly(d)`")
+
+
+def demands_on(q: str, formula: Node, over: Bind | None = None) -> Iterator[Demand]:
+    match formula:
+        case Op("and", parts):
+            for part in parts:
+                yield from demands_on(q, part, over)
+        case Bind("forall") if over is None:
+            yield from demands_on(q, formula.body, formula)
+        case Op("==", sides):
+            yield from demands_on(q, op("and", Op("<=", sides), Op(">=", sides)), over)
+        case Op("<=" | "<", (less, more)) | Op(">=" | ">", (more, less)):
+            if over is None:
+                over, less, more = _opened(q, less, more)
+            yield _demand(q, over, less, more, strict="=" not in formula.head)
+        case _:
+            raise Unsupported(FORM)
+
+
+def _opened(q: str, less: Node, more: Node) -> tuple[Bind, Node, Node]:
+    """A comparison outside any `forall`: what it ranges over, what is bounded, and the bound."""
+    if isinstance(less, Op) and less.head == "sqrt":
+        less, more = less.args[0], op("^", more, 2)
+    gap = minus(less, more)
+    for quantity in quantities(gap):
+        if q in free_names(quantity):
+            scale, offset = affine(gap, quantity, q, FORM)
+            if not is_constant(scale) or (quantity.head == "sup" and constants.sign(scale) <= 0):
+                raise Unsupported(FORM)
+            return quantity, product(scale, quantity.body), op("neg", offset)
+    for part in walk(gap):
+        match part:
+            case Op("apply", (Name(name), point)) if name == q and is_constant(point):
+                less, more = (
+                    replace(s, part, op("apply", Name(q), Name("#"))) for s in (less, more)
+                )
+                return Bind("forall", "#", op("[]", point, point), gap), less, more
+    raise Unsupported(FORM)
+
+
+def _demand(q: str, over: Bind, size: Node, bound: Node, strict: bool) -> Demand:
+    if q in free_names(bound):
+        size, bound = minus(size, bound), node(0)
+    factors, core = split_factors(size, q)
+    kind = SIGNED
+    match core:
+        case Op("^", (base, power)) if power == node(2):
+            kind, core = SQUARED, base
+    while isinstance(core, Op) and core.head == "abs":
+        kind, core = ABSOLUTE if kind == SIGNED else kind, core.args[0]
+    weight, core = (ONE, size) if kind == SIGNED else (product(*factors), core)
+    slope, shift = affine(core, op("apply", Name(q), Name(over.variable)), q, FORM)
+    has_vectors = isinstance(over.domain, Op) and over.domain.head in ("space", "copies")
+    if has_vectors or q in free_names(over.domain):
+        raise Unsupported(FORM)
+    head = "forall" if over.head == "sup" else over.head
+    return Demand(head, over.variable, over.domain, kind, weight, slope, shift, bound, strict)
+
+
+def only_mean(asked: list[Demand], kind: str) -> Demand:
+    means = [demand for demand in asked if demand.head != "forall"]
+    if len(means) != 1 or means[0].kind != kind:
+        raise Unsupported(f"just one demand must be on an E or an integral, and it must be {kind}")
+    return means[0]
