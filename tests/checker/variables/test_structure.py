@@ -19,6 +19,7 @@ def split(on):
 
 
 ACCEPTED = [
+    ("exists x > 0 where x < 0 or sin(x) > 0: sin(x) <= 0", f"not {EVIDENT}"),
     ("forall x > 0, y > 0: x*y > 0", EVIDENT),
     ("forall x in R, y in R: x <= y or x > y", split("x <= y")),
     ("forall x > 0, y > 0: exp(x*y) >= 1", instance("forall t > 0: exp(t) >= 1", "x*y")),
@@ -30,6 +31,7 @@ ACCEPTED = [
     ("forall x > 0: x < 0 or x > 0", f"either {{ part = 2, by = {EVIDENT} }}"),
 ]
 REFUSED = [
+    ("exists x in R where x < 0 or sin(x) > 0: sin(x) <= 0", f"not {EVIDENT}", "not evident"),
     ("forall x >= 0, y > 0: x*y > 0", EVIDENT, "not evident"),
     ("forall x in R: 1/x^2 >= 0", EVIDENT, "needs"),
     ("1 > 0", split("1 > 0"), "must start with `forall`"),

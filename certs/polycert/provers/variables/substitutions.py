@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import permutations
+from typing import NamedTuple
 
 from polycert.provers.variables import samples, steps, strategy
+from polycert.provers.variables.algebraic import factors
 from polycert.provers.variables.arranging import Line, constant_range, hull, lines, widened
 from polycert.provers.variables.equations import solutions
 from polycert.provers.variables.problem import Problem
@@ -13,7 +15,7 @@ from polycert.provers.variables.structure import restricted, with_hypotheses
 from polycert.search import Finding, step
 from polycert_checker.forms import sets
 from polycert_checker.forms.evident import Evident
-from polycert_checker.forms.scopes import Variable
+from polycert_checker.forms.scopes import Scope, Variable
 from polycert_checker.rules.variables.calculus import moved
 from polycert_grammar.tree import (
     Name,
@@ -120,37 +122,73 @@ def _changed(line: Line, name: str, piece: sets.Piece, old: Node, new: Node) -> 
     return step("rewrite", old=Name(line.name), new=same, equal=SOUGHT, by=by)
 
 
-def _mixed(problem: Problem, tree: Node) -> int:
+def _mixed(scope: Scope, tree: Node) -> int:
     """How many functions have several variables in them."""
-    return sum(len(free_names(atom)) > 1 for atom in atoms_of(simplified(problem.scope, tree)))
+    return sum(len(free_names(atom)) > 1 for atom in atoms_of(simplified(scope, tree)))
 
 
-def _ratios(problem: Problem, gap: Node) -> Iterator[Step]:
-    name, evident, before = steps.fresh(problem, "t"), Evident(problem.scope), _mixed(problem, gap)
+class _Ratio(NamedTuple):
+    """The last variable of the line is `name` times `unit`."""
+
+    line: Line
+    unit: Node
+    name: str
+
+    @property
+    def old(self) -> Node:
+        return op("*", Name(self.name), self.unit)
+
+    @property
+    def new(self) -> Node:
+        return op("/", Name(self.line.name), self.unit)
+
+    @property
+    def piece(self) -> sets.Piece:
+        outer, _, piece, _ = self.line
+        low, high = (end and simplified(outer, op("/", end, self.unit)) for end in piece[:2])
+        return piece._replace(low=low, high=high)
+
+    def scaled(self, tree: Node) -> tuple[Scope, Node]:
+        scope = self.line._replace(name=self.name, piece=self.piece).problem.scope
+        return scope, substitute(tree, self.line.name, self.old)
+
+    def plan(self, line: Line, piece: sets.Piece) -> Step:
+        return _changed(line, self.name, piece, self.old, self.new)
+
+
+def _ratios(problem: Problem, gap: Node) -> Iterator[_Ratio]:
+    name, evident = steps.fresh(problem, "t"), Evident(problem.scope)
     for unit, other in permutations([n for n in problem.names if n in free_names(gap)], 2):
-        if not before or not evident.holds(op(">", Name(unit), 0)):
-            continue
-        old, new = op("*", Name(name), Name(unit)), op("/", Name(other), Name(unit))
-        for line in lines(problem, other):
-            ends = [
-                end and simplified(line.outer, op("/", end, Name(unit))) for end in line.piece[:2]
-            ]
-            exact = line.piece._replace(low=ends[0], high=ends[1])
-            scaled = line._replace(name=name, piece=exact).problem
-            if _mixed(scaled, substitute(gap, other, old)) >= before:
-                break
-            if any(map(free_names, filter(None, ends))):
-                bare = line._replace(outer=with_hypotheses(line.outer, []))
-                yield _changed(bare, name, constant_range(problem.scope, new), old, new)
-            yield _changed(line, name, exact, old, new)
+        if evident.holds(op(">", Name(unit), 0)):
+            yield from (_Ratio(line, Name(unit), name) for line in lines(problem, other))
+
+
+def scale_removed(problem: Problem) -> Finding | None:
+    """A claim that is homogeneous in two variables is about their ratio."""
+    if (gap := problem.gap) is None or not atoms_of(gap):
+        return None
+    for ratio in _ratios(problem, gap):
+        both = {ratio.name, *free_names(ratio.unit)}
+        if not any(both <= free_names(factor) for factor, _ in factors(*ratio.scaled(gap))):
+            return steps.carried_out(problem, ratio.plan(ratio.line, ratio.piece))
+    return None
 
 
 def ratio_taken(problem: Problem) -> Finding | None:
     """Measure one variable in units of another, if fewer functions then mix variables."""
-    for plan in _ratios(problem, problem.gap) if problem.gap is not None else ():
-        with strategy.costly():
-            if found := steps.carried_out(problem, plan):
-                return found
+    if (gap := problem.gap) is None or not (before := _mixed(problem.scope, gap)):
+        return None
+    with strategy.costly():
+        for ratio in _ratios(problem, gap):
+            if _mixed(*ratio.scaled(gap)) >= before:
+                continue
+            plans = [ratio.plan(ratio.line, ratio.piece)]
+            if free_names(sets.set_node(ratio.piece)):
+                bare = ratio.line._replace(outer=with_hypotheses(ratio.line.outer, []))
+                plans.insert(0, ratio.plan(bare, constant_range(problem.scope, ratio.new)))
+            for plan in plans:
+                if found := steps.carried_out(problem, plan):
+                    return found
     return None
 
 

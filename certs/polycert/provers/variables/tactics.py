@@ -44,6 +44,7 @@ INDIRECT = (
     "simplifying.factors_removed",
     "simplifying.logarithms_joined",
     "simplifying.separated",
+    "substitutions.scale_removed",
     "factorials.stirling",
     "calculus.monotone",
     "substitutions.ratio_taken",

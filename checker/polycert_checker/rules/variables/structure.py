@@ -5,7 +5,7 @@ from typing import TypeGuard, cast
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_expression
 from polycert_checker.forms import scopes, sets
-from polycert_checker.forms.evident import Evident
+from polycert_checker.forms.evident import Evident, conjuncts
 from polycert_checker.formulas import negate, normal_form, same_meaning
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.messages import brief
@@ -26,8 +26,15 @@ from polycert_grammar.tree import (
 @under_variables
 def evident(body: Node, fields: Fields, scoped: Scoped) -> None:
     """The body is a hypothesis, or follows from the ranges and signs of its parts."""
-    if not Evident(scoped.scope).holds(body):
-        raise Rejected(f"{brief(body, 200)} is not evident")
+    holds = Evident(scoped.scope).holds
+    if holds(body):
+        return
+    for hypothesis in scopes.hypotheses(scoped.scope):
+        for ways in (each for each in conjuncts(hypothesis) if _is_joined(each, "or")):
+            wanted = body.args if _is_joined(body, "or") else ()
+            if all(way in (body, *wanted) or holds(negate(way)) for way in ways.args):
+                return
+    raise Rejected(f"{brief(body, 200)} is not evident")
 
 
 @under_variables
@@ -98,10 +105,10 @@ def instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
         lemma = substitute(binder.body, binder.variable, term)
         while isinstance(lemma, Op) and lemma.head == "implies":
             hypothesis, lemma = lemma.args
-            for part in hypothesis.args if _is_conjunction(hypothesis) else [hypothesis]:
+            for part in conjuncts(hypothesis):
                 scoped.need(part, "a hypothesis of the lemma")
     return lemma
 
 
-def _is_conjunction(formula: Node) -> TypeGuard[Op]:
-    return isinstance(formula, Op) and formula.head == "and"
+def _is_joined(formula: Node, head: str) -> TypeGuard[Op]:
+    return isinstance(formula, Op) and formula.head == head
