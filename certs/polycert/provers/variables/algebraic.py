@@ -49,7 +49,6 @@ def expanded(system: System, goal: Poly, strict: bool) -> Identity | None:
 
 
 QUICK: tuple[Method, ...] = (expanded, products.linear)
-PRODUCTS: tuple[Method, ...] = (products.means, products.nonlinear)
 PROMPT: tuple[Method, ...] = (products.means, products.with_squares, squares.few_squares)
 THOROUGH: tuple[Method, ...] = (products.nonlinear, squares.sum_of_squares)
 

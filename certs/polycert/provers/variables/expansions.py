@@ -18,7 +18,7 @@ from polycert.provers.variables.systems import (
     terms_of,
 )
 from polycert_checker.rules.variables.quotients import Poly, factored
-from polycert_grammar.tree import Node, free_names, node
+from polycert_grammar.tree import Node, children, free_names, node
 
 Expansion = list[tuple[Fact, Poly]]  # the polynomial is the sum of these products
 MOST_VISITS = 150
@@ -107,6 +107,8 @@ class Expander:
                 factor, rest = divmod(poly, fact.poly)
                 if rest.is_zero() or (factor.is_constant() and len(rest) < len(poly)):
                     yield [(fact, factor), (self._system.one(), rest)]
+        for fact in self._system.facts:
+            yield from self._replacing(poly, fact)
         varying = [i for i in sorted(atoms_of(poly)) if free_names(self._ring.atoms[i])]
         for index in varying:
             if (square := self._completed(poly, index)) is not None:
@@ -127,6 +129,16 @@ class Expander:
             if all(part.is_zero() for part in parts[1::2]):
                 even = enumerate(parts[::2])
                 yield [(self._system.square(atom**k), part) for k, part in even]
+
+    def _replacing(self, poly: Poly, fact: Fact) -> Iterator[Expansion]:
+        """Put a bound in place of a function's atom, in which both polynomials are linear."""
+        for index in sorted(atoms_of(poly) & atoms_of(fact.poly)):
+            is_linear = poly.degrees()[index] == 1 == fact.poly.degrees()[index]
+            if is_linear and len(atoms_of(fact.poly)) > 1 and children(self._ring.atoms[index]):
+                factor, rest = divmod(poly.derivative(index), fact.poly.derivative(index))
+                if rest.is_zero():
+                    yield [(fact, factor), (self._system.one(), poly - factor * fact.poly)]
+                    return
 
     def _entanglement(self, index: int) -> int:
         """An atom that other atoms bound on one side only is taken out before them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import permutations
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from flint import fmpq
@@ -10,7 +10,14 @@ from flint import fmpq
 from polycert import search
 from polycert.provers.variables import algebraic, matching, points, products, strategy
 from polycert.provers.variables.algebraic import Support
-from polycert.provers.variables.matching import fingerprint, is_opaque, parts, summands
+from polycert.provers.variables.matching import (
+    fingerprint,
+    is_opaque,
+    kindred,
+    outermost,
+    parts,
+    summands,
+)
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.structure import as_read, proved
 from polycert.provers.variables.systems import sum_of
@@ -36,8 +43,9 @@ from polycert_grammar.tree import (
 )
 
 ROUNDS = 4  # the longest chain of lemmas
-MOST_INSTANCES = 12  # that are added in one round
-MOST_TRIED = 40
+BATCHES = (3, 7)  # of instances that are added in one round
+MOST_TRIED = 20
+NEAR = 2  # a side claim that lies deeper gets one round, and no products
 MOST_REMAINDERS = 3
 MOST_ARGUMENTS = 4  # of one function, for the standard facts
 TANGENT = "forall t in R: exp(t) >= 1 + t"
@@ -97,47 +105,70 @@ def from_earlier(problem: Problem) -> Finding | None:
         gap_of(problem.body)[0],
         *(gap_of(h)[0] for h in problem.hypotheses if is_comparison(h)),
     ]
-    supports: list[Support] = []
-    tried: set[int] = set()
-    for _ in range(ROUNDS if strategy.depth() <= 2 else 1):
-        added: list[Support] = []
-        for instance in _ranked(problem, lemmas, known, tried)[:MOST_TRIED]:
-            if len(added) < MOST_INSTANCES and (support := _support(problem, instance)):
-                added.append(support)
-        if not added:
+    is_near = strategy.depth() <= NEAR
+    supports, tried = algebraic.simplifying(problem), set[int]()
+    signs = len(supports)
+    for _ in range(ROUNDS if is_near else 1):
+        ranked = _ranked(problem, lemmas, known, tried)[:MOST_TRIED]
+        usable = filter(None, (_support(problem, instance) for instance in ranked))
+        before = len(supports)
+        for count in BATCHES:
+            if batch := list(islice(usable, count)):
+                supports += batch
+                if found := algebraic.by_identity(problem, algebraic.QUICK, supports):
+                    return Finding(True, found)
+        if len(supports) == before:
             break
-        supports += added
-        if found := algebraic.by_identity(problem, algebraic.QUICK, supports):
-            return Finding(True, found)
-        known += [gap_of(support.formula)[0] for support in added]
-    if not supports:
+        known += [gap_of(support.formula)[0] for support in supports[before:]]
+        if before == signs and is_near:  # the likeliest ones, in products
+            likely = supports[: signs + BATCHES[0]]
+            if found := algebraic.by_identity(problem, [products.paired], likely):
+                return Finding(True, found)
+    if len(supports) == signs or not is_near:
         return None
-    return proved(
-        algebraic.by_identity(problem, algebraic.PRODUCTS, supports[: 2 * MOST_INSTANCES])
-        or _with_remainder(problem, supports)
-    )
+    return proved(_with_remainder(problem, supports[signs:]))
+
+
+def _targets(known: Sequence[Node]) -> dict[int, Node]:
+    """All parts, and what a few logs or exponentials of the goal are when they are joined."""
+    found = [part for gap in known for part in parts(gap)]
+    atoms = [kindred(atom) for atom in outermost(known[0])]
+    for head, joins in (("log", "*/"), ("exp", "+")):
+        inner = [children(atom)[0] for atom in atoms if has_head(atom, head)]
+        for u, v in permutations(inner, 2) if len(inner) <= 2 else ():
+            found += [op(head, op(join, u, v)) for join in joins]
+    return {fingerprint(kindred(part)): part for part in reversed(found)}
 
 
 def _ranked(
     problem: Problem, lemmas: Sequence[Lemma], known: Sequence[Node], tried: set[int]
 ) -> list[Instance]:
     """New instances that share something with what is known, those that bring least else first."""
-    targets = {fingerprint(part): part for gap in known for part in parts(gap)}
+    targets = _targets(known)
+    heads = {matching.head_of(target) for target in targets.values()}
     terms = {fingerprint(term) for gap in known for _, term in summands(gap)}
-    ranked = []
+    spare, ranked = list[Node](map(Name, problem.names)), []
     for lemma in lemmas:
-        pattern, spare = gap_of(lemma.comparison)[0], [*map(Name, problem.names)]
+        pattern = gap_of(lemma.comparison)[0]
+        wanted = {matching.head_of(atom) for atom in outermost(pattern)}
+        if wanted.isdisjoint(heads) and (wanted or strategy.depth() > NEAR):
+            continue
         for at in matching.assignments(lemma.whole.names, pattern, [*targets.values()], spare):
             gap = (instance := Instance(lemma, at)).gap
             if fingerprint(gap) in tried or fingerprint(gap) == 0:
                 continue
-            atoms = {fingerprint(part) for part in parts(gap) if is_opaque(part)}
+            atoms = {
+                fingerprint(kindred(atom)) for atom in outermost(gap) if free_names(atom) or not at
+            }
             own = {fingerprint(term) for _, term in summands(gap) if term != node(1)}
-            shared = len(atoms & targets.keys()) + len(own & terms)
-            if shared or (at and not atoms and all(each in spare for each in at)):
+            shared = len(atoms & targets.keys())
+            if shared or (
+                not atoms and (own & terms or (at and all(each in spare for each in at)))
+            ):
                 tried.add(fingerprint(gap))
-                ranked.append((len(atoms - targets.keys()) - shared, len(own - terms), instance))
-    return [each[-1] for each in sorted(ranked, key=lambda each: each[:2])]
+                rank = len(atoms) - 2 * shared - len(own & terms), len(own - terms)
+                ranked.append((rank, instance))
+    return [instance for _, instance in sorted(ranked, key=lambda each: each[0])]
 
 
 def _support(problem: Problem, instance: Instance) -> Support | None:
@@ -189,7 +220,7 @@ def _proof(instance: Instance, fact: Op, doubts: Sequence[Node]) -> Step | None:
 
 def _with_remainder(problem: Problem, supports: Sequence[Support]) -> Step | None:
     """Take instances off the gap for as long as each cancels a term, and prove what is left."""
-    if problem.gap is None or strategy.depth() > 2:
+    if problem.gap is None:
         return None
     gaps = [_terms(gap_of(support.formula)[0]) for support in supports]
     tried: list[set[int]] = []

@@ -21,6 +21,7 @@ from polycert_grammar.tree import (
     Op,
     children,
     free_names,
+    map_children,
     node,
     op,
     substitute,
@@ -29,8 +30,10 @@ from polycert_grammar.tree import (
 Assignment: TypeAlias = Mapping[str, Node]
 PRIME = 2**61 - 1
 UNKNOWN = "?"  # marks the lemma's variables, so that none is mistaken for one of the goal's
+KINDRED = {"cosh": "exp", "sinh": "exp", "tanh": "exp", "log2": "log"}
 MOST_PERMUTED = 4
-MOST_ASSIGNMENTS = 120
+MOST_ASSIGNMENTS = 60
+MOST_MATCHES = 400
 MOST_FILLINGS = 30
 
 
@@ -96,13 +99,24 @@ def summands(tree: Node, scale: fmpq | int = 1) -> Iterator[tuple[fmpq, Node]]:
             yield fmpq(scale), tree
 
 
+def outermost(tree: Node) -> Iterator[Node]:
+    """The opaque parts that stand in no other."""
+    if is_opaque(tree):
+        yield tree
+    else:
+        yield from (atom for part in children(tree) for atom in outermost(part))
+
+
 def marked(tree: Node, names: Sequence[str]) -> Node:
-    for name in names:
-        tree = substitute(tree, name, Name(UNKNOWN + name))
-    return tree
+    return placed(tree, {name: Name(UNKNOWN + name) for name in names})
 
 
 def placed(pattern: Node, assignment: Assignment) -> Node:
+    """With the terms put in at once. Under a binder they go in turn, which marked names allow."""
+    if isinstance(pattern, Name):
+        return assignment.get(pattern.id, pattern)
+    if not isinstance(pattern, Bind):
+        return map_children(pattern, lambda part: placed(part, assignment))
     for name, term in assignment.items():
         pattern = substitute(pattern, name, term)
     return pattern
@@ -112,16 +126,24 @@ def _unknowns(pattern: Node) -> set[str]:
     return {name for name in free_names(pattern) if name.startswith(UNKNOWN)}
 
 
-def _alike(tree: Node) -> Node:
-    """With one spelling for square roots."""
+def kindred(tree: Node) -> Node:
+    """One spelling for the atoms that the normal form relates, as it does cosh(u) and exp(u)."""
     if has_head(tree, "^") and fingerprint(children(tree)[1]) == (PRIME + 1) // 2:
         return op("sqrt", children(tree)[0])
+    if has_head(tree, "^") and children(tree)[0] == Op("e"):
+        return op("exp", children(tree)[1])
+    if isinstance(tree, Op) and tree.head in KINDRED:
+        return Op(KINDRED[tree.head], tree.args)
     return tree
+
+
+def head_of(tree: Node) -> str:
+    return getattr(kindred(tree), "head", "")
 
 
 def matches(pattern: Node, target: Node, assignment: Assignment) -> Iterator[Assignment]:
     """Ways to extend the assignment so that the pattern has the value of the target."""
-    pattern, target = _alike(placed(pattern, assignment)), _alike(target)
+    pattern, target = kindred(placed(pattern, assignment)), kindred(target)
     if not (unknowns := _unknowns(pattern)):
         yield from [assignment] if fingerprint(pattern) == fingerprint(target) else []
     elif isinstance(pattern, Name):
@@ -182,29 +204,39 @@ def assignments(
     """
     unknowns = [UNKNOWN + name for name in names]
     anchors = [part for part in dict.fromkeys(parts(marked(gap, names))) if children(part)]
-    anchors = [part for part in anchors if _unknowns(part) and not has_head(part, "neg")]
     anchors.sort(key=lambda part: not is_opaque(part))
-    has_opaque = any(map(is_opaque, anchors))
+    has_opaque = any(is_opaque(part) and _unknowns(part) for part in anchors)
+    by_head: dict[str, list[Node]] = {}
+    for target in targets:
+        by_head.setdefault(head_of(target), []).append(target)
+    choices = [
+        (anchor, _unknowns(anchor), by_head.get(head_of(anchor), []))
+        for anchor in anchors
+        if not has_head(anchor, "neg")
+    ]
+    in_atoms = set().union(*(own for anchor, own, _ in choices if is_opaque(anchor)))
     found: list[Assignment] = [{}]
     seen: set[object] = set()
-    for assignment in found:
-        for anchor in anchors:
-            is_open = _unknowns(anchor) - assignment.keys()
-            # A sum such as 1 + x matches anything, which helps only once something else has.
-            if not is_open or (
-                has_opaque and not assignment and not any(map(is_opaque, parts(anchor)))
-            ):
-                continue
-            for target in targets:
-                if has_head(_alike(target), getattr(_alike(anchor), "head", "")):
-                    for more in matches(anchor, target, assignment):
-                        key = frozenset((name, fingerprint(term)) for name, term in more.items())
-                        if key not in seen and len(found) < MOST_ASSIGNMENTS:
-                            seen.add(key)
-                            found.append(more)
+
+    def attempts() -> Iterator[tuple[Node, Node, Assignment]]:
+        for assignment in found:
+            for anchor, own, alike in choices:
+                # A sum such as 1 + x matches anything, so it settles only what no atom does.
+                is_idle = (
+                    has_opaque and not is_opaque(anchor) and not (assignment and own - in_atoms)
+                )
+                if own - assignment.keys() and not is_idle:
+                    yield from ((anchor, target, assignment) for target in alike)
+
+    for attempt in islice(attempts(), MOST_MATCHES):
+        for more in matches(*attempt):
+            key = frozenset((name, fingerprint(term)) for name, term in more.items())
+            if key not in seen and len(found) < MOST_ASSIGNMENTS:
+                seen.add(key)
+                found.append(more)
     for assignment in sorted(found, key=len, reverse=True):
         missing = [name for name in unknowns if name not in assignment]
-        if assignment or not has_opaque:
+        if (len(missing) <= 1 and assignment) or not in_atoms.intersection(missing):
             for terms in _fillings(missing, spare):
                 whole = {**assignment, **dict(zip(missing, terms, strict=True))}
                 yield [whole[name] for name in unknowns]

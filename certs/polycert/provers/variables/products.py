@@ -1,7 +1,7 @@
 """Sums of products of facts, simple squares and monomials, by linear programming."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
 from operator import sub
 from typing import NamedTuple
 
@@ -34,12 +34,12 @@ def linear(system: System, goal: Poly, strict: bool) -> Identity | None:
 
 
 def paired(system: System, goal: Poly, strict: bool) -> Identity | None:
-    """As `linear`, but also with products of two facts, one of which is linear in one atom."""
-    bounds = [
-        fact for fact in system.facts if len(atoms_of(fact.poly)) == 1 and len(fact.poly) == 2
-    ]
-    pairs = [bound.times(fact) for bound in bounds for fact in system.facts][:MOST_PRODUCTS]
-    return _combined(system, goal, strict, [*system.facts, *pairs], rounds=2, most=400)
+    """Long facts, such as lemmas, times monomials and bounds on one atom."""
+    facts = system.facts
+    bounds = [fact for fact in facts if len(atoms_of(fact.poly)) == 1 and len(fact.poly) == 2]
+    pairs = [*product(bounds, facts)][:MOST_PRODUCTS]
+    generators = [*facts, *map(system.product, pairs)]
+    return _combined(system, goal, strict, generators, rounds=3, most=300)
 
 
 def means(system: System, goal: Poly, strict: bool) -> Identity | None:

@@ -1,6 +1,7 @@
 """The rule `combine`: an identity, and the signs of its parts."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TypeAlias, TypeGuard
 
 from polycert_checker.errors import Rejected, Unsupported
@@ -78,6 +79,7 @@ class _Informed(Evident):
     def __init__(self, ring: Ring) -> None:
         super().__init__(ring.scope)
         self._ring = ring
+        self._polynomial_signs = cache(self._polynomial_signs)  # type: ignore[method-assign]
 
     def _by_form(self, tree: Node) -> Values:
         found = super()._by_form(tree)
