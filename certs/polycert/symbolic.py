@@ -95,28 +95,61 @@ def claim_text(inequality: Any, over: Mapping[Any, Any]) -> str:
             f"the claim was already evaluated to {inequality} before polycert saw it; "
             "pass it as text, or build it as sympy.Le(left, right, evaluate=False)"
         )
-    if not isinstance(inequality, sympy.Rel | sympy.And | sympy.Or | sympy.Not):
+    if not isinstance(inequality, sympy.Rel | sympy.And | sympy.Or | sympy.Not | sympy.Implies):
         kind = type(inequality).__name__
         raise InputError(f"expected text, a path or a sympy inequality, not this {kind}")
     symbols = [each for each in sympy.ordered(inequality.free_symbols) if str(each) != ASKED]
-    reader = _Reader(symbols)
-    text = show(reader.read(inequality))
-    for symbol in reversed(symbols):
-        domain = _set_text(symbol, over.get(symbol, over.get(symbol.name)))
-        text = f"forall {reader.names[symbol]} in {domain}: {text}"
-    return text
+    in_sets = [s for given in over.values() for s in _symbols_of(given) if str(s) != ASKED]
+    reader = _Reader(symbols + in_sets)
+    domains = {
+        reader.names[each]: _set_text(each, over.get(each, over.get(each.name)), reader)
+        for each in symbols + in_sets
+    }
+    hypotheses = []
+    while isinstance(inequality, sympy.Implies):
+        hypotheses.append(reader.read(inequality.args[0]))
+        inequality = inequality.args[1]
+    body = show(reader.read(inequality))
+    where = f" where {show(op('and', *hypotheses))}" if hypotheses else ""
+    binders = _in_order(domains, [reader.names[each] for each in symbols])
+    return f"forall {', '.join(binders)}{where}: {body}" if binders else body
 
 
-def _set_text(symbol: Any, given: Any) -> str:
+def _symbols_of(given: Any) -> list[Any]:
+    """Those in a set of `over`."""
+    parts = given if isinstance(given, tuple | list) else [given]
+    return [each for part in parts for each in sympy.ordered(getattr(part, "free_symbols", ()))]
+
+
+def _in_order(domains: dict[str, str], names: list[str]) -> list[str]:
+    """The binders of these names, each after those that its set needs."""
+    ordered: dict[str, str] = {}
+
+    def bind(name: str, waiting: tuple[str, ...]) -> None:
+        if name in waiting:
+            raise InputError(f"in over, the set of {name} depends on {name} itself")
+        for other in re.findall(r"\b[A-Za-z]\w*", domains[name]):
+            if other in domains:
+                bind(other, (*waiting, name))
+        ordered.setdefault(name, f"{name} in {domains[name]}")
+
+    for name in names:
+        bind(name, ())
+    return list(ordered.values())
+
+
+def _set_text(symbol: Any, given: Any, reader: "_Reader") -> str:
     if isinstance(given, str):
         return given
     if isinstance(given, tuple | list) and len(given) == 2:
-        low, high = map(_end_text, given)
+        low, high = (_end_text(end, reader) for end in given)
         return f"{'(' if low == '-inf' else '['}{low}, {high}{')' if high == 'inf' else ']'}"
-    return text_of(_assumed_set(symbol) if given is None else _exact(given))
+    return show(reader.read(_assumed_set(symbol) if given is None else _exact(given)))
 
 
 def _assumed_set(symbol: Any) -> Any:
+    if symbol.is_integer and symbol.is_nonnegative:
+        return sympy.Range(1 if symbol.is_positive else 0, sympy.oo)
     if symbol.is_integer:
         raise InputError(f"give the integers that {symbol} runs over, as range(a, b), in over")
     low = 0 if symbol.is_nonnegative else -sympy.oo
@@ -124,12 +157,12 @@ def _assumed_set(symbol: Any) -> Any:
     return sympy.Interval(low, high, bool(symbol.is_nonzero), bool(symbol.is_nonzero))
 
 
-def _end_text(end: Any) -> str:
+def _end_text(end: Any, reader: "_Reader") -> str:
     if isinstance(end, float) and math.isfinite(end):
         raise FloatError(
             f'over has the float {end!r}, and an exact number is needed; write "{spelling_of(end)}"'
         )
-    return end if isinstance(end, str) else text_of(_exact(end))
+    return end if isinstance(end, str) else show(reader.read(_exact(end)))
 
 
 def _exact(value: Any) -> Any:
@@ -216,6 +249,8 @@ class _Reader:
         """A set, a sum or an integral."""
         if isinstance(part, sympy.Interval):
             return self._interval(part.start, part.end, part.left_open, part.right_open)
+        if isinstance(part, sympy.Range) and part.step == 1 and part.free_symbols:
+            return op("..", self.read(part.start), self.read(part.stop - 1))
         if isinstance(part, sympy.Range) and part.step == 1 and not part.is_empty:
             return op("..", self.read(part.inf), self.read(part.sup))
         if isinstance(part, sympy.Sum | sympy.Integral) and list(map(len, part.limits)) == [3]:

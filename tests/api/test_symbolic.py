@@ -100,3 +100,17 @@ def test_what_cannot_be_read_exactly_is_refused(inequality, over, error, message
 def test_another_branch_or_order_is_not_taken_for_a_built_in(other):
     with pytest.raises(polycert.InputError, match="no counterpart"):
         polycert.prove(Le(other, 1, evaluate=False))
+
+
+def test_several_symbols_are_bound_in_the_order_that_their_sets_need():
+    k, n = sympy.symbols("k n", integer=True, positive=True)
+    found = polycert.prove(k * x <= n, over={k: sympy.Range(1, n + 1), x: (0, 1)})
+    assert found.status == "verified"
+    assert "forall n in 1..inf, k in 1..n, x in [0, 1]: k*x <= n" in found.text
+    with pytest.raises(polycert.InputError, match=r"depends on [xt] itself"):
+        polycert.prove(x <= t, over={x: (0, t), t: (x, 1)})
+
+
+def test_an_implication_is_a_hypothesis():
+    assert polycert.prove(sympy.Implies(x**2 + t**2 <= 1, x + t <= 2)).status == "verified"
+    assert polycert.prove(sympy.Implies(x**2 + t**2 <= 4, x + t <= 2)).status == "refuted"

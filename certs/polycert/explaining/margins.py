@@ -1,6 +1,7 @@
 """The sides of an inequality in one variable at sample points. Sampling proves nothing."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,10 @@ from polycert.explaining.traces import Trace
 from polycert.numerics.evaluation import Function
 from polycert.numerics.peaks import NOWHERE, climb
 from polycert.numerics.rounding import approximate
-from polycert_checker.forms import sets
+from polycert_checker.errors import Rejected
+from polycert_checker.forms import scopes, sets
+from polycert_checker.forms.scopes import Variable
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS
 from polycert_checker.numbers import balls
 from polycert_grammar.tree import (
@@ -84,10 +88,10 @@ def window(piece: sets.Piece, marks: Sequence[fmpq] = ()) -> tuple[fmpq, fmpq]:
     return min(known) - reach if low is None else low, max(known) + reach if high is None else high
 
 
-def _margin(formula: Node) -> Node:
+def margin_of(formula: Node) -> Node:
     """An expression that is positive where the formula holds with room to spare."""
     if isinstance(formula, Op) and formula.head in ("and", "or"):
-        return op("min" if formula.head == "and" else "max", *map(_margin, formula.args))
+        return op("min" if formula.head == "and" else "max", *map(margin_of, formula.args))
     small, large = next(_links(formula))
     gap = minus(large, small)
     if isinstance(formula, Op) and formula.head in ("==", "!="):
@@ -111,6 +115,12 @@ def _has_no_scale(link: Link, variable: str, points: list[fmpq]) -> bool:
     return is_positive and (max(logs) > SIZE_OF_LOG or max(logs) - min(logs) > SIZE_OF_LOG)
 
 
+def _meets(variable: Variable, value: fmpq) -> bool:
+    with suppress(Rejected):
+        return all(holds_at(each, {variable.name: value}, 256) for each in variable.where)
+    return False
+
+
 def is_in_one_variable(claim: Node) -> bool:
     return (
         isinstance(claim, Bind)
@@ -129,7 +139,8 @@ def point_of(trace: Trace) -> fmpq | None:
 def margins(claim: Bind, mark: fmpq | None) -> Margins:
     """The margin of a `forall` on a grid, with the `mark`, and more finely around its least."""
     marks = [] if mark is None else [mark]
-    pieces, margin = sets.pieces(claim.domain), _margin(claim.body)
+    scope, body = scopes.opened(claim)
+    pieces, margin = sets.pieces(claim.domain), margin_of(body)
     stretches, each, is_partial = [], max(POINTS // len(pieces), 2), False
     sums = [part for part in walk(claim.body) if isinstance(part, Bind)]
     has_sum = any(claim.variable in free_names(part.domain) for part in sums)
@@ -142,13 +153,16 @@ def margins(claim: Bind, mark: fmpq | None) -> Margins:
         ends = (low, piece.low, piece.low_open), (high, piece.high, piece.high_open)
         chosen -= {x for x, end, is_open in ends if is_open and end is not None}
         stretches.append(sorted(chosen))
-    links = list(_links(claim.body))
+    links = list(_links(body))
     if relative := len(links) == 1 and _has_no_scale(links[0], claim.variable, stretches[0]):
         margin = op("/", margin, op("abs", links[0].small))
     xs = [x for points in stretches for x in points]
     values = dict(zip(xs, sampled(margin, claim.variable, xs), strict=True))
+    values |= {x: None for x in xs if not _meets(scope[0], x)}
     found = Margins(claim.variable, links, stretches, is_partial, relative, values)
     for piece, points in zip(pieces, stretches, strict=True):
+        if scope[0].where:  # a finer look could leave the hypotheses
+            break
         # An end such as pi/2 is taken as it is, and not as a fraction near it.
         for end in filter(None, (piece.low, piece.high)):
             if (x := approximate(end)) in found.values:

@@ -152,6 +152,7 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "krawtchouk": _given("Here the degree is {m}."),
     "tilted_law": _given("Here the tail starts at {start}."),
     "cells": lambda trace: _methods(trace, "cover", "cell"),
+    "box": _given("Here the tree of boxes takes {tree} numbers to write down."),
     "periodic": _given("Here the period is {period}."),
     "residues": _given("Here the modulus is {parts}."),
     "crossing": _given("Here the sides cross between {low} and {high}."),

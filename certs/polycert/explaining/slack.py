@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb, fmpq
 
-from polycert.explaining import margins
+from polycert.explaining import margins, tightest
 from polycert.explaining.prose import Real, Text, arb_of, equation, number, say
 from polycert.explaining.sharpness_claims import Companion, companion
 from polycert.explaining.subjects import Subject
@@ -209,6 +209,17 @@ def _least_margin(trace: Trace, claim: Bind) -> Slack | None:
     return Slack(f"least {kind} {number(least[1], 3).plain} (estimate)", [line])
 
 
+def _tightest(claim: Node) -> Slack | None:
+    if (found := tightest.tightest(claim)) is None:
+        return None
+    line = say(
+        "Estimate (by a search, not checked): the least margin is {margin}, at {place}.",
+        margin=number(found.margin, 4),
+        place=found.place(),
+    )
+    return Slack(f"least margin {number(found.margin, 3).plain} (estimate)", [line])
+
+
 def _estimated(trace: Trace, refuted: bool) -> Slack | None:
     """The best constant, by the prover's search, or the least margin among samples."""
     if trace.rule == "enclosures":
@@ -225,6 +236,8 @@ def _estimated(trace: Trace, refuted: bool) -> Slack | None:
         # The margin is that of a `forall`, so it says nothing if the user asked for `exists`.
         case Bind() if margins.is_in_one_variable(claim) and refuted != (claim is trace.claim):
             return _least_margin(trace, claim)
+        case Bind() if tightest.is_in_several_variables(claim) and claim is trace.claim:
+            return None if refuted else _tightest(claim)
     return None
 
 

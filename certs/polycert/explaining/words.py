@@ -2,6 +2,7 @@
 
 from polycert.explaining.prose import Text, is_short, joined, say
 from polycert_checker.numbers import exact
+from polycert_grammar.printer import quantifier_group
 from polycert_grammar.tree import INFINITY, MODELS, REALS, Bind, Name, Node, Op, draws, op, walk
 
 RELATIONS = {
@@ -55,8 +56,12 @@ def opening(claim: Node) -> tuple[Text, Node]:
     text: Text = []
     while isinstance(claim, Bind) and claim.head in ("forall", "exists"):
         how = "every" if claim.head == "forall" else "some"
-        text += say("for {how} {member}, ", how=how, member=_member(claim))
-        claim = claim.body
+        group, hypotheses, claim = quantifier_group(claim)
+        members = joined([_member(each) for each in group[:-1]], ", ")
+        members = joined([members, _member(group[-1])], " and ")
+        conditions = joined([say("{it}", it=each) for each in hypotheses], " and ")
+        such = conditions and say(" such that {conditions}", conditions=conditions)
+        text += say("for {how} {members}{such}, ", how=how, members=members, such=such)
     return text, claim
 
 

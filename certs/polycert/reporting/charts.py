@@ -12,14 +12,20 @@ from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Node
 
-Kind: TypeAlias = Literal["line", "dashes", "area", "dots", "stems", "mark"]
-Colour: TypeAlias = Literal["blue", "red", "grey", "black", "green"]
+Kind: TypeAlias = Literal["line", "dashes", "area", "dots", "stems", "mark", "cells"]
+Colour: TypeAlias = Literal[
+    "blue", "red", "grey", "black", "green", "salmon", "mid", "light", "pale"
+]
 Spacing: TypeAlias = Literal["linear", "log", "auto"]
+SHADES: tuple[Colour, ...] = ("blue", "mid", "light", "pale")
 LEGEND_WIDTH = 46  # characters
 
 
 class Series(NamedTuple):
-    """A height of None leaves a gap. An empty label stays out of the legend."""
+    """A height of None leaves a gap. An empty label stays out of the legend.
+
+    Of `cells`, each two points are opposite corners of a rectangle.
+    """
 
     label: str
     kind: Kind

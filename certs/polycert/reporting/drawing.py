@@ -16,7 +16,8 @@ from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Polygon
+from matplotlib.patches import PathPatch, Polygon
+from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, BboxTransform, TransformedBbox
 
@@ -31,6 +32,10 @@ COLOURS = {
     "grey": "#9aa1a9",
     "black": "#22262b",
     "green": "#1c7c54",
+    "salmon": "#f2a58e",
+    "mid": "#6b9fd4",
+    "light": "#aecbe8",
+    "pale": "#e0ebf7",
 }
 SETTINGS = {
     "font.size": 9.5,
@@ -43,6 +48,7 @@ SETTINGS = {
 # In inches.
 WIDTH, LEFT, RIGHT = 5.0, 0.85, 0.2
 ABOVE, HEIGHT, BELOW = 0.34, 1.3, 0.48
+MAP_HEIGHT = 2.7
 TICK, LETTER, SAMPLE = 0.05, 0.078, 0.17  # a tick, an average letter, a line in the legend
 WIDEST_TICK = 6  # letters that leave room for the name of the axis
 NAMESPACE = "http://www.w3.org/2000/svg"
@@ -53,6 +59,7 @@ def _style(series: Series) -> dict[str, Any]:
     styles: dict[str, dict[str, Any]] = {
         "line": {},
         "area": {},
+        "cells": {"linestyle": "", "marker": "s", "markersize": 8},
         "dashes": {"linestyle": "--", "linewidth": 1},
         "mark": {"linestyle": "", "marker": "D", "markersize": 5, "zorder": 4},
     }
@@ -63,6 +70,12 @@ def _style(series: Series) -> dict[str, Any]:
 
 def _marks(series: Series, xs: list[float], ys: list[float], ground: float) -> Iterator[Artist]:
     colour = COLOURS[series.colour]
+    if series.kind == "cells":
+        sides = zip(xs[::2], ys[::2], xs[1::2], ys[1::2], strict=True)
+        cells = [Path([(a, b), (c, b), (c, d), (a, d)]) for a, b, c, d in sides]
+        # A thin outline hides the seams between rows.
+        yield PathPatch(Path.make_compound_path(*cells), color=colour, linewidth=0.3)
+        return
     if series.kind == "stems":
         ends = [end for y in ys for end in (ground, y, math.nan)]
         yield Line2D([x for x in xs for _ in range(3)], ends, color=colour, linewidth=0.9)
@@ -171,12 +184,14 @@ def _compact(group: ElementTree.Element) -> list[ElementTree.Element]:
 
 def draw(chart: Chart, salt: str) -> str:
     """Figures on one page need different salts, from which their ids are made."""
-    row = ABOVE + HEIGHT + BELOW
+    is_map = any(each.kind == "cells" for panel in chart.panels for each in panel.series)
+    height = MAP_HEIGHT if is_map else HEIGHT
+    row = ABOVE + height + BELOW
     total = row * len(chart.panels)
     with matplotlib.style.context(["default", {**SETTINGS, "svg.hashsalt": salt}]):
         figure = Figure((WIDTH, total))
         for place, panel in enumerate(reversed(chart.panels)):
-            box = Bbox.from_bounds(LEFT, place * row + BELOW, WIDTH - LEFT - RIGHT, HEIGHT)
+            box = Bbox.from_bounds(LEFT, place * row + BELOW, WIDTH - LEFT - RIGHT, height)
             _panel(figure, panel, box)
         FigureCanvasSVG(figure).print_svg(stream := io.StringIO())  # type: ignore[no-untyped-call]
     drawn = ElementTree.fromstring(stream.getvalue())

@@ -5,8 +5,9 @@ from contextlib import suppress
 from polycert.explaining.margins import is_in_one_variable
 from polycert.explaining.slack import universal
 from polycert.explaining.subjects import Subject
+from polycert.explaining.tightest import is_in_several_variables
 from polycert.explaining.traces import Trace, cases
-from polycert.reporting import inequalities, laws, polynomials, tails
+from polycert.reporting import inequalities, laws, polynomials, surfaces, tails
 from polycert.reporting.charts import Chart
 from polycert_checker.errors import Unsupported
 from polycert_checker.rules.norms.statement import read_sides
@@ -24,6 +25,8 @@ def _chart(trace: Trace, subject: Subject) -> Chart | None:
             return polynomials.extremal_polynomial(claim)
         with suppress(Unsupported):
             return polynomials.approximation(trace, claim)
+    if is_in_several_variables(universal(claim)):
+        return surfaces.surface(trace, universal(claim))
     if is_in_one_variable(claim) and isinstance(forall := universal(claim), Bind):
         typed = subject.claim.formula
         is_sought = forall is not claim and isinstance(typed, Bind) and typed.head == "exists"

@@ -20,7 +20,7 @@ from polycert.reporting.charts import (
     level,
     name_of,
 )
-from polycert_checker.forms import laws, sets
+from polycert_checker.forms import laws, scopes, sets
 from polycert_checker.formulas import negate, quantities
 from polycert_checker.numbers import constants
 from polycert_checker.rules.quantities import statement
@@ -79,7 +79,8 @@ def margin(trace: Trace, claim: Bind, is_sought: bool) -> Chart:
     If the user sought an example, the margin is that of the relation as they wrote it.
     """
     found = margins(claim, point := point_of(trace))
-    relation, sign = (negate(claim.body), -1) if is_sought else (claim.body, 1)
+    _, body = scopes.opened(claim)
+    relation, sign = (negate(body), -1) if is_sought else (body, 1)
     values = {x: None if y is None else sign * y for x, y in found.values.items()}
     xs, known = sorted(values), [y for y in values.values() if y is not None]
     lower = [] if all(y > 0 for y in known) else [level("", "grey", xs, 0)]
