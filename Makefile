@@ -1,11 +1,13 @@
 PYTHON ?= python3
 JOBS ?= 2
+# How many claims of the library Coq confirms. Raise it when the exporter learns more.
+CONFIRMED := 1
 BIN := .venv/bin
 
-.PHONY: help verify check test lint lines library bench audit clean
+.PHONY: help verify check coq test test-coq lint lines library bench audit clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
 
 verify: .venv/base ## Prove the library afresh, then check those certificates and the committed ones
 	@rm -rf build/library
@@ -22,7 +24,20 @@ check: .venv/base ## Check the committed certificates alone
 	@$(BIN)/polycert-check certs/library --brief --jobs $(JOBS)
 
 test: lint lines ## Run the linters and the tests, and count the trusted lines
-	$(BIN)/pytest -n $(JOBS) $(ARGS)
+	$(BIN)/pytest -n $(JOBS) -m "not coq" $(ARGS)
+
+test-coq: .venv/dev ## Run the tests that need Coq
+	@coqc --version
+	$(BIN)/pytest -n $(JOBS) -m coq tests/coq $(ARGS)
+
+coq: .venv/base ## Have Coq confirm what it can of the library, and print the count
+	@mkdir -p build
+	@XDG_CACHE_HOME="$(CURDIR)/build/cache" GITHUB_ACTIONS= \
+		$(BIN)/polycert coq certs/library --brief --jobs $(JOBS) > build/coq.txt; \
+		test $$? -le 1 || { cat build/coq.txt; exit 1; }
+	@tail -n 1 build/coq.txt
+	@test "$$(tail -n 1 build/coq.txt | grep -o '[0-9]* confirmed' | cut -d ' ' -f 1)" -ge $(CONFIRMED) \
+		|| { echo "Coq should confirm $(CONFIRMED) claims; see build/coq.txt"; exit 1; }
 
 lint: .venv/dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

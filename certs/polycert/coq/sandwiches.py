@@ -62,9 +62,15 @@ def mean(bits: Bits, poly: fmpq_poly) -> fmpq:
 def certificate(bits: Bits, covered: Runs, poly: fmpq_poly, nodes: Sequence[int]) -> str:
     """The polynomial is written about the mean, and by its roots, which keeps its numbers short."""
     centre = int((bits.n * bits.p).floor())
+    centred = poly(fmpq_poly([centre, 1]))
+    # By symmetry it may also touch the indicator at the mirror image of a node.
+    mirrored = {bits.n - node for node in nodes}.difference(nodes) if 2 * bits.p == 1 else ()
+    nodes = sorted(
+        [*nodes, *(x for x in mirrored if centred(x - centre) == int(contains(covered, x)))]
+    )
     roots = [node - centre for node in nodes if not contains(covered, node)]
-    cofactor = poly(fmpq_poly([centre, 1])) // vanishing(roots)
-    if poly.degree() < 1:
+    cofactor = centred // vanishing(roots)
+    if poly.degree() < 1:  # it has no roots to divide out, and needs no runs
         covered, nodes = [(0, bits.n)] if poly[0] >= 1 else covered, []
     if len(covered) > MOST_RUNS:
         raise NotExported(f"the event has over {MOST_RUNS} runs of integers")

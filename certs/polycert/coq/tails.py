@@ -5,22 +5,25 @@ a comparison of numbers left.
 """
 
 from collections.abc import Callable
-from itertools import count
+from contextlib import suppress
 from math import lcm
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
 
 from polycert.coq import constants, events, logic, sandwiches
 from polycert.coq.protocol import Kind, NotExported, Script, Session, choice, conjunction, focused
 from polycert.coq.sandwiches import big, listed
 from polycert.coq.statements import law, predicate, probability, term, variable
-from polycert.search import has_head
+from polycert.provers.tails import proofs
+from polycert.search import Unproved, has_head
+from polycert_checker.errors import Rejected
 from polycert_checker.fields import Fields
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.rules.tails.binomial import binomial_probability
 from polycert_checker.rules.tails.events import Runs, complement, contains, integer_runs, read_event
 from polycert_checker.rules.tails.exhibited_laws import mass, read_law
 from polycert_checker.rules.tails.statement import (
+    Bits,
     Statement,
     probability_in,
     read_bits,
@@ -42,6 +45,8 @@ from polycert_grammar.tree import (
 )
 
 COMPUTE = "vm_cast_no_check (eq_refl true)."  # Qed has the kernel do it, once
+# Past the first n, a sandwich of one of these orders costs Coq less than the binomial's sum.
+SHORT_SUM, LONGEST_SUM, CHEAP_ORDERS = 5000, 100_000, (16, 64)
 CHANCE = "chance_"  # no variable has this name
 
 
@@ -49,16 +54,15 @@ def _probabilities(tree: Node) -> list[Op]:
     return [*dict.fromkeys(x for x in walk(tree) if isinstance(x, Op) and x.head == "P")]
 
 
-def _bracket(value: fmpq, suffices: Callable[[fmpq], bool]) -> tuple[int, int, int]:
+def _bracket(value: fmpq, suffices: Callable[[fmpq], bool]) -> tuple[fmpz, fmpz, fmpz]:
     """(low, high, v): short fractions low/v and high/v around a value, which do as well as it."""
-    size = value.q.bit_length() - value.p.bit_length()
-    for doublings in count():
-        if (v := 2 ** (max(size, 0) + (32 << doublings))) >= value.q:
-            break
-        low, high = int((value * v).floor()), int((value * v).ceil())
+    v = fmpz(2) ** 32
+    while v < value.q:
+        low, high = (value * v).floor(), (value * v).ceil()
         if suffices(fmpq(low, v)) and suffices(fmpq(high, v)):
             return low, high, v
-    return int(value.p), int(value.p), int(value.q)
+        v *= v
+    return value.p, value.p, value.q
 
 
 class _UnderLaw:
@@ -174,6 +178,12 @@ class _UnderLaw:
         n, _, p = self.bits
         if p in (0, 1):
             return self._for_one_point(body)
+        for order in CHEAP_ORDERS if n > SHORT_SUM else ():
+            with suppress(Rejected, Unproved):  # the body may be more than comparisons
+                if step := proofs.sandwiches(Bits(n, order, p), self.name, body):
+                    return self.for_every_law(body, step)
+        if n > LONGEST_SUM:
+            raise NotExported(f"it needs the exact sum of a binomial with n over {LONGEST_SUM}")
         self.session.need("Binomial")
         return self.evaluated(
             body,
@@ -275,8 +285,8 @@ def _defined(claim: Node, step: Step | None, session: Session) -> Script:
     n, k, p = parameters = children(claim)
     bits = read_bits(*parameters)
     sides = op("==", n, bits.n), op("==", k, bits.k), op("<=", 0, p), op("<=", p, 1)
-    proofs = (constants.comparison(side, session) for side in sides)
-    return [f"apply (kwise_defined_at {bits.n} {bits.k} eq_refl).", *focused(*proofs)]
+    scripts = (constants.comparison(side, session) for side in sides)
+    return [f"apply (kwise_defined_at {bits.n} {bits.k} eq_refl).", *focused(*scripts)]
 
 
 def _is_quantified(claim: Node) -> bool:
