@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from polycert import search
 from polycert.certify import certify
-from polycert.side_conditions import stated
+from polycert.side_conditions import completed, stated
 from polycert_checker import limits
 from polycert_checker.kernel import Context
 from polycert_grammar.parser import HEADER, parse_claim, parse_file
@@ -32,6 +32,13 @@ def check(claim, proof):
     [parsed] = parse_file(f"{HEADER}\nclaim it: {claim}\nproof {proof}").claims
     with limits.metered(limits.Limits()):
         return Context().settle(parsed.formula, parsed.proof.step, parsed.proof.refutes)
+
+
+def run_typed(claim, proof, **lemmas):
+    """Run `proof`, with the conditions that it needs proved on the way."""
+    [parsed] = parse_file(f"{HEADER}\nclaim it: {claim}\nproof {proof}").claims
+    with search.after({name: parse_claim(text) for name, text in lemmas.items()}):
+        completed(parsed.formula, parsed.proof.step)
 
 
 def proof_of(claim):
