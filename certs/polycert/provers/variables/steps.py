@@ -61,7 +61,9 @@ def carried_out(problem: Problem, plan: Step) -> Finding | None:
     claims = [*rehearsal.conditions, *(claim for claim, _ in rehearsal.sought)]
     if not all(map(samples.is_plausible, reversed(claims))):
         return None
-    if not all(map(strategy.prove, claims)):
+    if not all(map(strategy.prove_condition, rehearsal.conditions)):
+        return None
+    if not all(strategy.prove(claim) for claim, _ in rehearsal.sought):
         return None
     proofs = {id(place): strategy.prove(claim) for claim, place in rehearsal.sought}
 

@@ -21,7 +21,7 @@ from polycert.search import Finding, Unproved
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate, normal_form
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Node, Step, walk
+from polycert_grammar.tree import Node, Step, Value, walk
 
 MOST_CLAIMS = 1500
 LONG_SHOT = 3
@@ -54,6 +54,8 @@ class _Search:
 
 
 _running: ContextVar[_Search | None] = ContextVar("running", default=None)
+# Proofs of routine conditions. They outlive the search, since completing its proof asks again.
+_conditions: dict[Node, Finding] = {}
 
 
 def depth() -> int:
@@ -87,6 +89,22 @@ def prove(claim: Node) -> Step | None:
     return finding.step if finding is not None and finding.holds else None
 
 
+def prove_condition(claim: Node) -> bool:
+    if (finding := attempt(claim)) is None or not finding.holds:
+        return False
+    if len(_conditions) >= MOST_CLAIMS:
+        _conditions.clear()
+    if not _cites(finding.step):
+        _conditions[normal_form(claim)] = finding
+    return True
+
+
+def _cites(value: Value) -> bool:
+    if isinstance(value, Step):
+        return "claim" in value.fields or _cites(list(value.fields.values()))
+    return isinstance(value, list) and any(map(_cites, value))
+
+
 def prove_directly(claim: Node) -> Step | None:
     """A proof without the indirect tactics, for a guess that is not worth a search."""
     state = _running.get() or _Search()
@@ -111,6 +129,8 @@ def attempt(claim: Node) -> Finding | None:
 
 
 def settle(claim: Node) -> Finding:
+    if claim in _conditions:
+        return _conditions[claim]
     if search.has_head(claim, "exists"):
         opposite = settle(negate(claim))
         return Finding(not opposite.holds, opposite.step)
