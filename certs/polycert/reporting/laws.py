@@ -13,7 +13,8 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.numbers import balls, constants
-from polycert_checker.rules.laws import cuts, finite, named, values
+from polycert_checker.rules.laws import cuts, finite, named
+from polycert_checker.rules.laws.tables import tables_of
 from polycert_grammar.tree import Bind, Node, Op, draws, free_names, op, walk
 
 POINTS = 120
@@ -72,7 +73,7 @@ def masses(claim: Node) -> Chart | None:
         up = "mass" if laws.is_discrete(law) else "density"
         return _chart(event, probability.variable, heights, up)
     with balls.precision(BITS):
-        tables = values.tables_of(drawn)
+        tables = tables_of(drawn)
         event = finite.merged(event, tables)
     if len(names := list(free_names(event))) != 1:
         return None

@@ -30,6 +30,8 @@ DIE = "uniform(1..6)"
         (f"E[log(j - {{}}), j ~ iid_sum(60, {DIE})] <= 9", 59, 60, "log is undefined"),
         ("P[S % 2 == 0, S ~ law(j*{}, j ~ uniform(1..6))] <= 1", 2, 0.5, "integer"),
         ("E[exp(j*{}), j ~ poisson(1)] <= 1e9", 1, "j", "not shown to be finite"),
+        ("E[{}(X + Y), X ~ poisson(1), Y ~ poisson(1)] <= 99", "sqrt", "sinh", "to be finite"),
+        ("E[P[S > 0, S ~ binom(n - {}, 1/2)], n ~ poisson(300)] <= 2", 0, 1, "needs forall"),
         ("P[X{} > 0, X ~ normal, Y ~ normal] <= 1", " + Y", "*Y", "one sum"),
         ("P[X + {}*Y > 1, X ~ chi2(1), Y ~ chi2(1)] <= 1", 1, 2, "one sum"),
         ("P[X + Y > 0 and {} > 1, X ~ normal, Y ~ normal] <= 1", "X + Y", "X", "one sum"),

@@ -97,10 +97,10 @@ def test_small_laws_agree_with_fractions_at_every_precision(body):
         assert value(text, 1024) == fmpq(*Fraction(truth).as_integer_ratio()), text
 
 
-def agrees(text, truth, digits=25):
+def agrees(text, truth, digits=25, bits=None):
     """The ball holds mpmath's value, and has that many digits."""
-    for bits in (20, 4 * digits):
-        found = value(text, bits)
+    for precision in (20, bits or 4 * digits):
+        found = value(text, precision)
         with balls.precision(400):
             assert found.contains(arb(mp.nstr(truth, 2 * digits))), text
     return found.rel_accuracy_bits() > 3.33 * digits
@@ -164,6 +164,9 @@ def test_poisson_and_chi2_agree_with_the_incomplete_gamma_function():
             "P[S >= 10^9, S ~ iid_sum(10^9, table(-1: 1/3, 1: 2/3))]",
             lambda: (mp.mpf(2) / 3) ** 10**9,
         ),
+        ("P[X > 1 and Y > 20, X ~ normal, Y ~ normal]", lambda: mp.ncdf(-1) * mp.ncdf(-20)),
+        ("P[X > 1 or Y > 2, X ~ normal, Y ~ normal]", lambda: 1 - mp.ncdf(1) * mp.ncdf(2)),
+        ("E[P[S == 0, S ~ binom(n, 1/4)], n ~ poisson(8)]", lambda: mp.exp(-2)),
         ("E[3^j, j ~ poisson(50)]", lambda: mp.exp(100)),
         ("E[exp(-9*j), j ~ poisson(150)]", lambda: mp.exp(150 * mp.expm1(-9))),
         ("E[j*exp(j/2), j ~ poisson(7)]", lambda: 7 * mp.exp(0.5 + 7 * mp.expm1(0.5))),
@@ -178,6 +181,14 @@ def test_poisson_and_chi2_agree_with_the_incomplete_gamma_function():
 def test_closed_forms(text, truth):
     with mp.workdps(70):
         assert agrees(text, truth())
+
+
+def test_an_unbounded_function_of_two_draws():
+    """The mean distance of two Poisson draws is known by Bessel's functions."""
+    with mp.workdps(70):
+        truth = 20 * mp.exp(-20) * (mp.besseli(0, 20) + mp.besseli(1, 20))
+        assert agrees("E[abs(X - Y), X ~ poisson(10), Y ~ poisson(10)]", truth, bits=190)
+        assert agrees("E[max(X, Y)/2, X ~ poisson(10), Y ~ poisson(10)]", 5 + truth / 4, bits=190)
 
 
 @pytest.mark.parametrize("order", [2, 6, 20, 60])

@@ -24,8 +24,8 @@ def settle(claim: Node) -> Finding:
             return Finding(holds_at(claim), step("compare"))
     except (Undecided, LimitReached):
         raise Unproved(
-            "the two sides could not be told apart, or a part may be undefined; if they are "
-            "equal, leave room between them, and else --max-work allows more digits"
+            "the two sides could not be told apart, or a part may be undefined or infinite; if "
+            "they are equal, leave room between them, and else --max-work allows more digits"
         ) from None
 
 

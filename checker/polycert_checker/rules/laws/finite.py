@@ -193,8 +193,11 @@ def merged(tree: Node, drawn: dict[str, Table]) -> Node:
             continue
         limits.spend(50)
         own = free_names(part)
-        is_wrapper = any(free_names(each) == names for each in part.args)
-        if own and own <= names and not is_wrapper and (part is not tree or _is_sum(part)):
+        # A part with all the draws saves work only if it is a sum of independent terms.
+        is_split = is_disjoint(part, "+") and not any(
+            free_names(each) == names for each in part.args
+        )
+        if own and (own < names or (own == names and is_split)):
             rest = replace(tree, part, Name(name := fresh_name("#", set(drawn))))
             if own.isdisjoint(free_names(rest)):
                 with suppress(Unsupported):
@@ -204,15 +207,15 @@ def merged(tree: Node, drawn: dict[str, Table]) -> Node:
     return tree
 
 
-def _is_sum(tree: Node) -> bool:
-    """Whether this is a sum of terms that share no variable."""
-    if not (isinstance(tree, Op) and tree.head == "+"):
+def is_disjoint(tree: Node, *heads: str) -> bool:
+    """Whether this is one of these operations, on terms that share no variable."""
+    if not (isinstance(tree, Op) and tree.head in heads):
         return False
     return sum(len(free_names(term)) for term in tree.args) == len(free_names(tree))
 
 
 def law_of(tree: Node, drawn: dict[str, Table]) -> Table:
-    if isinstance(tree, Op) and len(free_names(tree)) > 1 and _is_sum(tree):
+    if isinstance(tree, Op) and len(free_names(tree)) > 1 and is_disjoint(tree, "+"):
         return reduce(added, [law_of(term, drawn) for term in tree.args])
     if isinstance(tree := merged(tree, drawn), Name):
         return drawn[tree.id]

@@ -49,6 +49,8 @@ class Growth:
                 return balls.apply("^", [start, exponent]), balls.apply("^", [factor, exponent])
             case Op("^", (base, power)) if not free_names(base) and constants.sign(base) > 0:
                 return self.of(op("exp", op("*", op("log", base), power)))
+            case Op("xlogy", (x, y)) if self._range(y).low > 0:
+                return self.of(op("*", x, op("log", y)))
             case Op("exp", (power,)):
                 with suppress(Unsupported):
                     slope, _ = affine(power, Name(self._variable), self._variable, "")

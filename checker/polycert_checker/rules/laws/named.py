@@ -1,7 +1,7 @@
 """Probabilities and means under one law that has a formula, to a relative accuracy."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import count
 from typing import NamedTuple
 
@@ -161,7 +161,9 @@ def mean(body: Node, variable: str, law: Op) -> Real:
         for side in discrete(law).sides():
             for j, mass in side.entries(bits):
                 if j % STRIDE == 0 and isinstance(mass, arb) and mass < rare:
-                    with suppress(Undecided):  # a pole may lie between two integers further out
+                    # A pole may lie between two integers further out, but not for ever.
+                    is_hopeless = side.last is None and mass < arb((1, -16 * bits))
+                    with nullcontext() if is_hopeless else suppress(Undecided):
                         start, factor = Growth(variable, side.sign, j, side.last).of(body)
                         rest = geometric(start * mass, factor * side.masses.ratio(j))
                         if is_negligible(rest, size, bits):
