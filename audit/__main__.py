@@ -19,7 +19,8 @@ from functools import partial
 from audit import mutate, peers, tamper
 
 Outcome = tuple[Counter[str], list[str]]
-ROUNDS = {"z3": 2000, "sollya": 300}
+IN_SEVERAL_VARIABLES = [mutate.ROOT / "tests" / "frozen" / "format-1" / "boxes.cert"]
+ROUNDS = {"z3": 2000, "z3_several": 400, "sollya": 300}
 BATCHES = 10
 
 
@@ -30,6 +31,7 @@ def _merged(outcomes: Iterable[Outcome]) -> Outcome:
 
 def tampering(options: Namespace) -> Outcome:
     paths = sorted((mutate.ROOT / "certs" / "library").glob(f"{options.only}*.cert"))
+    paths += [path for path in IN_SEVERAL_VARIABLES if path.name.startswith(options.only)]
     with ProcessPoolExecutor(options.jobs) as pool:
         return _merged(
             pool.map(partial(tamper.tamper, seed=options.seed, share=options.share), paths)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mpmath import mp
 
-from audit import laws
+from audit import laws, several
 from audit.numeric import (
     CannotJudge,
     NoValue,
@@ -22,7 +22,7 @@ from audit.numeric import (
     stretches,
     value,
 )
-from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, Value, walk
+from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, Value, free_names, walk
 
 PRECISION = 600
 # Relative: quadrature is far less accurate than a plain expression.
@@ -60,7 +60,7 @@ def contradicts(claim: Node, proofs: Sequence[Step] = ()) -> bool:
 def _hints(proofs: Sequence[Step]) -> Hints:
     points, polynomials = [], [Polynomial(tuple(map(mp.mpf, q))) for q in SIMPLE_POLYNOMIALS]
     for step in steps_in(list(proofs)):
-        if step.rule == "witness":
+        if step.rule == "witness" and not free_names(step.fields["value"]):
             points.append(value(step.fields["value"], {}))
         if step.rule == "moments":
             points += [value(each, {}) for each in step.fields["points"]]
@@ -78,6 +78,10 @@ def margin(claim: Node, scope: Scope, hints: Hints, sign: int = 1) -> Real:
         case Op("and" | "or" as head, parts):
             choose = min if (head == "and") == (sign > 0) else max
             return choose(margin(part, scope, hints, sign) for part in parts)
+        case Op("implies" | "meets" as head, (hypothesis, body)):
+            is_universal = (head == "implies") == (sign > 0)
+            met = margin(hypothesis, scope, hints, -1 if is_universal else 1)
+            return (max if is_universal else min)(met, margin(body, scope, hints, sign))
         case Op(relation, (left, right)):
             try:
                 return _gap(relation, value(left, scope), value(right, scope), sign)
@@ -100,6 +104,9 @@ def _quantified(claim: Bind, scope: Scope, hints: Hints, sign: int) -> Real:
     def merit(candidate: object, name: str = claim.variable) -> Real:
         return direction * margin(claim.body, {**scope, name: candidate}, hints, sign)
 
+    group, body = several.group_of(claim)
+    if len(group) > 1:
+        return _in_several(group, body, scope, hints, sign, direction)
     if claim.domain.head == "poly":
         degree = value(claim.domain.args[0], scope) if claim.domain.args else mp.inf
         allowed = [q for q in hints.polynomials if len(q.coefficients) <= degree + 1]
@@ -122,6 +129,20 @@ def _quantified(claim: Bind, scope: Scope, hints: Hints, sign: int) -> Real:
         inside = [x for x in (*rates, *hints.points) if any(each.holds(x) for each in domain)]
         return direction * max(map(merit, inside))
     return direction * largest(merit, domain, hints.points)
+
+
+def _in_several(
+    group: list[Bind], body: Node, scope: Scope, hints: Hints, sign: int, direction: int
+) -> Real:
+    """A search in several variables is too thin to deny that a point exists."""
+    if any(isinstance(part, Bind) and part.head != "sum" for part in walk(body)):
+        raise CannotJudge("a quantity or a model under several variables")
+    best = several.largest(
+        lambda point: direction * margin(body, point, hints, sign), group, scope, hints.points
+    )
+    if best is None or direction > 0 > best:
+        raise CannotJudge("no point was found in several variables")
+    return direction * best
 
 
 def _telling_sides(claim: Bind) -> list[bool]:

@@ -7,11 +7,14 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import reduce
 
 import z3
 
 from polycert.certify import certify
 from polycert_checker.limits import Limits
+from polycert_grammar.parser import parse_claim
+from polycert_grammar.tree import Bind, Name, Node, Number, Op
 
 RELATIONS = {
     "<=": operator.le,
@@ -79,6 +82,58 @@ def against_z3(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
     yield claim, None if answer == z3.unknown else (answer == z3.sat) != universal
 
 
+def in_z3(claim: Node) -> list[z3.BoolRef]:
+    """The conditions on a counterexample to a polynomial `forall` over intervals."""
+    match claim:
+        case Bind("forall", name, Op(kind, (low, high)), body):
+            x, ends = z3.Real(name), []
+            if low != Op("neg", (Op("inf"),)):
+                ends.append(x > _term(low) if kind[0] == "(" else x >= _term(low))
+            if high != Op("inf"):
+                ends.append(x < _term(high) if kind[1] == ")" else x <= _term(high))
+            return ends + in_z3(body)
+        case Op("implies", (hypothesis, body)):
+            return [_term(hypothesis), *in_z3(body)]
+    return [z3.Not(_term(claim))]
+
+
+def _term(tree: Node) -> z3.ExprRef:
+    match tree:
+        case Number(value):
+            return z3.RealVal(str(value))
+        case Name(name):
+            return z3.Real(name)
+        case Op("^", (base, Number(count))):
+            return z3.Product(*[_term(base)] * int(count))
+        case Op("neg", (inner,)):
+            return -_term(inner)
+    operations = {"+": operator.add, "*": operator.mul, "/": operator.truediv, **RELATIONS}
+    return reduce(operations[tree.head], map(_term, tree.args))
+
+
+def _in_variables(rng: random.Random, names: str, terms: int) -> str:
+    monomials = (rng.choices(names, k=rng.randint(0, 2)) for _ in range(terms))
+    return " + ".join("*".join([f"({rng.randint(-3, 3)})", *each]) for each in monomials)
+
+
+def against_z3_in_several(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
+    """A polynomial claim in two or three variables, often with equality or a hypothesis."""
+    names = "xyz"[: rng.randint(2, 3)]
+    sets = ["R", "[0, inf)", "(0, inf)", "[0, 1]", "(0, 1)", "[-1, 2]", "[-1, 1]", "[1/3, 2)"]
+    binders = [f"{x} in {rng.choice(sets + ['[0, x]', '(x, 2]'] * (x != 'x'))}" for x in names]
+    hypothesis = f" where {_in_variables(rng, names, 3)} {rng.choice(list(RELATIONS))} 1"
+    square, rest = _in_variables(rng, names, 3), _in_variables(rng, names, rng.randint(1, 2))
+    shift = rng.choice(["0", "0", "1", "5", "1/1000000000", "-1/1000000000"])
+    body = f"({square})^2 + {rng.choice([rest, f'({rest})^2'])} + {shift}"
+    relation = rng.choice([">", ">=", ">="])
+    claim = f"forall {', '.join(binders)}{rng.choice(['', hypothesis])}: {body} {relation} 0"
+    solver = z3.SolverFor("QF_NRA")
+    solver.set("timeout", 2000)
+    solver.add(in_z3(parse_claim(claim)))
+    answer = solver.check()
+    yield claim, None if answer == z3.unknown else answer == z3.unsat
+
+
 def _expression(rng: random.Random, depth: int) -> str:
     if depth == 0:
         return f"{rng.randint(1, 9)}/4*x + {rng.randint(0, 5)}/3"
@@ -110,7 +165,7 @@ def against_sollya(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
             yield f"forall x in [{low}, {high}]: abs({expression}) <= {bound}", truth
 
 
-PEERS = {"z3": against_z3, "sollya": against_sollya}
+PEERS = {"z3": against_z3, "z3_several": against_z3_in_several, "sollya": against_sollya}
 
 
 def compare(peer: str, seed: int, rounds: int) -> tuple[Counter[str], list[str]]:

@@ -106,7 +106,7 @@ def test_several_symbols_are_bound_in_the_order_that_their_sets_need():
     k, n = sympy.symbols("k n", integer=True, positive=True)
     found = polycert.prove(k * x <= n, over={k: sympy.Range(1, n + 1), x: (0, 1)})
     assert found.status == "verified"
-    assert "forall n in 1..inf, k in 1..n, x in [0, 1]: k*x <= n" in found.text
+    assert "forall n in 1..inf, k in 1..n, x in [0, 1]: x*k <= n" in found.text
     with pytest.raises(polycert.InputError, match=r"depends on [xt] itself"):
         polycert.prove(x <= t, over={x: (0, t), t: (x, 1)})
 

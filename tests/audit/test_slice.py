@@ -6,14 +6,15 @@ from collections import Counter
 
 import pytest
 
-from audit import fuzz, mutate, peers, tamper
+from audit import fuzz, mutate, oracle, peers, tamper
 from polycert_checker.kernel import Context
+from polycert_grammar.parser import parse_claim
 from support import ROOT
 
 FROZEN = ROOT / "tests" / "frozen" / "format-1"
 
 
-@pytest.mark.parametrize("name", ["logic", "tails", "models", "reals", "norms", "sign"])
+@pytest.mark.parametrize("name", ["logic", "tails", "models", "reals", "norms", "sign", "boxes"])
 def test_no_tampered_certificate_proves_a_false_claim(name):
     tally, false_claims = tamper.tamper(FROZEN / f"{name}.cert", seed=1, share=0.02)
     assert false_claims == []
@@ -34,7 +35,7 @@ def test_mangled_certificates_get_a_verdict_and_no_crash():
     assert set(Counter(map(fuzz.check, texts))) >= {"verified", "rejected", "malformed", "limit"}
 
 
-@pytest.mark.parametrize(("peer", "rounds"), [("z3", 60), ("sollya", 8)])
+@pytest.mark.parametrize(("peer", "rounds"), [("z3", 60), ("z3_several", 12), ("sollya", 8)])
 def test_a_peer_agrees(peer, rounds):
     if peer == "sollya" and not shutil.which("sollya"):
         pytest.skip("Sollya is not installed")
@@ -57,3 +58,18 @@ def test_each_mutant_that_is_listed_as_harmless_exists():
     files = {name.split()[0] for name in mutate.equivalent()}
     names = {mutant.name for file in files for mutant in mutate.mutants(file)}
     assert set(mutate.equivalent()) - names == set()
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_false"),
+    [
+        ("forall x in [0, 1], y in [0, x]: x*y*(1 - y) <= 0.2501", False),
+        ("forall x in [0, 1], y in [0, x]: x*y*(1 - y) <= 0.2499", True),
+        ("forall x in R, y in R where x^2 + y^2 <= 1: x + y <= 1.42", False),
+        ("forall x in R, y in R where x^2 + y^2 <= 1: x + y <= 1.3", True),
+        ("forall n in 1..inf, k in 1..n: binomial(n, k) <= (2*n/k)^k", True),
+        ("forall x in [-1, 1] where x != 0: sin(x)/x < 1", False),
+    ],
+)
+def test_the_oracle_judges_several_variables(claim, is_false):
+    assert oracle.contradicts(parse_claim(claim)) == is_false
