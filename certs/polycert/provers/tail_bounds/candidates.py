@@ -97,7 +97,7 @@ def half_degrees(tail: Tail, samples: Samples) -> list[Node]:
         *filter(evident.is_integer, halves),
         *halves,
         op("floor", halves[0]),
-        *map(node, (*SMALL_ORDERS, 0)),
+        *map(node, SMALL_ORDERS),
     ]
     return [*dict.fromkeys(map(folded, found))]
 
@@ -109,6 +109,7 @@ def from_above(tail: Tail, samples: Samples) -> Iterator[Step]:
         poly = op("^", y, degree)
         return step("moving_sandwich", upper=upper, polynomial=poly, scale=scale, shift=shift)
 
+    yield step("moving_sandwich", upper=upper, polynomial=1)
     for distance, side in distances(tail, upper, samples):
         for m in half_degrees(tail, samples):
             if isinstance(m, Number) and m.value in SMALL_ORDERS:

@@ -7,7 +7,7 @@ from polycert.provers.logic import split
 from polycert.provers.models.ranges import is_bounded
 from polycert.provers.tail_bounds import brackets, candidates
 from polycert.provers.tail_bounds.samples import Samples, may_hold
-from polycert.search import Finding, Unproved, has_head, step
+from polycert.search import Finding, Unproved, has_head, mentions, step
 from polycert_checker.forms import scopes
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import negate
@@ -37,7 +37,8 @@ def settle(claim: Node) -> Finding | None:
     if _is_bounded_range(scope, body):
         return None
     tail = read_tail(body, body.head)
-    proof = _by_one_rule(scope, body, tail) or _with_trivial_part(scope, body, tail)
+    ways = [_by_one_rule, _with_trivial_part][:: -1 if mentions(body, "min", "max") else 1]
+    proof = next(filter(None, (way(scope, body, tail) for way in ways)), None)
     return None if proof is None else Finding(True, proof)
 
 

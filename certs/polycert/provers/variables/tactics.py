@@ -30,6 +30,9 @@ TACTICS = (
 )
 # These reshape a claim and leave the rest to side claims. A guess is not worth them.
 INDIRECT = (
+    "powers.base_raised",
+    "powers.root_taken",
+    "powers.exponent_named",
     "cases.hypotheses_solved",
     "cases.hypothesis_denied",
     "cases.hypothesis_split",

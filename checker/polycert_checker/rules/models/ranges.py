@@ -204,7 +204,9 @@ def outside_bound(model: Model, poly: fmpq_poly, scale: Node, shift: Node) -> No
 @under_variables
 def _outside(claim: Node, fields: Fields, scoped: Scoped) -> None:
     model = (tail := far_events.read_tail(claim, "forall")).model
-    poly = read_polynomial(fields, tail.variable, None)
+    if (poly := read_polynomial(fields, tail.variable, None)).is_one():
+        far_events.conclude(tail, node(1), True, fields, scoped)
+        return
     far_events.need_degree(model, node(poly.degree()), scoped)
     scale, shift = (fields.expression(key, *scoped.names) for key in ("scale", "shift"))
     bound = outside_bound(model, poly, scale, shift)
@@ -214,10 +216,10 @@ def _outside(claim: Node, fields: Fields, scoped: Scoped) -> None:
 def moving_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
     """Markov's inequality for a `polynomial` in y = (S - mean)/scale, where `scale` depends on x.
 
-    The event of every x is within the one whose half-lines start at y = `ends`. With a `shift`
-    of y in their place, it is within |y| >= 1, and any part of the claim may use any variables.
+    The event of every x is within the one whose half-lines start at y = `ends`. Without `ends`,
+    and with a `shift` of y, it is within |y| >= 1, and the claim may have any variables.
     """
-    if fields.has("shift"):
+    if not fields.has("ends"):
         return _outside(claim, fields, context)
     ranged = read_ranged(claim)
     upper, _, ends = _placed(ranged, fields)

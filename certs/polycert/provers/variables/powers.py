@@ -1,0 +1,121 @@
+"""Tactics for a side that is a multiple of a power with a variable exponent."""
+
+from collections.abc import Iterator
+
+from polycert.provers.variables import algebraic, samples, steps
+from polycert.provers.variables.arranging import constant_range
+from polycert.provers.variables.problem import Problem
+from polycert.provers.variables.simplifying import addends, relation, simplified, total
+from polycert.provers.variables.structure import restricted
+from polycert.search import Finding, has_head, step
+from polycert_checker.forms.products import product
+from polycert_checker.forms.scopes import Variable
+from polycert_checker.rules.variables.calculus import logarithm
+from polycert_grammar.parser import parse_claim
+from polycert_grammar.tree import (
+    INFINITY,
+    Name,
+    Node,
+    Op,
+    free_names,
+    map_children,
+    minus,
+    node,
+    op,
+    replace,
+    walk,
+)
+
+RISING = "forall x in (0, inf), y in [x, inf), m in [0, inf): x^m <= y^m"
+
+
+def _sides(problem: Problem) -> tuple[Node, Node] | None:
+    """The smaller and the larger."""
+    match problem.body:
+        case Op("<=" | "<", (small, large)) | Op(">=" | ">", (large, small)):
+            return small, large
+    return None
+
+
+def _powers(side: Node) -> Iterator[Op]:
+    """The factors whose exponent has variables."""
+    match side:
+        case Op("*", factors):
+            yield from (power for factor in factors for power in _powers(factor))
+        case Op("/", (above, _)):
+            yield from _powers(above)
+        case Op("^", (_, exponent)) if free_names(exponent):
+            yield side
+
+
+def _rounded(tree: Node) -> Op | None:
+    return next((p for p in walk(tree) if isinstance(p, Op) and p.head in ("floor", "ceil")), None)
+
+
+def base_raised(problem: Problem) -> Finding | None:
+    """Two powers with one exponent compare as their bases do."""
+    small, large = _sides(problem) or (node(0), node(0))
+    for power in _powers(small):
+        base, exponent = power.args
+        for other in (each.args[0] for each in _powers(large) if each.args[1] == exponent):
+            if (small, large) == (power, op("^", other, exponent)) and not problem.is_strict:
+                if isinstance(base, Name) and isinstance(other, Name):
+                    return None  # as in the lemma itself
+                lemma, at = Problem.of(parse_claim(RISING)), {"x": base, "y": other, "m": exponent}
+                return steps.carried_out(problem, steps.instance(lemma, at))
+            # What the bases do not share, but for sums, is left to the factors outside the powers.
+            ratio = algebraic.factors(problem.scope, op("/", base, other))
+            simple = [op("^", part, count) for part, count in ratio if not has_head(part, "+")]
+            if len(simple) == len(ratio):
+                continue
+            for new in dict.fromkeys([other, simplified(problem.scope, product(other, *simple))]):
+                raised, factor = op("^", new, exponent), replace(small, power, node(1))
+                rest = minus(large, replace(small, power, raised))
+                facts: list[Node] = [op(">=", factor, 0), op("<=", power, raised)]
+                facts.append(replace(problem.body, small, replace(small, power, raised)))
+                gap = op("+", rest, op("*", factor, minus(raised, power)))
+                if found := steps.carried_out(problem, steps.combination(problem, facts, gap)):
+                    return found
+    return None
+
+
+def root_taken(problem: Problem) -> Finding | None:
+    """F·b^m <= R holds if F·b <= R^(1/u), where m is at least 1 and u, and R <= 1 <= F.
+
+    This serves an exponent m that is u rounded up.
+    """
+    small, large = _sides(problem) or (node(0), node(0))
+    for base, m in (power.args for power in _powers(small)):
+        if (part := _rounded(m)) is None:
+            continue
+        u = replace(m, part, minus(part.args[0], int(part.head == "floor")))
+        logs = problem._replace(body=map_children(problem.body, logarithm))
+        rest = op("+", logarithm(large), op("neg", logarithm(small)), op("*", m, logarithm(base)))
+        terms = addends(simplified(problem.scope, rest))
+        constant = total([term for term in terms if not free_names(term)])
+        # A constant that helps stays with R.
+        helps = samples.sign(problem.scope, constant) > 0
+        spread = node(0) if helps else op("neg", constant)
+        rate = simplified(problem.scope, op("/", op("neg", op("+", rest, spread)), u))
+        room = op("neg", op("+", logarithm(base), rate, spread))
+        facts = [op(">=", m, u), op(">=", m, 1), op(">=", rate, 0), relation(problem, room)]
+        parts = [(minus(m, u), rate), (m, room), (minus(m, 1), spread)]
+        gap = total([op("*", *each) for each in parts])
+        plan = step("logarithms", by=steps.combination(logs, facts, gap))
+        if found := steps.carried_out(problem, plan):
+            return found
+    return None
+
+
+def exponent_named(problem: Problem) -> Finding | None:
+    """A rounded exponent becomes an integer variable, which keeps one bound of the two."""
+    powers = (power for side in _sides(problem) or () for power in _powers(side))
+    if (part := next(filter(None, (_rounded(power.args[1]) for power in powers)), None)) is None:
+        return None
+    if (least := constant_range(problem.scope, part).low) is None:
+        return None
+    name = steps.fresh(problem, "m")
+    scope = (Variable(name, op("..", least, INFINITY)), *problem.scope)
+    bound = op("<=" if part.head == "floor" else ">=", Name(name), part.args[0])
+    lemma = restricted(Problem(scope, replace(problem.body, part, Name(name))), [bound])
+    return steps.carried_out(problem, steps.instance(lemma, {name: part}))
