@@ -49,6 +49,11 @@ def test_a_law_too_large_to_hold_is_named():
     assert verdict.status == "limit" and "too large to hold" in verdict.detail
 
 
+def test_a_mean_of_too_many_terms_is_refused_before_the_sum():
+    [verdict] = certify("claim it: E[sqrt(j), j ~ poisson(2^64)] <= 2^33").verdicts
+    assert verdict.status == "limit" and "--max-work" in verdict.detail
+
+
 def test_an_impossible_event_is_bounded_without_its_digits():
     note = check(f"P[S > 10^6, S ~ iid_sum(10^4, {DIE})] <= 1e-9", "compare {}")
     assert note.startswith("about 0 <")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from polycert_checker import limits
 from polycert_checker.errors import Undecided, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.messages import brief
@@ -156,6 +157,8 @@ def _gamma_tails(shape: Node, y: Real, bits: int) -> tuple[Real, Real]:
 def mean(body: Node, variable: str, law: Op) -> Real:
     """The terms outwards from the centre, until a geometric series bounds the rest."""
     bits, terms = balls.bits(), list[Real]()
+    variance = constants.floor(laws.LAWS[law.head].variance(*law.args))
+    limits.spend(300 * variance.isqrt())  # so that a law too wide to sum is refused at once
     size, rare = arb((1, -4 * bits)), arb((1, -bits // 2))
     with balls.precision(bits + guard_bits(law)):
         for side in discrete(law).sides():
