@@ -3,12 +3,21 @@
 from polycert.provers.variables import samples
 from polycert.provers.variables.problem import Problem
 from polycert_checker.forms import sets
-from polycert_checker.numbers.functions import TABLE
+from polycert_checker.numbers.functions import GAMMAS, TABLE
 from polycert_grammar.tree import Op, free_names, walk
 
 
 def _is_asked(problem: Problem, depth: int) -> bool:
     return depth == 1
+
+
+def _is_asked_without_powers(problem: Problem, depth: int) -> bool:
+    """Factorials and variable exponents yield sooner to logarithms."""
+    return depth == 1 and not any(
+        part.head in GAMMAS or (part.head == "^" and free_names(part.args[1]))
+        for part in walk(problem.body)
+        if isinstance(part, Op)
+    )
 
 
 def _is_algebraic(problem: Problem, depth: int) -> bool:
@@ -40,6 +49,6 @@ SLOW = {
     "algebraic_cases.by_orders": _is_algebraic,
     "algebraic_cases.by_signs": _is_algebraic,
     "algebraic_cases.by_squaring": _is_algebraic,
-    "lemmas.from_standard_facts": _is_asked,
+    "lemmas.from_standard_facts": _is_asked_without_powers,
     "algebraic.thoroughly": _is_algebraic,
 }

@@ -238,3 +238,23 @@ def separated(problem: Problem) -> Finding | None:
                 if found := steps.carried_out(problem, plan):
                     return found
     return None
+
+
+def multiples_apart(problem: Problem) -> Finding | None:
+    """The terms with one variable as a factor, and the others, may each keep their sign."""
+    if (gap := problem.gap) is None or not atoms_of(gap):
+        return None
+    ring = read(problem.scope, [], [gap])
+    value = ring.value(gap)
+    for variable in (ring.value(Name(name)).top for name in problem.names):
+        slope, rest = divmod(value.top, variable)
+        if slope.is_zero() or rest.is_zero() or not value.bottom.is_one():
+            continue
+        parts = [total(_terms(ring, ring.whole(each))) for each in (slope, rest)]
+        if free_names(parts[0]) < free_names(gap):
+            multiple = op("*", ring.tree(variable), parts[0])
+            facts = [op(">=", multiple, 0), relation(problem, parts[1])]
+            plan = steps.combination(problem, facts, op("+", multiple, parts[1]))
+            if found := steps.carried_out(problem, plan):
+                return found
+    return None

@@ -25,7 +25,7 @@ from polycert_grammar.tree import Node, Step, Value, walk
 
 MOST_CLAIMS = 1500
 LONG_SHOT = 3
-MOST_SECONDS = 6  # of processor time, after which no side claim is begun
+MOST_SECONDS = 6  # of processor time, after which only the slow tactics get a third as much
 DEEPEST = 30
 # The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
 ROUNDS = ((3, 0), (5, 0), (7, 0), (7, 1), (7, DEEPEST))
@@ -141,6 +141,8 @@ def settle(claim: Node) -> Finding:
     token = _running.set(state := _Search())
     try:
         for allowance, patience in ROUNDS:
+            if patience and not state.patience:
+                state.deadline = max(state.deadline, process_time() + MOST_SECONDS / 3)
             state.allowance, state.patience = allowance, patience
             if (finding := _resumed(claim, state)) is not None:
                 return finding
@@ -158,8 +160,11 @@ def _resumed(claim: Node, state: _Search) -> Finding | None:
             state.cuts += 1
             return None
         tactics = state.paused.pop(claim).tactics
-    elif claim in state.memo or state.depth >= DEEPEST or state.is_spent():
+    elif claim in state.memo or state.depth >= DEEPEST:
         return state.memo.get(claim)
+    elif state.is_spent():
+        state.cuts += 1
+        return None
     state.memo[claim] = None  # so that no proof goes round in a circle
     state.depth += 1
     try:

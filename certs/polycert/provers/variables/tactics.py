@@ -47,6 +47,7 @@ INDIRECT = (
     "simplifying.factors_removed",
     "simplifying.logarithms_joined",
     "simplifying.separated",
+    "simplifying.multiples_apart",
     "substitutions.scale_removed",
     "factorials.stirling",
     "calculus.monotone",
