@@ -42,6 +42,14 @@ def law(names: Sequence[str], accepted: Mapping[str, Claim]) -> dict[fmpq, fmpq]
     return None
 
 
+def dual(names: Sequence[str], accepted: Mapping[str, Claim]) -> dict[fmpq, fmpq] | None:
+    """The companion of a least degree is about the degree below, and counts too."""
+    from polycert.provers.duality import reading as duality
+
+    proofs = (proof for name in names for proof in _proofs([name], accepted))
+    return next(filter(None, (duality.weights(*proof) for proof in proofs)), None)
+
+
 def polynomial(names: Sequence[str], accepted: Mapping[str, Claim]) -> tuple[fmpq_poly, str] | None:
     """The polynomial, and the name of its variable."""
     for formula, proof in _proofs(names, accepted):

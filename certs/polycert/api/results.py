@@ -20,6 +20,7 @@ from polycert_grammar.parser import Claim, parse_claim, parse_file
 
 if TYPE_CHECKING:
     import sympy
+    from flint import fmpq
 
 Weights: TypeAlias = dict[int | Fraction, Fraction]
 
@@ -70,9 +71,15 @@ class Result:
 
         with in_caller(self._file.limits):
             law = evidence.law([self.name, *companions(self.name)], self._file.accepted)
-        if law is None:
-            return None
-        return {int(x.p) if x.q == 1 else fraction(x): fraction(law[x]) for x in sorted(law)}
+        return _weights(law)
+
+    @cached_property
+    def dual(self) -> Weights | None:
+        """The weights on points which show that no polynomial of a degree will do."""
+        from polycert.api import evidence
+
+        with in_caller(self._file.limits):
+            return _weights(evidence.dual([self.name, *companions(self.name)], self._file.accepted))
 
     @cached_property
     def polynomial(self) -> "sympy.Expr | None":
@@ -183,8 +190,18 @@ class Certificate(Results):
         return self._only.law
 
     @property
+    def dual(self) -> Weights | None:
+        return self._only.dual
+
+    @property
     def polynomial(self) -> "sympy.Expr | None":
         return self._only.polynomial
+
+
+def _weights(found: "dict[fmpq, fmpq] | None") -> Weights | None:
+    if found is None:
+        return None
+    return {int(x.p) if x.q == 1 else fraction(x): fraction(found[x]) for x in sorted(found)}
 
 
 def companions(name: str) -> list[str]:

@@ -241,11 +241,26 @@ def _estimated(trace: Trace, refuted: bool) -> Slack | None:
     return None
 
 
+def _best_within_bounds(claim: Bind) -> Slack | None:
+    from polycert.provers.duality import problems, reading
+
+    problem, best = problems.read(claim), reading.optimum(claim, 4 * ESTIMATE_DIGITS)
+    if best is None or best.low is None:
+        return None
+    mean = next((each for each in problem.asked if each.head != "forall"), None)
+    what = "the least error"
+    if mean is not None and mean.kind == "signed":
+        what = "the best mean of the part with the polynomial"
+    return _best(what, best.low, node(problem.allowance(64)), "by the prover")
+
+
 def _best_for_polynomials(claim: Bind) -> Slack | None:
     with suppress(Rejected):
         constant = norms.read_comparison(claim).constant
         best = extremal_of(claim).low
         return _best("the best constant", best, constant, "in floating point")
+    with suppress(Rejected):
+        return _best_within_bounds(claim)
     from polycert.provers.approximation import results
 
     distance = results.problem(claim)

@@ -7,7 +7,7 @@ from polycert.explaining.slack import universal
 from polycert.explaining.subjects import Subject
 from polycert.explaining.tightest import is_in_several_variables
 from polycert.explaining.traces import Trace, cases
-from polycert.reporting import inequalities, laws, polynomials, surfaces, tails
+from polycert.reporting import duals, inequalities, laws, polynomials, surfaces, tails
 from polycert.reporting.charts import Chart
 from polycert_checker.errors import Unsupported
 from polycert_checker.rules.norms.statement import read_sides
@@ -23,6 +23,9 @@ def _chart(trace: Trace, subject: Subject) -> Chart | None:
         with suppress(Unsupported):
             read_sides(universal(claim))
             return polynomials.extremal_polynomial(claim)
+        with suppress(Unsupported):
+            if (chart := duals.chart(trace, claim)) is not None:
+                return chart
         with suppress(Unsupported):
             return polynomials.approximation(trace, claim)
     if is_in_several_variables(universal(claim)):

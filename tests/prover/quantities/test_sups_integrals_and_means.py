@@ -123,8 +123,7 @@ def test_a_best_uniform_approximation():
     assert 0.0625 <= float(value) <= 0.0625 * (1 + 1e-6)
     assert filled("exists q in poly(?): sup(abs(q(x) - x^5), x in [-1, 1]) <= 0.07")[0] == "3"
     assert holds("exists q in poly(7): forall x in [0, 1]: abs(q(x) - exp(x)) <= 1e-9*exp(x)")
-    with pytest.raises(Unproved):
-        proof_of("exists q in poly(4): sup(abs(q(x) - x^5), x in [-1, 1]) <= 0.0624")
+    assert not holds("exists q in poly(4): sup(abs(q(x) - x^5), x in [-1, 1]) <= 0.0624")
 
 
 def test_forty_digits():

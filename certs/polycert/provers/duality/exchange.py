@@ -278,10 +278,7 @@ class Exchange(Solver):
     def _moments(self, bits: int) -> tuple[list[arb], list[Field]]:
         if (mean := self.mean) is None:
             return [], []
-        found = [
-            enclosed(moments.moment(mean, k, mean.slope), bits, self.degree)
-            for k in range(self.degree + 1)
-        ]
+        found = [enclosed(each, bits, self.degree) for each in moments.of_slope(mean, self.degree)]
         values = [balls.ball(moments.as_real(each[:2])).mid() for each in found]
         return values, [each.step for each in found]
 

@@ -25,7 +25,7 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.numbers import balls
 from polycert_checker.rules.duality.demands import Demand
 
-POINTS_PER_DEGREE, LEAST_POINTS = 6, 120
+POINTS_PER_DEGREE, LEAST_POINTS = 6, 64
 EXCHANGES = 60  # on one mesh
 # For each bracket, the bits to which the peaks of the error are found.
 ACCURACIES = (14, 30, 56, 56, 72, 72, 144, 144)
@@ -266,11 +266,8 @@ class Remez(Solver):
             gaps = [right - left for left, right in pairwise(points)]
             rooms = [min(pair) for pair in pairwise([gaps[0], *gaps, gaps[-1]])]
             # Plain fractions make a short proof, and may be the very optimum.
-            for share in (2**10, 2**20):
-                plain = [
-                    self._plain(x, room / share) for x, room in zip(points, rooms, strict=True)
-                ]
-                yield Witness("dual_polynomial", {"points": plain, **fields, "bits": bits})
+            plain = [self._plain(x, room / 2**12) for x, room in zip(points, rooms, strict=True)]
+            yield Witness("dual_polynomial", {"points": plain, **fields, "bits": bits})
             yield Witness("dual_polynomial", {"points": points, **fields, "bits": 2 * bits})
 
         low = as_rational(level)

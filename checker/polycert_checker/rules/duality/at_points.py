@@ -58,9 +58,8 @@ def dual_law(claim: Node, fields: Fields, context: Context) -> str:
     degree, asked = demands.read(claim)
     mean = demands.only_mean(asked, SIGNED)
     points = moments.read_points(fields, degree + 1)
-    wanted = [moments.moment(mean, k, mean.slope) for k in range(degree + 1)]
     with balls.precision(fields.integer("bits")):
-        found = moments.measured(wanted, fields.steps("moments"), context)
+        found = moments.measured(moments.of_slope(mean, degree), fields.steps("moments"), context)
         weights = moments.weights(points, found)
         least, strictly = least_sum(asked, fields.integers("demands"), points, weights)
         floor = op("+", moments.below(least), mean.total(mean.shift))

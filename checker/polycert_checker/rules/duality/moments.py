@@ -35,6 +35,10 @@ def moment(demand: Demand, k: int, *factors: Node) -> Bind:
     return demand.total(*factors, op("^", Name(demand.variable), k))
 
 
+def of_slope(demand: Demand, degree: int) -> list[Bind]:
+    return [moment(demand, k, demand.slope) for k in range(degree + 1)]
+
+
 def as_real(ends: Range) -> Real:
     """A number in the range, at the working precision. An infinite end is refused."""
     low, high = map(constants.value, ends)
