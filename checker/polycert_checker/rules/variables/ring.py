@@ -15,6 +15,7 @@ from polycert_checker import limits
 from polycert_checker.forms import sets
 from polycert_checker.forms.evident import ANY_SIGN, Evident
 from polycert_checker.forms.scopes import Scope
+from polycert_checker.formulas import canonical
 from polycert_checker.numbers import exact, patterns
 from polycert_checker.numbers.functions import TABLE
 from polycert_checker.rules.variables.quotients import Poly, Quotient, Quotients, factored, times
@@ -340,7 +341,7 @@ class Ring(Quotients):
         if count is not None and count <= LONGEST_STEP:
             first, steps = self.constant(empty), int(count.floor())
         else:
-            lowest, steps = self._lowered(replace(tree, domain=start), last)
+            lowest, steps = self._lowered(canonical(replace(tree, domain=start)), last)
             if not self.signs_of(self.subtract(lowest, before)) <= NONNEGATIVE:
                 lowest, steps = last, 0
             first = self.atom(replace(tree, domain=op("..", start, self.tree(lowest))))
