@@ -27,6 +27,8 @@ SHARP = [
     (f"{PLANE}, z in R: (x^2 + y^2 + z^2)^2 >= 3*K*(x^3*y + y^3*z + z^3*x)", "1.001"),
     (f"{PLANE}: K*abs(abs(x) - abs(y)) <= abs(x - y)", "1.001"),
     (f"{PLANE}: K*sqrt((x + 1)^2 + y^2) <= sqrt(x^2 + y^2) + 1", "1.001"),
+    (f"{OCTANT}: K*(sqrt(a) + sqrt(b) + sqrt(c)) <= sqrt(3*(a + b + c))", "1.001"),
+    (f"{PLANE}: K*(x^4 + y^4)^(1/4) <= sqrt(x^2 + y^2)", "1.001"),
     (f"{PLANE} where x <= y: floor(x) <= floor(y) + K - 1", "0.999"),
     ("forall p > 0, q > 0: p*log(p/q) >= K*p - q", "1.001"),
     ("forall p in [0, 1], t in R: 1 - p + p*exp(t) <= K*exp(p*(exp(t) - 1))", "0.999"),

@@ -43,12 +43,13 @@ class Support(NamedTuple):
     proof: Callable[[], Step | None]
 
 
-def expanded(system: System, goal: Poly, strict: bool) -> Identity | None:
-    found = Expander(system).shown(goal, strict)
+def expanded(system: System, goal: Poly, strict: bool, visits: int = 150) -> Identity | None:
+    found = Expander(system, visits).shown(goal, strict)
     return None if found is None else Identity(found)
 
 
 QUICK: tuple[Method, ...] = (expanded, products.linear)
+SUMMING: tuple[Method, ...] = (products.linear, partial(expanded, visits=30))
 PROMPT: tuple[Method, ...] = (products.means, products.with_squares, squares.few_squares)
 THOROUGH: tuple[Method, ...] = (products.nonlinear, squares.sum_of_squares)
 
@@ -241,6 +242,8 @@ def _identities(
     system = System(goal.ring, goal.core)
     core, (_, allowed) = system.reduced(goal.core), gap_of(problem.body)
     with suppress(Crowded):
+        if not all(signs for _, signs in goal.ring.known.values()):
+            yield Identity(ZERO, times=ZERO)
         if core.is_zero() and not goal.strict:
             yield goal.whole(system.balanced(goal.core, Identity(ZERO)))
         if allowed == NONZERO:

@@ -1,10 +1,11 @@
 """Ways round what no single identity shows: signs under `abs`, square roots, orders, integers."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from math import lcm
 
 from polycert.provers.variables import algebraic, strategy
-from polycert.provers.variables.algebraic import Support, goal_of, written
+from polycert.provers.variables.algebraic import Goal, Support, goal_of, written
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.structure import proved
 from polycert.provers.variables.systems import (
@@ -12,6 +13,7 @@ from polycert.provers.variables.systems import (
     System,
     atoms_of,
     by_powers,
+    power_of,
     product_of,
     sum_of,
     unbroken,
@@ -20,10 +22,12 @@ from polycert.search import Finding, has_head, mentions, step
 from polycert_checker.forms.evident import Evident
 from polycert_checker.formulas import negate
 from polycert_checker.rules.variables.combining import is_comparison
+from polycert_checker.rules.variables.quotients import Poly
 from polycert_grammar.tree import Name, Node, Step, children, free_names, node, op
 
 MOST_SPLITS = 300
 MOST_ORDERED = 4  # variables, whose orders are tried one by one
+MOST_RAISED = 6
 KINKED = ("abs", "min", "max", "sgn")
 
 
@@ -34,7 +38,7 @@ def by_signs(problem: Problem) -> Finding | None:
     splits = iter(range(MOST_SPLITS))
 
     def cases(part: Problem) -> Step | None:
-        if (found := algebraic.quick(part.claim)) is not None:
+        if (found := algebraic.by_identity(part, algebraic.SUMMING)) is not None:
             return found
         if (kink := _kink(part)) is None:
             return strategy.prove(part.claim)
@@ -64,32 +68,51 @@ def _kink(problem: Problem) -> Node | None:
 
 
 def by_squaring(problem: Problem) -> Finding | None:
-    """A - B >= 0 if A >= 0 and A^2 - B^2 >= 0, as 2*A*(A - B) = (A^2 - B^2) + (A - B)^2."""
+    """Put a root on one side, and raise both sides to its degree."""
     if problem.gap is None or not is_comparison(problem.body):
         return None
     goal = goal_of(problem)
-    ring, core = goal.ring, goal.core
-    roots = [i for i in atoms_of(core) & ring.roots.keys() if ring.relations[i][0] == 2]
-    if not roots:
-        return None
-    rest = by_powers(core, min(roots))[0]
-    for larger in (core - rest, rest):
-        size = ring.tree(larger)
-        squares = ring.tree(ring.reduced(larger**2 - (larger - core) ** 2))
-        facts = [op(">=", size, 0), op(">" if goal.strict else ">=", squares, 0)]
-        first, second = (problem._replace(body=fact).claim for fact in facts)
-        if larger.is_zero() or (sign := algebraic.quick(first)) is None:
-            continue
-        equals = sum_of([squares, op("^", ring.tree(core), 2)])
-        identity = goal.whole(Identity(equals, product_of([node(2), unbroken(size)])))
-        if algebraic.follows(problem, identity, facts) and (gain := strategy.prove(second)):
-            return proved(written(identity, [(facts[0], sign), (facts[1], gain)]))
+    ring, core, attempts = goal.ring, goal.core, 0
+    degrees = {i: ring.relations[i][0] for i in sorted(atoms_of(core) & ring.roots.keys())}
+    for index, degree in degrees.items():
+        degree = lcm(*degrees.values()) if len(core) == 2 else degree
+        rest = by_powers(core, index)[0]
+        for larger in (core - rest, rest) if degree <= MOST_RAISED else ():
+            identity, facts = _raised(goal, larger, degree)
+            *signs, gain = (problem._replace(body=fact).claim for fact in facts)
+            proofs = list(takewhile(bool, map(algebraic.quick, signs)))
+            if len(proofs) < len(signs) or not algebraic.follows(problem, identity, facts):
+                continue
+            if (found := strategy.prove(gain)) is not None:
+                steps = [*filter(None, proofs), found]
+                return proved(written(identity, list(zip(facts, steps, strict=True))))
+            if (attempts := attempts + 1) == 2:
+                return None
     return None
+
+
+def _raised(goal: Goal, larger: Poly, degree: int) -> tuple[Identity, list[Op]]:
+    """An identity that gives A >= B from its facts: the signs of the sides, and A^n >= B^n."""
+    ring, smaller = goal.ring, larger - goal.core
+    above, below = (unbroken(ring.tree(side)) for side in (larger, smaller))
+    gain = ring.tree(ring.reduced(larger**degree - smaller**degree))
+    facts = [op(">=", above, 0), op(">" if goal.strict else ">=", gain, 0)]
+    if degree == 2:  # 2*A*(A - B) = (A^2 - B^2) + (A - B)^2, whatever the sign of B
+        equals = sum_of([gain, op("^", ring.tree(goal.core), 2)])
+        return goal.whole(Identity(equals, product_of([node(2), above]))), facts
+    # Written as A + (B - A), B is seen to be positive wherever the claim fails.
+    first = op("^", op("+", above, ring.tree(-goal.core)), degree - 1)
+    others = (
+        product_of([power_of(above, k), power_of(below, degree - 1 - k)]) for k in range(1, degree)
+    )
+    return goal.whole(Identity(gain, sum_of([first, *others]))), [op(">=", below, 0), *facts]
 
 
 def by_orders(problem: Problem) -> Finding | None:
     """Each order of a few like variables, in which their gaps serve as coordinates."""
     if problem.gap is None or not is_comparison(problem.body):
+        return None
+    if mentions(problem.body, *KINKED):
         return None
     goal = goal_of(problem)
     atoms = [goal.ring.atoms[index] for index in sorted(System(goal.ring, goal.core).all_atoms)]

@@ -18,16 +18,16 @@ from polycert.provers.variables.systems import (
     terms_of,
 )
 from polycert_checker.rules.variables.quotients import Poly, factored
+from polycert_checker.rules.variables.ring import Signs
 from polycert_grammar.tree import Node, children, free_names, node
 
 Expansion = list[tuple[Fact, Poly]]  # the polynomial is the sum of these products
-MOST_VISITS = 150
 
 
 class Expander:
     """Takes the atoms out one at a time, until each coefficient has a sign."""
 
-    def __init__(self, system: System, visits: int = MOST_VISITS) -> None:
+    def __init__(self, system: System, visits: int) -> None:
         self._system, self._ring, self._visits = system, system.ring, visits
         self._memo: dict[tuple[str, bool], Node | None] = {}
         self._facts = [*system.facts, *system.signed.values()]
@@ -62,12 +62,18 @@ class Expander:
         if len(factors) > 1 or factors[0][1] > 1:
             if found := self._by_factors(poly.context().constant(constant), factors, strict):
                 return found
-        elif self._ring.signs(poly) <= ({1} if strict else {0, 1}):
+        elif self._signs(poly) <= ({1} if strict else {0, 1}):
             return self._ring.tree(poly)
         for expansion in self._expansions(poly):
             if found := self._by_expansion(expansion, strict):
                 return found
         return None
+
+    def _signs(self, poly: Poly) -> Signs:
+        """Ranges are slow to work out, and seldom tell more than expanding does."""
+        varying = [index for index in atoms_of(poly) if free_names(self._ring.atoms[index])]
+        is_simple = len(varying) <= 1 or len(poly) <= 3
+        return self._ring.signs(poly) if is_simple else self._ring.learned(poly)
 
     def _by_factors(self, rest: Poly, factors: list[tuple[Poly, int]], strict: bool) -> Node | None:
         trees, unsigned = [], 0

@@ -115,7 +115,7 @@ def from_earlier(problem: Problem) -> Finding | None:
         for count in BATCHES:
             if batch := list(islice(usable, count)):
                 supports += batch
-                if found := algebraic.by_identity(problem, algebraic.QUICK, supports):
+                if found := algebraic.by_identity(problem, algebraic.SUMMING, supports):
                     return Finding(True, found)
         if len(supports) == before:
             break
@@ -240,7 +240,7 @@ def _with_remainder(problem: Problem, supports: Sequence[Support]) -> Step | Non
                 continue
             tried.append(set(rest))
             remainder = Support(fact, partial(strategy.prove, claim))
-            if found := algebraic.by_identity(problem, algebraic.QUICK, [*used, remainder]):
+            if found := algebraic.by_identity(problem, algebraic.SUMMING, [*used, remainder]):
                 return found
     return None
 
@@ -285,7 +285,7 @@ def from_standard_facts(problem: Problem) -> Finding | None:
     if not supports:
         return None
     supports = [*algebraic.simplifying(problem), *supports]
-    return proved(algebraic.by_identity(problem, (*algebraic.QUICK, products.paired), supports))
+    return proved(algebraic.by_identity(problem, (*algebraic.SUMMING, products.paired), supports))
 
 
 def _standard_instances(problem: Problem) -> Iterator[tuple[str, list[Node]]]:

@@ -1,19 +1,25 @@
 """The rule `combine`: an identity, and the signs of its parts."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import TypeAlias, TypeGuard
 
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_expression, as_list, as_step
 from polycert_checker.forms import scopes, sets
-from polycert_checker.forms.evident import ANY_SIGN, Evident, Values, conjuncts
+from polycert_checker.forms.evident import ANY_SIGN, Values, conjuncts
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import INFINITIES, MIRRORED, SIGNS, quantities
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.messages import brief
 from polycert_checker.rules.variables.quotients import Crowded
-from polycert_checker.rules.variables.ring import NONNEGATIVE, Families, Ring, Signs, product_signs
+from polycert_checker.rules.variables.ring import (
+    NONNEGATIVE,
+    Families,
+    Remembering,
+    Ring,
+    Signs,
+    product_signs,
+)
 from polycert_grammar.tree import Name, Node, Op, children, minus, node, op
 
 FACTS = {"above": ">", "at_least": ">=", "equal": "=="}
@@ -73,13 +79,12 @@ def _read_into(ring: Ring, gaps: Sequence[Gap], trees: Sequence[Node]) -> None:
         ring.value(tree)
 
 
-class _Informed(Evident):
+class _Informed(Remembering):
     """Evident signs, where each part that the ring has read also has the sign that it knows."""
 
     def __init__(self, ring: Ring) -> None:
         super().__init__(ring.scope)
         self._ring = ring
-        self._polynomial_signs = cache(self._polynomial_signs)  # type: ignore[method-assign]
 
     def _by_form(self, tree: Node) -> Values:
         found = super()._by_form(tree)
@@ -122,5 +127,6 @@ def require_follows(
         raise Rejected(f"the identity fails: its sides differ by {brief(ring.tree(rest), 200)}")
     ring.learn(ring.value(gap), failing := ANY_SIGN - allowed)
     factors, totals = (_Informed(ring).values(tree).signs for tree in (multiplier, total))
-    if product_signs(failing, factors) & totals:
+    is_contradictory = not all(signs for _, signs in ring.known.values())
+    if product_signs(failing, factors) & totals and not is_contradictory:
         raise Rejected("the signs of `times` and `equals` do not give the sign that is claimed")

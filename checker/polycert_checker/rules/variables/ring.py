@@ -13,7 +13,7 @@ from flint import fmpq
 
 from polycert_checker import limits
 from polycert_checker.forms import sets
-from polycert_checker.forms.evident import ANY_SIGN, Evident
+from polycert_checker.forms.evident import ANY_SIGN, Evident, Values
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import canonical
 from polycert_checker.numbers import exact, patterns
@@ -78,16 +78,28 @@ class Families:
         return self._lowest[family]
 
 
+class Remembering(Evident):
+    """Atoms and facts recur, so each is looked at once."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._seen: dict[Node, Values] = {}
+        super().__init__(scope)
+
+    def _values(self, tree: Node) -> Values:
+        if (found := self._seen.get(tree)) is None:
+            found = self._seen[tree] = super()._values(tree)
+        return found
+
+
 class Ring(Quotients):
     def __init__(self, scope: Scope, room: int, families: Families) -> None:
         super().__init__(room)
-        self.scope, self.evident, self.families = scope, Evident(scope), families
+        self.scope, self.evident, self.families = scope, Remembering(scope), families
         self.known: dict[str, tuple[Poly, Signs]] = {}  # of polynomials that lead with 1
         self.exponents: dict[int, Quotient] = {}  # the atom is exp of this
         self.logarithms: dict[int, Poly] = {}  # the atom is the log of the size of this
         self.roots: dict[int, tuple[Poly, fmpq]] = {}  # the atom is the size of this, to a power
         self.values: dict[int, tuple[Node, Quotient]] = {}  # by id, which holding the tree keeps
-        self._evident_signs: dict[str, Signs] = {}
 
     def learn(self, value: Quotient, signs: Signs) -> None:
         poly = value.top
@@ -129,9 +141,7 @@ class Ring(Quotients):
     def _signs_of_product(self, constant: fmpq, factors: list[tuple[Poly, int]]) -> Signs:
         signs = _sign(constant)
         for factor, count in factors:
-            if (key := str(factor)) not in self._evident_signs:
-                self._evident_signs[key] = self.evident.values(self.tree(factor)).signs
-            each = self.learned(factor) & self._evident_signs[key]
+            each = self.learned(factor) & self.evident.values(self.tree(factor)).signs
             signs = product_signs(signs, frozenset(sign**count for sign in each))
         return signs
 
