@@ -23,7 +23,7 @@ from polycert_checker.forms.evident import Evident
 from polycert_checker.formulas import negate
 from polycert_checker.rules.variables.combining import is_comparison
 from polycert_checker.rules.variables.quotients import Poly
-from polycert_grammar.tree import Name, Node, Step, children, free_names, node, op
+from polycert_grammar.tree import Name, Node, Op, Step, children, free_names, node, op
 
 MOST_SPLITS = 300
 MOST_ORDERED = 4  # variables, whose orders are tried one by one
