@@ -7,14 +7,26 @@ from polycert.provers.logic import split
 from polycert.provers.models.ranges import is_bounded
 from polycert.provers.tail_bounds import brackets, candidates
 from polycert.provers.tail_bounds.samples import Samples, may_hold
-from polycert.search import Finding, Unproved, has_head, mentions, step
+from polycert.search import Finding, Unproved, has_head, step
 from polycert_checker.forms import scopes
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import negate
 from polycert_checker.messages import brief
 from polycert_checker.rules.models.far_events import Tail, read_model, read_tail
 from polycert_checker.rules.tails.bounds import moved_inside
-from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, free_names, node
+from polycert_grammar.tree import (
+    MODELS,
+    Bind,
+    Node,
+    Op,
+    Step,
+    children,
+    free_names,
+    node,
+    op,
+    replace,
+    walk,
+)
 
 MOST_TRIED = 3  # of the steps that no sample refutes
 
@@ -37,7 +49,7 @@ def settle(claim: Node) -> Finding | None:
     if _is_bounded_range(scope, body):
         return None
     tail = read_tail(body, body.head)
-    ways = [_by_one_rule, _with_trivial_part][:: -1 if mentions(body, "min", "max") else 1]
+    ways = (_by_branches, _by_one_rule, _with_trivial_part)
     proof = next(filter(None, (way(scope, body, tail) for way in ways)), None)
     return None if proof is None else Finding(True, proof)
 
@@ -48,6 +60,22 @@ def _is_bounded_range(scope: Scope, body: Bind) -> bool:
         return False
     model = read_model(body.domain)
     return is_bounded(scope[0].domain) and not free_names(model.n) | free_names(model.k)
+
+
+def _by_branches(scope: Scope, body: Bind, tail: Tail) -> Step | None:
+    """A bound such as min(1, b) may need another rule for each branch."""
+    parts = (part for part in walk(tail.at(True, node(0))) if has_head(part, "min", "max"))
+    if (part := next(parts, None)) is None or len(branches := children(part)) != 2:
+        return None
+    first = op("<=" if has_head(part, "min") else ">=", *branches)
+    cases = []
+    for hypothesis, branch in zip((first, negate(first)), branches, strict=True):
+        claim = scopes.close(scopes.assuming(scope, hypothesis), replace(body, part, branch))
+        try:
+            cases.append(step("rewrite", old=part, new=branch, by=search.prove(claim)))
+        except Unproved:
+            return None
+    return step("split", on=first, holds=cases[0], fails=cases[1])
 
 
 def _by_one_rule(scope: Scope, body: Bind, tail: Tail) -> Step | None:

@@ -88,7 +88,7 @@ def root_taken(problem: Problem) -> Finding | None:
     for base, m in (power.args for power in _powers(small)):
         if (part := _rounded(m)) is None:
             continue
-        u = replace(m, part, minus(part.args[0], int(part.head == "floor")))
+        u = replace(m, part, minus(part.args[0], 1) if part.head == "floor" else part.args[0])
         logs = problem._replace(body=map_children(problem.body, logarithm))
         rest = op("+", logarithm(large), op("neg", logarithm(small)), op("*", m, logarithm(base)))
         terms = addends(simplified(problem.scope, rest))
@@ -97,7 +97,7 @@ def root_taken(problem: Problem) -> Finding | None:
         helps = samples.sign(problem.scope, constant) > 0
         spread = node(0) if helps else op("neg", constant)
         rate = simplified(problem.scope, op("/", op("neg", op("+", rest, spread)), u))
-        room = op("neg", op("+", logarithm(base), rate, spread))
+        room = simplified(problem.scope, op("neg", op("+", logarithm(base), rate, spread)))
         facts = [op(">=", m, u), op(">=", m, 1), op(">=", rate, 0), relation(problem, room)]
         parts = [(minus(m, u), rate), (m, room), (minus(m, 1), spread)]
         gap = total([op("*", *each) for each in parts])

@@ -11,6 +11,9 @@ TACTICS = (
     "structure.unused_dropped",
     "structure.by_parts",
     "lemmas.from_earlier",
+    "powers.base_raised",
+    "powers.root_taken",
+    "powers.exponent_named",
     "algebraic_cases.by_integers",
     "structure.hypotheses_absorbed",
     # Here go the tactics that end a proof in one step.
@@ -30,9 +33,6 @@ TACTICS = (
 )
 # These reshape a claim and leave the rest to side claims. A guess is not worth them.
 INDIRECT = (
-    "powers.base_raised",
-    "powers.root_taken",
-    "powers.exponent_named",
     "cases.hypotheses_solved",
     "cases.hypothesis_denied",
     "cases.hypothesis_split",
