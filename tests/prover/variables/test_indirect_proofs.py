@@ -40,7 +40,8 @@ def test_a_claim_is_proved_and_its_false_twin_refuted(claim, part, slip):
     assert not holds(claim.replace(part, slip))
 
 
-def test_a_failure_names_a_side_claim_that_can_be_pasted():
+def test_a_failure_names_a_side_claim_that_can_be_pasted(monkeypatch):
+    monkeypatch.setattr(strategy, "MOST_SECONDS", 2)
     with pytest.raises(Unproved) as failure:
         holds("forall a > 0, x in (0, 1): a*gamma(x)*gamma(1 - x) >= a*pi/sin(pi*x)")
     side = str(failure.value).partition("not settled is ")[2]

@@ -2,6 +2,7 @@
 
 from polycert.provers.variables import samples
 from polycert.provers.variables.problem import Problem
+from polycert.search import mentions
 from polycert_checker.forms import sets
 from polycert_checker.numbers.functions import GAMMAS, TABLE
 from polycert_grammar.tree import Op, free_names, walk
@@ -29,6 +30,11 @@ def _is_algebraic(problem: Problem, depth: int) -> bool:
     )
 
 
+def _is_worth_squares(problem: Problem, depth: int) -> bool:
+    has_roots = mentions(problem.body, "sqrt")
+    return _is_algebraic(problem, depth) and (depth == 1 or not has_roots)
+
+
 def _may_be_box(problem: Problem, depth: int) -> bool:
     pieces = [piece for each in problem.scope for piece in sets.pieces(each.domain)]
     return depth == 1 or not any(None in piece[:2] for piece in pieces)
@@ -50,5 +56,5 @@ SLOW = {
     "algebraic_cases.by_signs": _is_algebraic,
     "algebraic_cases.by_squaring": _is_algebraic,
     "lemmas.from_standard_facts": _is_asked_without_powers,
-    "algebraic.thoroughly": _is_algebraic,
+    "algebraic.thoroughly": _is_worth_squares,
 }

@@ -25,7 +25,7 @@ from polycert_grammar.tree import Node, Step, Value, walk
 
 MOST_CLAIMS = 1500
 LONG_SHOT = 3
-MOST_SECONDS = 6  # of processor time, after which only the slow tactics get a third as much
+MOST_SECONDS = 8  # of processor time, after which only the slow tactics get a third as much
 DEEPEST = 30
 # The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
 ROUNDS = ((3, 0), (5, 0), (7, 0), (7, 1), (7, DEEPEST))
@@ -120,12 +120,19 @@ def attempt(claim: Node) -> Finding | None:
     if state is not None and (claim in state.memo or state.is_spent()):
         return _resumed(claim, state)
     try:
-        finding = search.settle(claim)
+        finding = _by_algebra(claim) or search.settle(claim)
     except Unproved:
         finding = None
     if state is not None:
         state.memo[claim] = finding
     return finding
+
+
+def _by_algebra(claim: Node) -> Finding | None:
+    """Putting in an end often leaves an identity, on which subdivision would toil in vain."""
+    problem = Problem.of(claim)
+    is_side = depth() > 0 and len(problem.scope) == 1
+    return _tried("algebraic.quickly", problem) if is_side else None
 
 
 def settle(claim: Node) -> Finding:
