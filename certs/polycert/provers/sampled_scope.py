@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 from typing import TypeAlias
 
 from flint import fmpq
@@ -35,6 +35,7 @@ from polycert_grammar.tree import (
 )
 
 POINTS = 24
+ROOMS = fmpq(1), fmpq(1, 2), fmpq(2)  # factors on a constant, for a claim that is strict
 UNSETTLED = "which is not settled"
 
 
@@ -107,20 +108,22 @@ class _Unknown(SampledScope):
         return step("evident")  # no proof that is made here is used
 
 
-def _constants(scope: Scope, body: Bind, method: Method) -> Iterator[Node]:
+def tight_constants(scope: Scope, body: Bind, method: Method) -> Iterator[Node]:
+    """For `exists c in SET: F`, the c at which each attempt on F would have no room."""
     claim = scopes.close((*scope, Variable(body.variable, body.domain)), body.body)
     for attempt in method(_Unknown(claim)):
         try:
             attempt()
         except _Solved as solved:
-            yield from (tidied(op("*", solved.value, room)) for room in (1, fmpq(1, 2), 2))
+            yield solved.value
         except (Unproved, Rejected):
             continue
 
 
 def _with_a_constant(scope: Scope, body: Bind, method: Method, otherwise: str) -> Step:
     reasons = []
-    for value in _constants(scope, body, method):
+    for tight, room in product(tight_constants(scope, body, method), ROOMS):
+        value = tidied(op("*", tight, room))
         claim = scopes.close(scope, substitute(body.body, body.variable, value))
         try:
             proof = step("witness", value=value, by=first_proof(claim, method, otherwise))

@@ -47,8 +47,7 @@ def tidied(tree: Node) -> Node:
     limits.spend(5)
     match tree := map_children(tree, tidied):
         case Op("+", parts):
-            terms = [_factors(term) for part in parts for term in _parts(part, "+")]
-            return _sum([_quotient(*term) for term in terms])
+            return _sum([term for part in parts for term in _terms(part)])
         case Op("*" | "/" | "neg"):
             return _quotient(*_factors(tree))
         case Op("^", (base, exponent)) if ONE in (base, exponent):
@@ -60,22 +59,23 @@ def tidied(tree: Node) -> Node:
     return tree
 
 
-def _parts(tree: Node, head: str) -> tuple[Node, ...]:
-    return tree.args if isinstance(tree, Op) and tree.head == head else (tree,)
+def _terms(tree: Node) -> tuple[Node, ...]:
+    return tree.args if isinstance(tree, Op) and tree.head == "+" else (tree,)
 
 
 def _sum(terms: list[Node]) -> Node:
-    limits.spend(len(terms) ** 2)
-    numbers, kept = [term for term in terms if isinstance(term, Number)], list[Node]()
-    for term in (term for term in terms if not isinstance(term, Number)):
-        if (opposite := _quotient(*_factors(op("neg", term)))) in kept:
-            kept.remove(opposite)
-        else:
-            kept.append(term)
-    limits.cap("bits", sum(term.value.height_bits() for term in numbers))
-    if (number := sum((term.value for term in numbers), fmpq(0))) != 0 or not kept:
-        kept.append(op("neg", -number) if number < 0 and kept else node(number))
-    return op("+", *kept) if len(kept) > 1 else kept[0]
+    totals: dict[tuple[tuple[Node, ...], ...], fmpq] = {}
+    for number, above, below in map(_factors, terms):
+        total = totals.get(key := (tuple(above), tuple(below)), fmpq(0))
+        limits.cap("bits", total.height_bits() + number.height_bits())
+        totals[key] = total + number
+    kept = [_quotient(n, [*above], [*below]) for (above, below), n in totals.items() if n != 0]
+    if len(kept) < 2:
+        return kept[0] if kept else node(0)
+    # As the parser reads it, so that a lemma that is printed and read again is the same tree.
+    return op(
+        "+", *(op("neg", -t.value) if isinstance(t, Number) and t.value < 0 else t for t in kept)
+    )
 
 
 def _factors(tree: Node) -> tuple[fmpq, list[Node], list[Node]]:

@@ -17,6 +17,7 @@ from polycert_checker.numbers import exact
 from polycert_checker.rules.norms.statement import apart, read_comparison, read_sides
 from polycert_grammar.tree import SETS, Bind, Node, Op, Step, children, free_names, unshadowed
 
+_QUICK_DEGREE = 24  # past it, a theorem is tried before the search for the best constant
 _WEAKER = {"<": "<=", ">": ">="}
 
 
@@ -53,7 +54,8 @@ def _settle(universal: Bind) -> Finding:
         raise
     if (cited := lemma_chains.chain(comparison)) is not None:
         return Finding(True, cited)
-    if not deciding.is_in_reach(comparison) and comparison.right.weight != ONE:
+    is_quick = isinstance(comparison.degree, int) and comparison.degree <= _QUICK_DEGREE
+    if not is_quick and comparison.right.weight != ONE:
         with suppress(Unproved):
             return Finding(True, first_proof(universal, theorems.attempts, theorems.NO_RULE))
     outcome = deciding.decide(comparison)

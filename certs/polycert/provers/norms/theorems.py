@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product as combinations
 
 from polycert import search
-from polycert.provers.sampled_scope import UNSETTLED, Attempts, SampledScope
+from polycert.provers.sampled_scope import UNSETTLED, Attempts, SampledScope, tight_constants
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import scopes
@@ -16,6 +16,8 @@ from polycert_checker.forms.weights import read_exponential
 from polycert_checker.rules.norms import chains, classical, domination, growth
 from polycert_checker.rules.norms.statement import Comparison, Line, X, read_comparison
 from polycert_grammar.tree import (
+    INFINITY,
+    Bind,
     Name,
     Node,
     Op,
@@ -37,6 +39,12 @@ def attempts(scope: SampledScope) -> Attempts:
     goal = read_comparison(scope.body, scope)
     for way in _by_weights, _classical, _gaussian, _poisson, _cited:
         yield from _read(way(goal, scope))
+
+
+def constants(comparison: Comparison) -> list[Node]:
+    """Constants that the rules give for a comparison without variables."""
+    unknown = comparison._replace(constant=Name("K")).claim()
+    return [*tight_constants((), Bind("exists", "K", op("()", 0, INFINITY), unknown), attempts)]
 
 
 def _read(attempts: Attempts) -> Attempts:
@@ -90,9 +98,11 @@ def _classical(goal: Comparison, scope: SampledScope) -> Attempts:
         return step("ehlich_zeller")
 
     low, high, _, _, integers = goal.right.pieces[0]
+    if any(norm.kind != "sup" or norm.weight != ONE for norm in (goal.left, goal.right)):
+        return
     if integers:
         yield ehlich_zeller
-    elif low is not None and high is not None and goal.right.weight == ONE:
+    elif low is not None and high is not None:
         centre, radius = op("/", op("+", low, high), 2), op("/", minus(high, low), 2)
         for reach in dict.fromkeys([ONE, *_reaches(_ends(goal, scope), centre, radius)]):
             yield partial(chebyshev, reach)
@@ -109,7 +119,7 @@ def _gaussian(goal: Comparison, scope: SampledScope) -> Attempts:
     ends = [end for piece in goal.right.pieces for end in piece[1::-1] if isinstance(end, Node)]
     usual = op("sqrt", op("/", goal.degree_term(), rate))
     for radius in dict.fromkeys([*_reaches(ends, centre, ONE)[: 2 * len(ends)], tidied(usual)]):
-        for reach in dict.fromkeys([*_reaches(_ends(goal, scope), centre, radius), ONE]):
+        for reach in dict.fromkeys([ONE, *_reaches(_ends(goal, scope), centre, radius)]):
             yield partial(attempt, radius, reach)
 
 
@@ -131,10 +141,11 @@ def _cited(goal: Comparison, scope: SampledScope) -> Attempts:
     """A comparison above, whose variables take the values of those with the same names."""
 
     def attempt(name: str, lemma: Comparison, at: list[Node], line: Line) -> Step:
-        before, after = chains.bridges(goal, chains.moved(lemma, line), ONE)
+        factor = tidied(op("/", 1, line.slope)) if goal.right.kind == "integral" else ONE
+        before, after = chains.bridges(goal, chains.moved(lemma, line), factor)
         steps = {"before": _pointwise(before, scope), "after": _pointwise(after, scope)}
         terms = {"at": at} if at else {}
-        return step("via", claim=Name(name), **terms, **line._asdict(), factor=1, **steps)
+        return step("via", claim=Name(name), **terms, **line._asdict(), factor=factor, **steps)
 
     for name, claim in reversed([*search.earlier().items()]):
         variables, body = scopes.opened(claim)

@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from polycert.numerics.roots import crossing
 from polycert.numerics.rounding import as_rational
-from polycert.provers.norms import cover, curves, deciding
+from polycert.provers.norms import cover, curves, deciding, theorems
 from polycert.provers.norms.problem import NoConstant
 from polycert.provers.quantities.polynomials import exhibit
 from polycert.search import Finding, Guess, NoValue, Unproved
@@ -33,8 +33,10 @@ def best_constant(comparison: Comparison, digits: int) -> tuple[arb, arb]:
         room = 1 + 4 * found.problem.tolerance
         return (found.lower / room).mid(), (found.upper * room).mid()
     lower = cover.explore(comparison._replace(degree=16), 48, fmpq(1, 10**6)).lower
-    known = deciding.classical_bound(comparison)
-    return lower, arb.pos_inf() if known is None else curves.number(known[1])
+    if (known := deciding.classical_bound(comparison)) is not None:
+        return lower, curves.number(known[1])
+    bounds = theorems.constants(comparison) if comparison.right.weight != ONE else []
+    return lower, min((curves.number(bound).upper() for bound in bounds), default=arb.pos_inf())
 
 
 def _no_value(comparison: Comparison, reason: NoConstant) -> NoValue:

@@ -42,8 +42,8 @@ def read(claim: Node) -> tuple[int, list[Demand]]:
     """The degree d, and the demands, of `forall q in poly(d): F`."""
     match claim:
         case Bind("forall", q, Op("poly", (degree,)), body):
-            size = limits.cap("degree", constants.whole_number(degree, "the degree", 0))
-            return size, list(demands_on(q, negate(body)))
+            demands = list(demands_on(q, negate(body)))  # a claim of another form has no such limit
+            return limits.cap("degree", constants.whole_number(degree, "the degree", 0)), demands
     raise Unsupported("the claim must start with `forall q in poly(d)`")
 
 
