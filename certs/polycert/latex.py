@@ -134,8 +134,8 @@ def _binder(tree: Bind) -> tuple[str, int]:
             opening, closing = "()" if tree.head == "law" else "[]"
             enclosed = _fenced(opening, latex(inner), closing)
             return f"{OVER_DRAWS[tree.head]}_{{{drawn}}}{enclosed}", POWER
-        case "sum", Op("..", (first, last)):
-            start = rf"\sum_{{{variable} = {_script(first)}}}^{{{_script(last)}}}"
+        case "sum" | "prod", Op("..", (first, last)):
+            start = rf"\{tree.head}_{{{variable} = {_script(first)}}}^{{{_script(last)}}}"
         case "integral", _:
             integrand = _show(tree.body, PRODUCT)
             return rf"\int_{{{_script(tree.domain)}}} {integrand} \,\mathrm{{d}}{variable}", OPEN

@@ -127,7 +127,9 @@ def _undefined_points(claim: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _without(tree: Node, variable: str, point: Node) -> Node:
-    if not (isinstance(tree, Bind) and tree.variable == variable and tree.head != "sum"):
+    if not (
+        isinstance(tree, Bind) and tree.variable == variable and tree.head not in ("sum", "prod")
+    ):
         return map_children(tree, lambda part: _without(part, variable, point))
     kept = [part for piece in sets.pieces(tree.domain) for part in _punctured(piece, point)]
     if not kept:

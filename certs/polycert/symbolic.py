@@ -253,14 +253,17 @@ class _Reader:
             return op("..", self.read(part.start), self.read(part.stop - 1))
         if isinstance(part, sympy.Range) and part.step == 1 and not part.is_empty:
             return op("..", self.read(part.inf), self.read(part.sup))
-        if isinstance(part, sympy.Sum | sympy.Integral) and list(map(len, part.limits)) == [3]:
+        if isinstance(part, sympy.Sum | sympy.Product | sympy.Integral) and list(
+            map(len, part.limits)
+        ) == [3]:
             [(variable, low, high)] = part.limits
             # With its ends reversed, sympy's sum or integral changes sign, and ours does not.
             if (high - low).is_nonnegative or high == sympy.oo:
                 inner = sympy.Dummy(variable.name)
                 name, body = self._name(inner), self.read(part.function.xreplace({variable: inner}))
-                if isinstance(part, sympy.Sum):
-                    return Bind("sum", name, op("..", self.read(low), self.read(high)), body)
+                if not isinstance(part, sympy.Integral):
+                    head = "sum" if isinstance(part, sympy.Sum) else "prod"
+                    return Bind(head, name, op("..", self.read(low), self.read(high)), body)
                 return Bind("integral", name, self._interval(low, high, True, True), body)
         raise InputError(f"{shorten(str(part))} has no counterpart in the claim language")
 

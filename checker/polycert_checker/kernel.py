@@ -48,7 +48,7 @@ FAMILIES = (
 HANDING_ON = {"both", "cite", "witness", "polynomial", "cases"}
 HANDING_ON |= {"nonempty", "diluted", "from_bits"}
 # These evaluate every part at every point that the claim is about, and refuse where they cannot.
-EVALUATING = {"compare", "cells", "crossing", "sign_table", "enclosures"}
+EVALUATING = {"compare", "cells", "crossing", "sign_table", "enclosures", "series"}
 EVALUATING |= {"moments", "binomial_law", "biased_law"}
 # The side claims of these stand for every point, except in what an empty sum passes over.
 EVALUATING |= {"periodic", "residues", "telescope"}

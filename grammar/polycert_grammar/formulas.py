@@ -77,6 +77,7 @@ BINDERS = {
     "forall": _QUANTIFIER,
     "exists": _QUANTIFIER,
     "sum": Binder("j in 1..9"),
+    "prod": Binder("j in 1..9"),
     "sup": Binder("x in R"),
     "integral": Binder("x in R"),
 }

@@ -17,8 +17,8 @@ An `Op` is told apart by its head:
                    poisson(mean), chi2(d), hypergeom(total, marked, draws), uniform(a, b),
                    table(value, mass, value, mass, ...), iid_sum(n, D)
 
-A `Bind` is forall, exists, sum, sup, integral, or one of DRAWS: E, Pr for P[event, S ~ LAW], and
-law for law(f, x ~ LAW). Several draws are nested, the first outermost.
+A `Bind` is forall, exists, sum, prod, sup, integral, or one of DRAWS: E, Pr for P[event, S ~ LAW],
+and law for law(f, x ~ LAW). Several draws are nested, the first outermost.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -82,6 +82,7 @@ RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 INTERVALS = ("[]", "[)", "(]", "()")
 SETS = (*INTERVALS, "..", "union")  # of numbers
 DRAWS = ("E", "Pr", "law")
+JOINS = {"sum": ("+", 0), "prod": ("*", 1)}  # how each joins its terms, and its value without any
 WHERE = {"forall": "implies", "exists": "meets"}
 # Each model's arguments, in the order of `Op.args`.
 MODELS = {

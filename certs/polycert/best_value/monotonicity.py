@@ -156,6 +156,10 @@ def _bound_trend(tree: Bind, scope: Scope) -> Signs:
     inner = {**scope, tree.variable: _Variable(tree.domain, moves)}
     if tree.head in ("sum", "integral"):
         members = members and _times(members, _sign(tree.body, inner))
+    elif tree.head == "prod":  # a further factor moves it as that factor's logarithm does
+        if _sign(tree.body, inner) != UP:
+            return BOTH if members | _trend(tree.body, inner) else NONE
+        members = members and _times(members, _sign(minus(tree.body, 1), inner))
     elif tree.head not in ("exists", "sup"):
         members = _times(members, DOWN if tree.head == "forall" else BOTH)
     return members | _trend(tree.body, inner)

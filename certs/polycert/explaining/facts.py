@@ -5,6 +5,10 @@ FACTS = {
     "either": "A disjunction holds if one of its parts does.",
     "cite": "A claim that was verified earlier in the file may be used again.",
     "witness": "One value at which the statement holds shows that such a value exists.",
+    "series": (
+        "A long sum is its first terms and a rest, which a majorant or Euler and Maclaurin's "
+        "formula encloses. A product is taken through the logarithms of its factors."
+    ),
     # Several variables
     "evident": "The statement is a hypothesis, or follows from the ranges and signs of its parts.",
     "split": "What holds where a condition does, and also where it fails, holds everywhere.",

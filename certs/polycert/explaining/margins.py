@@ -126,7 +126,7 @@ def is_in_one_variable(claim: Node) -> bool:
         isinstance(claim, Bind)
         and isinstance(claim.domain, Op)
         and claim.domain.head in (*INTERVALS, "..", "union")
-        and all(part.head == "sum" for part in walk(claim.body) if isinstance(part, Bind))
+        and all(part.head in ("sum", "prod") for part in walk(claim.body) if isinstance(part, Bind))
     )
 
 

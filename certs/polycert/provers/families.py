@@ -12,6 +12,7 @@ from polycert.provers import (
     norms,
     quantities,
     reals,
+    series,
     tail_bounds,
     tails,
     variables,
@@ -20,6 +21,7 @@ from polycert.search import Family
 
 FAMILIES: tuple[Family, ...] = (
     logic,
+    series,
     duality,
     laws,
     norms,

@@ -29,6 +29,7 @@ FIXED = {
     r"\colon": '<mo lspace=".1em" rspace=".1em">:</mo>',
     r"\otimes": "<mi>⊗</mi>",
     r"\sum": "<mo>∑</mo>",
+    r"\prod": "<mo>∏</mo>",
     r"\int": "<mo>∫</mo>",
     r"\sup": '<mo movablelimits="true" lspace="0" rspace=".2em">sup</mo>',
     ",": "<mo>,</mo>",
@@ -69,7 +70,7 @@ class _Reader:
         return inside
 
     def _scripted(self) -> str:
-        stacked, base, scripts = self._peek() in (r"\sum", r"\sup"), self._atom(), {}
+        stacked, base, scripts = self._peek() in (r"\sum", r"\prod", r"\sup"), self._atom(), {}
         while self._peek() in ("_", "^"):
             side = self._take()
             scripts[side] = self._atom()

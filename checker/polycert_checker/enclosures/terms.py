@@ -11,7 +11,7 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.formulas import ARITHMETIC
 from polycert_checker.numbers import balls, constants, exact, patterns
 from polycert_checker.numbers.functions import TABLE
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, substitute
+from polycert_grammar.tree import JOINS, Bind, Name, Node, Number, Op, free_names, substitute
 
 _MAX_POWER_DEGREE = 128
 _MAX_CONSTANT_BITS = 2**14
@@ -93,7 +93,8 @@ class Terms:
             return self.constant(node)
         if isinstance(node, Bind) and (indices := exact.summation_range(node, {})) is not None:
             bodies = (substitute(node.body, node.variable, Number(fmpq(j))) for j in indices)
-            return self.make("+", self.number(0), *[self.read(body, scope) for body in bodies])
+            join, empty = JOINS[node.head]
+            return self.make(join, self.number(empty), *[self.read(body, scope) for body in bodies])
         raise Unsupported("cells need functions of one variable, and sums with rational ends")
 
     def fill(self, pattern: str, term: Term, theta: int | None = None) -> Term:

@@ -24,6 +24,7 @@ from polycert_grammar.errors import shorten
 from polycert_grammar.tree import (
     DRAWS,
     INFINITY,
+    JOINS,
     MINUS_INFINITY,
     REALS,
     Bind,
@@ -220,11 +221,13 @@ class _Judgement:
                 self.draw(tree, binders)
             case Op("apply" | "derivative" | "index" | "norm"):
                 self.application(tree, binders)
-            case Bind("sum", _, Op("..", ends), body):
-                for end in ends:
+            case Bind("sum" | "prod", _, Op("..", (first, last)), body):
+                for end in (first, last)[: 1 + (last != INFINITY)]:
                     self.number(end, binders)
                     self.require(_whole(end), binders, tree)
                 self.number(body, (*binders, self.binder(tree, binders)))
+                if last == INFINITY:  # only the rule `series` shows this, and absolutely
+                    self.require(op("<", tree, INFINITY), binders, tree)
             case Bind(head) if head in QUANTITIES:
                 self.quantity(tree, binders, finite=True)
             case _:
@@ -305,7 +308,7 @@ class _Judgement:
                 self.require(formula, binders, tree)
         # An integral over one point evaluates nothing, like an empty sum.
         may_be_empty = tree.head != "sup" and (
-            tree.head != "sum" or not any(map(_evident(binders).holds, inhabited))
+            tree.head not in JOINS or not any(map(_evident(binders).holds, inhabited))
         )
         return Binder(tree.head, Variable(tree.variable, domain), may_be_empty)
 

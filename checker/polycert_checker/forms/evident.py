@@ -144,7 +144,7 @@ class Evident:
                 with suppress(Rejected):  # a closed range may reach past the function's domain
                     bounds = _range(head, parts)
                 return Values(bounds, self._signs_of(tree, parts), _open_ends(head, parts))
-            case Bind("sum") if not free_names(tree):
+            case Bind("sum" | "prod") if not free_names(tree):
                 with suppress(Rejected):
                     return Values(intervals.around(constants.enclose(tree, BITS)))
         return Values()

@@ -17,7 +17,18 @@ from polycert_checker.numbers import balls, closed_forms, exact
 from polycert_checker.numbers.exact import NO_VALUES, Values
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, free_names, map_children, minus, op
+from polycert_grammar.tree import (
+    JOINS,
+    Bind,
+    Name,
+    Node,
+    Number,
+    Op,
+    free_names,
+    map_children,
+    minus,
+    op,
+)
 
 # Parts of sums that are added up already. The caller owns them, so that the work that a claim is
 # charged never depends on what was checked before it.
@@ -161,25 +172,26 @@ def apply(head: str, arguments: list[fmpq | arb]) -> fmpq | arb:
 
 def _sum(node: Bind, indices: range, outer: Values, blocks: Blocks) -> fmpq | arb:
     """By blocks that start at `indices.start`, which sums that differ in their last index share."""
+    join, empty = JOINS[node.head]
     if len(indices) <= 16:
         terms = [value(node.body, {**outer, node.variable: fmpq(j)}, blocks) for j in indices]
-        return apply("+", [fmpq(0), *terms])
-    key = node.body, node.variable, indices, *outer.items(), balls.bits()
+        return apply(join, [fmpq(empty), *terms])
+    key = join, node.body, node.variable, indices, *outer.items(), balls.bits()
     if key not in blocks:
         size = 1 << (len(indices) - 1).bit_length() - 1
         halves = indices[:size], indices[size:]
-        blocks[key] = apply("+", [_sum(node, half, outer, blocks) for half in halves])
+        blocks[key] = apply(join, [_sum(node, half, outer, blocks) for half in halves])
     return blocks[key]
 
 
 def _indices(node: Bind, values: Values) -> range:
-    if node.head != "sum" or not isinstance(node.domain, Op) or node.domain.head != "..":
+    if node.head not in JOINS or not isinstance(node.domain, Op) or node.domain.head != "..":
         raise Unsupported(f"{node.head} is not a plain number; a sum runs over a finite a..b")
     ends = [value(end, values) for end in node.domain.args]
     domain = Op("..", tuple(Number(end) for end in ends if isinstance(end, fmpq)))
     if len(domain.args) != 2:
         raise Undecided("the ends of a sum are not known to be integers")
-    return exact.summation_range(Bind("sum", node.variable, domain, node.body), {}) or range(0)
+    return exact.summation_range(Bind(node.head, node.variable, domain, node.body), {}) or range(0)
 
 
 def _closed_form(node: Node, values: Values, found: fmpq | arb) -> fmpq | arb:
@@ -206,5 +218,6 @@ def symbol(node: Node, values: Values = NO_VALUES) -> closed_forms.ClosedForm:
         terms = [
             symbol(node.body, {**values, node.variable: fmpq(j)}) for j in _indices(node, values)
         ]
-        return closed_forms.apply("+", [closed_forms.ZERO, *terms])
+        join, empty = JOINS[node.head]
+        return closed_forms.apply(join, [closed_forms.number(fmpq(empty)), *terms])
     return closed_forms.number(node.value if isinstance(node, Number) else values[node.id])

@@ -9,7 +9,7 @@ from polycert_checker import limits
 from polycert_checker.errors import Undefined, Unsupported
 from polycert_checker.numbers import patterns
 from polycert_checker.numbers.functions import EVERYWHERE, OPERATORS, TABLE
-from polycert_grammar.tree import Bind, Name, Node, Number, Op, op
+from polycert_grammar.tree import JOINS, Bind, Name, Node, Number, Op, op
 
 Values = Mapping[str, fmpq]
 NO_VALUES: Values = MappingProxyType({})
@@ -31,18 +31,19 @@ def rational(
         return apply(node.head, known, max_bits) if len(known) == len(arguments) else None
     if (indices := summation_range(node, values)) is None:
         return None
-    total: fmpq | None = fmpq(0)
+    join, empty = JOINS[node.head]
+    total: fmpq | None = fmpq(empty)
     for index in indices:
         term = rational(node.body, {**values, node.variable: fmpq(index)}, max_bits)
         if term is None or total is None:
             return None
-        total = apply("+", [total, term], max_bits)
+        total = apply(join, [total, term], max_bits)
     return total
 
 
 def summation_range(node: Bind, values: Values) -> range | None:
-    """The indices of a `sum` with rational ends. They may be none, as in 1..0."""
-    if node.head != "sum" or not isinstance(node.domain, Op) or node.domain.head != "..":
+    """The indices of a `sum` or `prod` with rational ends. They may be none, as in 1..0."""
+    if node.head not in JOINS or not isinstance(node.domain, Op) or node.domain.head != "..":
         return None
     low, high = (rational(end, values) for end in node.domain.args)
     if low is None or high is None:
@@ -168,7 +169,9 @@ def polynomial(node: Node, variable: str, values: Values = NO_VALUES) -> fmpq_po
     if isinstance(node, Op):
         head, operands = node.head, [(argument, values) for argument in node.args]
     elif (indices := summation_range(node, values)) is not None:
-        head, operands = "+", [(node.body, {**values, node.variable: fmpq(j)}) for j in indices]
+        head, empty = JOINS[node.head]
+        operands = [(node.body, {**values, node.variable: fmpq(j)}) for j in indices]
+        operands.append((Number(fmpq(empty)), values))
     else:
         return None
     parts = []

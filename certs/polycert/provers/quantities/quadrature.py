@@ -30,6 +30,7 @@ from polycert_grammar.tree import Bind, Node, Number, Step, node, walk
 ROUGH = 20
 MOST_CELLS = {ROUGH: 1500, 52: 6000}
 MOST_LIBRARY_CELLS = 40
+LARGEST_FOR_LIBRARY = 200  # nodes
 MOST_TERMS = 12
 MOST_ROUNDS = 8  # of raising the precision, for an integral that cancels
 # Splits in a row that leave a cell without any bound, before the integral is taken not to exist.
@@ -144,6 +145,8 @@ class Partition:
 def estimate(integral: Bind, bits: int) -> Estimate:
     """By FLINT alone; else by it between singular cells; else by Taylor's theorem."""
     with suppress(Undecided, Unproved, Unsupported):
+        if sum(1 for _ in walk(integral)) > LARGEST_FOR_LIBRARY:
+            raise Undecided("Taylor cells share the equal parts of a large integrand")
         if (whole := _by_library(integral, bits)) is not None:
             return whole
         found = _by_cells(integral, bits, min(2 + bits // 24, MOST_TERMS), bits + 8)

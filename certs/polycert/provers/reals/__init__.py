@@ -6,7 +6,7 @@ from polycert.search import QUANTITIES, Finding, Guess, mentions, step
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.formulas import SIGNS, negate
-from polycert_grammar.tree import HOLE, MODELS, Bind, Node, Op, walk
+from polycert_grammar.tree import HOLE, JOINS, MODELS, Bind, Node, Op, walk
 
 
 def owns(claim: Node) -> bool:
@@ -23,7 +23,7 @@ def _universal(claim: Node) -> Bind | None:
     except Unsupported:
         return None
     universal = claim if claim.head == "forall" else negate(claim)
-    is_plain = all(part.head == "sum" for part in walk(claim.body) if isinstance(part, Bind))
+    is_plain = all(part.head in JOINS for part in walk(claim.body) if isinstance(part, Bind))
     return universal if is_plain and isinstance(universal, Bind) else None
 
 

@@ -1,3 +1,3 @@
 """Explicit polynomials, and comparisons of a sup, an integral or an expectation."""
 
-RULES = {"polynomial": "substitution", "enclosures": "comparison"}
+RULES = {"polynomial": "substitution", "enclosures": "comparison", "series": "series"}

@@ -15,6 +15,7 @@ from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_grammar.printer import show
 from polycert_grammar.tree import (
     INFINITY,
+    JOINS,
     Bind,
     Name,
     Node,
@@ -34,7 +35,9 @@ def frequencies(tree: Node, variable: str) -> list[Node]:
     if variable not in free_names(tree):
         return []
     if isinstance(tree, Bind) and (indices := exact.summation_range(tree, {})) is not None:
-        tree = op("+", *[substitute(tree.body, tree.variable, node(j)) for j in indices])
+        tree = op(
+            *JOINS[tree.head], *[substitute(tree.body, tree.variable, node(j)) for j in indices]
+        )
     if not isinstance(tree, Op):
         raise Rejected(f"{variable} stands outside the sin, cos or tan of a linear function")
     if tree.head in ("sin", "cos", "tan"):
