@@ -1,5 +1,6 @@
 """The tactics for a claim with room to spare on a box, and for one about few integers."""
 
+from functools import lru_cache
 from itertools import islice
 
 from flint import arb
@@ -39,16 +40,22 @@ def by_many_points(problem: Problem) -> Finding | None:
     return _by_points(problem, MANY_POINTS)
 
 
-def _by_boxes(problem: Problem, budget: int) -> Finding | None:
-    if not problem.scope:
-        return None
+@lru_cache(maxsize=4)
+def _brancher(problem: Problem) -> tuple[Brancher, int]:
+    """With its precision. Longer numbers may mean a thinner margin, and so smaller boxes."""
     heights = [part.value.height_bits() for part in walk(problem.claim) if isinstance(part, Number)]
     depth = 30 + min(max(heights, default=0), 300)
     with balls.precision(bits := 64 * (depth // 32 + 1)):
-        region = Region(problem.scope, problem.body)
+        return Brancher(Region(problem.scope, problem.body), depth), bits
+
+
+def _by_boxes(problem: Problem, budget: int) -> Finding | None:
+    if not problem.scope:
+        return None
+    brancher, bits = _brancher(problem)
+    with balls.precision(bits):
         try:
-            tree = Brancher(region, budget, depth).tree(region.box, (0,) * len(problem.scope))
-            return Finding(True, step("box", bits=bits, tree=tree))
+            return Finding(True, step("box", bits=bits, tree=brancher.search(budget)))
         except Stuck as stuck:
             spans = middle(stuck.box).spans
     with balls.precision(points.working_bits(problem.claim)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import process_time
 from typing import TypeAlias, TypeVar
 
 from flint import arb, fmpq
@@ -15,6 +16,7 @@ from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls
 from polycert_checker.rules.variables.boxes import Move, Region, Target, exact_bound
 
+MOST_SECONDS = 12  # of processor time
 Tree: TypeAlias = list[int | fmpq]
 Result = TypeVar("Result")
 
@@ -69,13 +71,19 @@ def _first_unsettled_group(box: Box, term: Term, bends: dict[int, Range]) -> lis
 
 
 class Brancher:
-    """It looks at no more than `budget` boxes, and halves no span more than `depth` times."""
+    """It halves no span more than `depth` times. A second search keeps the first one's subtrees."""
 
-    def __init__(self, region: Region, budget: int, depth: int) -> None:
-        self._region, self.budget, self._depth = region, budget, depth
-        self._terms = region.terms
+    def __init__(self, region: Region, depth: int) -> None:
+        self._region, self._terms, self._depth = region, region.terms, depth
+        self._budget, self._deadline = 0, 0.0
+        self._finished: dict[object, Tree] = {}
 
-    def tree(self, box: Box, halved: tuple[int, ...]) -> Tree:
+    def search(self, budget: int) -> Tree:
+        """A tree for the whole region, after a look at no more than so many new boxes."""
+        self._budget, self._deadline = budget, process_time() + MOST_SECONDS
+        return self._tree(self._region.box, (0,) * len(self._region.box.spans))
+
+    def _tree(self, box: Box, halved: tuple[int, ...]) -> Tree:
         """A tree that picks or weighs gaps. `halved` counts the cuts so far, for each variable."""
         self._pay(box)
         ranges = [self._range(box, term) for term in self._terms]
@@ -102,11 +110,11 @@ class Brancher:
             raise Stuck(here)
         place = self._widest(box, [self._terms[k] for k in alive], halved, box.free)
         halves = self._region.halves(box, place, place in integers)
-        return self._both(place, halves, halved, self._terms, self.tree)
+        return self._both(place, halves, halved, self._terms, self._tree)
 
     def _pay(self, box: Box) -> None:
-        self.budget -= 1
-        if self.budget < 0:
+        self._budget -= 1
+        if self._budget < 0 or process_time() > self._deadline:
             raise Exhausted(box)
 
     def _range(self, box: Box, term: Term) -> Range | None:
@@ -175,7 +183,9 @@ class Brancher:
         place = self._widest(box, [term], halved, _first_unsettled_group(box, term, bends))
 
         def bounded(half: Box, counts: tuple[int, ...]) -> Tree:
-            return self._bounded(half, target, counts, cuts - 1)
+            if (key := (term, str(half.spans), str(target.root.spans))) not in self._finished:
+                self._finished[key] = self._bounded(half, target, counts, cuts - 1)
+            return self._finished[key]
 
         return self._both(place, self._region.halves(box, place, False), halved, [term], bounded)
 
@@ -215,12 +225,15 @@ class Brancher:
             shifts = curvature.convexifying_shifts(box.least_curvature(term), radii, room)
             if shifts is None:
                 return None
+            here = box.at(point)
             for count in range(curvature.NEWTON_STEPS):
-                point = curvature.newton_step(box, term, point, shifts, 2 + 2 ** min(count, 7))
+                point = curvature.newton_step(box, here, term, shifts, count)
+                if (value := (here := box.at(point)).range(term)[1]) < 0:
+                    raise Stuck(here)
+                if value < curvature.sag(box, point, shifts):
+                    break
                 if target.is_met_by(bound := box.by_curvature(term, point, shifts)):
                     return [Move.CURVATURE.value, *point, *shifts]
-                if box.at(point).range(term)[1] < 0:
-                    raise Stuck(box.at(point))
                 if before is not None and not bound > before * 0.7:
                     break
                 before = bound

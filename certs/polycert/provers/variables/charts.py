@@ -183,9 +183,13 @@ def _solving(pending: list[Node], ranges: dict[str, sets.Piece], done: Solved) -
     if not options:
         yield from _solving(rest, ranges, done)
         return
-    name, found = min(options, key=lambda each: (ranges[each[0]].integers, len(each[1])))
-    within = ranges[name].bounds(Name(name))
-    within += [op("==", Name(name), op("floor", Name(name)))] * ranges[name].integers
-    for value in found:
-        values = {key: substitute(old, name, value) for key, old in done.values.items()}
-        yield from _solving(rest, ranges, Solved(values | {name: value}, done.conditions + within))
+    # The second choice serves where the first divides by zero.
+    for name, found in sorted(options, key=lambda each: (ranges[each[0]].integers, len(each[1])))[
+        :2
+    ]:
+        within = ranges[name].bounds(Name(name))
+        within += [op("==", Name(name), op("floor", Name(name)))] * ranges[name].integers
+        for value in found:
+            values = {key: substitute(old, name, value) for key, old in done.values.items()}
+            solved = Solved(values | {name: value}, done.conditions + within)
+            yield from _solving(rest, ranges, solved)

@@ -36,17 +36,24 @@ def _shifted(matrix: Matrix, shifts: Sequence[fmpq | arb]) -> Matrix:
     return [[*row[:i], row[i] + shifts[i], *row[i + 1 :]] for i, row in enumerate(matrix)]
 
 
-def newton_step(
-    box: Box, term: Term, point: list[fmpq], shifts: list[fmpq], digits: int
-) -> list[fmpq]:
-    """Towards the least value of the convex function that the shifts put below the term."""
-    here, free = box.at(point), box.free
+def sag(box: Box, point: list[fmpq], shifts: list[fmpq]) -> fmpq:
+    """How far below the term the shifts put its convex minorant, at this point."""
+    parts = zip(map(box.ends, box.free), point, shifts, strict=True)
+    return sum((shift * (x - low) * (high - x) / 2 for (low, high), x, shift in parts), fmpq(0))
+
+
+def newton_step(box: Box, here: Box, term: Term, shifts: list[fmpq], count: int) -> list[fmpq]:
+    """From `here` towards the least value of that minorant. The first steps are the cheapest."""
+    free, digits = box.free, 2 + 2 ** min(count, 7)
+    point, curved = [here.ends(place)[0] for place in free], box if count < 2 else here
     ends = [box.ends(place) for place in free]
     slopes = [
         here.slope(term, place)[0] + shift * (x - (low + high) / 2)
         for place, shift, x, (low, high) in zip(free, shifts, point, ends, strict=True)
     ]
-    hessian = [[here.bend(term, max(i, j), min(i, j))[0] for j in free] for i in free]
+    hessian = [
+        [arb.union(*curved.bend(term, max(i, j), min(i, j))).mid() for j in free] for i in free
+    ]
     bounds = [(low - x, high - x) for x, (low, high) in zip(point, ends, strict=True)]
     steps = _least_on_box(_shifted(hessian, shifts), slopes, bounds)
     return [
