@@ -178,7 +178,7 @@ def _resumed(claim: Node, state: _Search) -> Finding | None:
         finding = state.memo[claim] = _by_tactics(claim, tactics, state)
     finally:
         state.depth -= 1
-    if finding is None and not state.is_spent():
+    if finding is None:
         state.unsettled.append(claim)
     return finding
 
