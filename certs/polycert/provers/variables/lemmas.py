@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice, permutations
+from time import process_time
 from typing import NamedTuple
 
 from flint import fmpq
@@ -45,6 +46,7 @@ from polycert_grammar.tree import (
 ROUNDS = 4  # the longest chain of lemmas
 BATCHES = (3, 7)  # of instances that are added in one round
 MOST_TRIED = 20
+SECONDS = 1.5  # of processor time, after which no more instances are added
 NEAR = 2  # a side claim that lies deeper gets one round, and no products
 MOST_REMAINDERS = 3
 MOST_ARGUMENTS = 4  # of one function, for the standard facts
@@ -106,27 +108,32 @@ def from_earlier(problem: Problem) -> Finding | None:
         *(gap_of(h)[0] for h in problem.hypotheses if is_comparison(h)),
     ]
     is_near = strategy.depth() <= NEAR
-    supports, tried = algebraic.simplifying(problem), set[int]()
-    signs = len(supports)
+    supports, tried = list[Support](), set[int]()
+    signs = cache(partial(algebraic.simplifying, problem))
+    deadline = process_time() + SECONDS / max(strategy.depth(), 1) ** 2
     for _ in range(ROUNDS if is_near else 1):
+        if process_time() > deadline:
+            break
         ranked = _ranked(problem, lemmas, known, tried)[:MOST_TRIED]
         usable = filter(None, (_support(problem, instance) for instance in ranked))
         before = len(supports)
         for count in BATCHES:
-            if batch := list(islice(usable, count)):
+            if (not supports or process_time() < deadline) and (
+                batch := list(islice(usable, count))
+            ):
                 supports += batch
-                if found := algebraic.by_identity(problem, algebraic.SUMMING, supports):
+                if found := algebraic.by_identity(problem, algebraic.SUMMING, signs() + supports):
                     return Finding(True, found)
         if len(supports) == before:
             break
         known += [gap_of(support.formula)[0] for support in supports[before:]]
-        if before == signs and is_near:  # the likeliest ones, in products
-            likely = supports[: signs + BATCHES[0]]
+        if not before and is_near:  # the likeliest ones, in products
+            likely = signs() + supports[: BATCHES[0]]
             if found := algebraic.by_identity(problem, [products.paired], likely):
                 return Finding(True, found)
-    if len(supports) == signs or not is_near:
+    if not supports or not is_near:
         return None
-    return proved(_with_remainder(problem, supports[signs:]))
+    return proved(_with_remainder(problem, supports))
 
 
 def _targets(known: Sequence[Node]) -> dict[int, Node]:
@@ -147,28 +154,32 @@ def _ranked(
     targets = _targets(known)
     heads = {matching.head_of(target) for target in targets.values()}
     terms = {fingerprint(term) for gap in known for _, term in summands(gap)}
+    # Any sum or product fits a polynomial, so such a lemma is for the claim that was asked.
+    is_asked = strategy.depth() <= 1
+    is_first_polynomial = not tried and not any(map(free_names, outermost(known[0])))
     spare, ranked = list[Node](map(Name, problem.names)), []
     for lemma in lemmas:
         pattern = gap_of(lemma.comparison)[0]
-        wanted = {matching.head_of(atom) for atom in outermost(pattern)}
-        if wanted.isdisjoint(heads) and (wanted or strategy.depth() > NEAR):
+        wanted = {matching.head_of(atom) for atom in _atoms(pattern)}
+        if wanted.isdisjoint(heads) and (wanted or not is_asked):
             continue
         for at in matching.assignments(lemma.whole.names, pattern, [*targets.values()], spare):
             gap = (instance := Instance(lemma, at)).gap
             if fingerprint(gap) in tried or fingerprint(gap) == 0:
                 continue
-            atoms = {
-                fingerprint(kindred(atom)) for atom in outermost(gap) if free_names(atom) or not at
-            }
-            own = {fingerprint(term) for _, term in summands(gap) if term != node(1)}
-            shared = len(atoms & targets.keys())
-            if shared or (
-                not atoms and (own & terms or (at and all(each in spare for each in at)))
-            ):
+            atoms = {fingerprint(kindred(atom)) for atom in _atoms(gap) if wanted}
+            own = {fingerprint(term) for _, term in summands(gap) if children(term)}
+            shared, common = len(atoms & targets.keys()), len(own & terms)
+            is_plain = is_first_polynomial and all(each in spare for each in at)
+            if shared or (not wanted and (is_plain or 2 * common >= max(len(own), 1))):
                 tried.add(fingerprint(gap))
-                rank = len(atoms) - 2 * shared - len(own & terms), len(own - terms)
-                ranked.append((rank, instance))
+                ranked.append(((len(atoms) - 2 * shared - common, len(own - terms)), instance))
     return [instance for _, instance in sorted(ranked, key=lambda each: each[0])]
+
+
+def _atoms(gap: Node) -> list[Node]:
+    """Those with variables, if the gap has any."""
+    return [atom for atom in outermost(gap) if free_names(atom) or not free_names(gap)]
 
 
 def _support(problem: Problem, instance: Instance) -> Support | None:
