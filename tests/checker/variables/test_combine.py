@@ -30,6 +30,7 @@ ACCEPTED = [
     (f"{PLANE} where x > y, y > x: x >= 7", "times = 0, equals = (x - y) + (y - x)"),
     ("forall n in 0..inf, k in 0..inf where n > k: n >= k + 1", "equals = n - k - 1"),
     ("forall x > 0, y in [0, x]: x^2 >= y^2", "equals = (x - y)*(x + y)"),
+    (f"{PLANE}: abs(x) >= x", "equals = abs(x) - x, equal = [[x*y, y*x, combine {}]]"),
     (f"{PLANE}: floor(x + y) > x + y - 1", "equals = floor(x + y) - x - y + 1"),
     (
         f"{PLANE}: sqrt(x^2 + y^2) >= x",
@@ -46,6 +47,7 @@ REFUSED = [
     (f"{PLANE}: x < inf", "", "one comparison"),
     (f"{PLANE}: x >= y", "equals = x - y, at_least = [[x, y, combine {}]]", "side claim"),
     (f"{PLANE}: x > x", "times = 0, above = [[x, x, combine {}]]", "side claim"),
+    (f"{PLANE}: x == y", "equals = x - y, equal = [[x, y, combine {}]]", "side claim"),
     (f"{PLANE}: x >= y", "at_least = [[x, y]]", "left, right, step"),
     (f"{PLANE}: x/y >= x/y", "", "needs"),
     (f"{PLANE}: x >= 0", "equals = sqrt(x)^2", "needs"),

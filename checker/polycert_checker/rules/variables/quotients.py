@@ -55,7 +55,7 @@ def factored(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     is_large = len(poly) > FACTORED_TERMS or degree > FACTORED_DEGREE
     if len(poly) > 1 and (is_large or _height(poly) > FACTORED_BITS):
         return poly.leading_coefficient(), [(poly / poly.leading_coefficient(), 1)]
-    limits.spend(20 + 5 * len(poly) * degree**2)
+    limits.spend(20 + 5 * len(poly) * min(degree, FACTORED_DEGREE) ** 2)
     constant, factors = poly.factor()
     return constant, [(factor, int(count)) for factor, count in factors]
 
