@@ -225,6 +225,7 @@ FACTS = {
         "The variables' ranges are cut into boxes. On each, interval arithmetic bounds the margin "
         "from its values, slopes or curvature, or shows that its least value lies elsewhere."
     ),
+    "every_value": "A supremum is at most any bound on all the values.",
     "each_point": "The variables take finitely many values, and the claim holds at each of them.",
     "polar": "Polar coordinates turn the integral into one over the line.",
 }

@@ -4,3 +4,4 @@ RULES = dict.fromkeys(("evident", "instance", "split", "rewrite"), "structure")
 RULES |= dict.fromkeys(("monotone", "concave", "ends", "induction", "logarithms"), "calculus")
 RULES |= {"combine": "combining"}
 RULES |= {"box": "boxes", "each_point": "finite"}
+RULES |= {"every_value": "suprema"}
