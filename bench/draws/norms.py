@@ -70,6 +70,26 @@ def binomial_mean(draw: random.Random, scale: int) -> str:
     return _compared(draw, draw.randint(scale, 2 * scale + 3), left, right, "10", "1e4", "1e9")
 
 
+def with_variables(draw: random.Random, scale: int) -> str:
+    """A theorem with a drawn constant, which is either safe or too small."""
+    room, power = draw.randint(1, 3 * scale), draw.choice(POWERS[:4])
+    grid = "sup(abs(q(x)), x in [0, m]) <= {} * sup(abs(q(j)), j in 0..m)"
+    size = f"sup(abs(q(x))*exp(-x^2/{room}), x in {{}})"
+    far, near = size.format(f"[2*sqrt({room}*d), inf)"), size.format("R")
+    weight = "exp(-abs(x)^g)"
+    slope, mean = f"sup(abs(q'(x))*{weight}, x in R)", f"integral(abs(q(x))*{weight}, x in R)"
+    return draw.choice(
+        (
+            f"forall d in 1..inf, m in 1..inf where {room}*d^2 <= m: forall q in poly(d): "
+            + grid.format(draw.choice(("1", f"1 + 1/{4 * room**2}"))),
+            "forall d in 1..inf: forall q in poly(d): "
+            f"{far} <= {draw.choice((5, 8, 99))}^-d*{near}",
+            f"forall g in [1/5, {power}]: forall q in poly: "
+            f"{slope} <= {draw.choice(('1e-3', '30'))} * {mean}",
+        )
+    )
+
+
 KINDS: dict[str, Callable[[random.Random, int], str]] = {
     "evenly spaced points": evenly_spaced,
     "few evenly spaced points": few_points,
@@ -77,4 +97,5 @@ KINDS: dict[str, Callable[[random.Random, int], str]] = {
     "slope at a point": slope_at_a_point,
     "slope everywhere": slope_everywhere,
     "binomial mean": binomial_mean,
+    "with variables": with_variables,
 }

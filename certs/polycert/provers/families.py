@@ -12,6 +12,7 @@ from polycert.provers import (
     norms,
     quantities,
     reals,
+    reordering,
     series,
     tail_bounds,
     tails,
@@ -34,5 +35,6 @@ FAMILIES: tuple[Family, ...] = (
     algebra,
     reals,
     variables,
+    reordering,
     instances,
 )

@@ -128,3 +128,15 @@ def test_a_lemma_with_variables_is_used_on_another_interval():
 def test_a_constant_for_every_degree_is_bracketed():
     value, names = filled("forall q in poly: abs(q'(0)) <= ? * E[abs(q(x)), x ~ exppower(1/2)]", 4)
     assert (value, names) == ("1.428", ["it", "it_bracket"])
+
+
+@pytest.mark.parametrize(("floor", "is_true"), [("0.49", True), ("0.75", False)])
+@pytest.mark.parametrize("outer", ["", "forall c in [1, 2] where c > 1:"])
+def test_the_polynomial_may_come_before_the_numbers(outer, floor, is_true):
+    claim = f"{outer} forall q in poly: forall g in (0, 1) where g <= 1/2: {ERROR} >= {floor}"
+    assert holds(claim) == is_true
+
+
+def test_a_fixed_weight_keeps_its_best_floor_at_any_degree_and_dimension():
+    error = "E[abs(q(x) - sgn(x[1])), x ~ exppower(1/2)^n]"
+    assert holds(f"forall n in 1..inf, d in 0..inf: forall q in poly(d): {error} >= 0.6")

@@ -10,6 +10,7 @@ from polycert import search
 from polycert.numerics.evaluation import Function
 from polycert.numerics.rounding import to_digits
 from polycert.provers.sampled_scope import Attempts, SampledScope
+from polycert.provers.variables.structure import as_read
 from polycert.search import Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import scopes
@@ -57,10 +58,19 @@ def _attempts(distance: Distance, scope: SampledScope) -> Attempts:
     else:
         if distance.size == ONE:
             yield partial(_oscillation, distance, scope)
+            if scope.names and not free_names(distance.claim()):
+                yield partial(_without_variables, distance)
         else:
             yield partial(_dominate, distance, None, scope)
         for weight in (*_stated_minorants(distance), *_minorants(distance, scope)):
             yield partial(_dominate, distance, weight, scope)
+
+
+def _without_variables(distance: Distance) -> Step:
+    """Only the dimension or the degree varies, so the stronger floors of one weight apply."""
+    lemma = as_read(distance.claim())
+    # `dominate` restates the floor as the lemma has it, at every degree.
+    return step("dominate", by=step("instance", lemma=lemma, by=search.prove(lemma), at=[]))
 
 
 def _oscillation(distance: Distance, scope: SampledScope) -> Step:

@@ -88,7 +88,7 @@ def sandwich(claim: Node, fields: Fields, context: Context) -> str:
 def moved_inside(claim: Node) -> Node:
     """What `distribute` owes."""
     match claim:
-        case Bind("forall", variable, Op(model), body) if model in MODELS:
+        case Bind("forall", variable, Op(model), body) if model in (*MODELS, "poly"):
             pass
         case Bind("exists", variable, Op("kwise"), Op("==") as body):
             read_comparison(body, variable)
@@ -109,7 +109,7 @@ def moved_inside(claim: Node) -> Node:
 
 @under_variables
 def distribute(claim: Node, fields: Fields, scoped: Scoped) -> str | None:
-    """Move a quantifier over laws inside `and`, `or` or `forall`, and owe the result `by` a step.
+    """Move a quantifier over laws or polynomials inside `and`, `or` or `forall`. `by` proves that.
 
     a == b is a <= b and a >= b, and a != b is a < b or a > b. `forall` may always move in. `exists`
     may for one equation affine in a probability, as a mixture of laws of kwise is another.
