@@ -21,13 +21,20 @@ def _is_asked_without_powers(problem: Problem, depth: int) -> bool:
     )
 
 
+def _functions(problem: Problem) -> set[Op]:
+    """The parts with variables that are not algebraic."""
+    return {
+        part
+        for part in walk(problem.body)
+        if isinstance(part, Op)
+        and part.head in TABLE
+        and part.head not in ("+", "*", "/", "neg", "sqrt", "abs", "min", "max")
+        and free_names(part.args[-1] if part.head == "^" else part)
+    }
+
+
 def _is_algebraic(problem: Problem, depth: int) -> bool:
-    parts = [part for part in walk(problem.body) if isinstance(part, Op) and part.head in TABLE]
-    return not any(
-        free_names(part.args[-1] if part.head == "^" else part)
-        for part in parts
-        if part.head not in ("+", "*", "/", "neg", "sqrt", "abs", "min", "max")
-    )
+    return not _functions(problem)
 
 
 def _is_worth_squares(problem: Problem, depth: int) -> bool:
@@ -58,3 +65,8 @@ SLOW = {
     "lemmas.from_standard_facts": _is_asked_without_powers,
     "algebraic.thoroughly": _is_worth_squares,
 }
+
+
+def is_in_vain(tactic: str, problem: Problem) -> bool:
+    """A large sum of squares in several functions takes many seconds, and is hardly ever there."""
+    return tactic == "algebraic.thoroughly" and len(_functions(problem)) > 1

@@ -14,7 +14,7 @@ from time import process_time
 from typing import NamedTuple
 
 from polycert import search
-from polycert.provers.variables.pacing import SLOW
+from polycert.provers.variables.pacing import SLOW, is_in_vain
 from polycert.provers.variables.problem import Problem, Tactic
 from polycert.provers.variables.tactics import INDIRECT, TACTICS
 from polycert.search import Finding, Unproved
@@ -200,6 +200,8 @@ def _by_tactics(claim: Node, tactics: Sequence[str], state: _Search) -> Finding 
 
 def _is_put_off(name: str, problem: Problem, state: _Search) -> bool:
     if state.depth > 1 and state.is_spent():
+        return True
+    if name in SLOW and is_in_vain(name, problem):
         return True
     if name in INDIRECT:
         return state.allowance < 0 or state.is_spent()
