@@ -63,7 +63,7 @@ def test_random_polynomial_claims_agree_with_z3(count=30):
         names, signed, hypothesis, gap = _drawn(rng)
         symbols = {name: z3.Real(name) for name in names}
         solver = z3.SolverFor("QF_NRA")
-        solver.set("rlimit", 2_000_000)
+        solver.set(timeout=500)
         premise, margin = (
             eval(text.replace("^", "**"), dict(symbols)) for text in (hypothesis, gap)
         )
