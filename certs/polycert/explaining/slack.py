@@ -13,7 +13,7 @@ from polycert.explaining.prose import Real, Text, arb_of, equation, number, say
 from polycert.explaining.sharpness_claims import Companion, companion
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, cases
-from polycert.search import Unproved
+from polycert.search import Unproved, ranges_over
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls, constants
@@ -273,6 +273,17 @@ def _best_for_polynomials(claim: Bind) -> Slack | None:
     return Slack(f"degree {degree} reaches {number(error, 4).plain} (estimate)", [line])
 
 
+def _closed_forms(claim: Node) -> list[Text]:
+    if not ranges_over(claim, "kwise"):
+        return []
+    from polycert.provers.tail_bounds.brackets import bracket
+
+    if (ends := bracket(universal(claim))) is None:
+        return []
+    template = "By the closed forms, the tail's worst case is between about {low} and {high}."
+    return [say(template, low=number(ends.low, 4), high=number(ends.high, 4))]
+
+
 def _paired(paired: Companion) -> Slack:
     line = say(
         "{kind}: the claim holds with {held}, and fails with {failed} ({name}, verified).{rest}",
@@ -302,4 +313,5 @@ def slack(subject: Subject) -> Slack:
     with suppress(Rejected, Unproved, LimitReached):
         if not paired and len(parts) == 1 and (estimate := _estimated(parts[0], refuted)):
             headline, lines = headline if refuted else estimate.headline, lines + estimate.lines
-    return Slack(headline, lines or [say(UNKNOWN)] * (not refuted))
+    lines = lines or [say(UNKNOWN)] * (not refuted)
+    return Slack(headline, lines + (_closed_forms(parts[0].claim) if len(parts) == 1 else []))
