@@ -39,6 +39,14 @@ def by_hand(proposition, proof, needs="Constants"):
         ),
         ("not forall x in R: 1/x > 0", "exists x : R, x <> 0 /\\ 1 / x <= 0"),
         ("1 < 2 or 1/0 < 1", "0 <> 0 /\\ (1 < 2 \\/ 1 / 0 < 1)"),
+        (
+            "forall q in poly(2): sup(q(x), x in [0, 1]) <= sup(1/j, j in 1..2)",
+            "(forall j : R, j = floor j /\\ 1 <= j /\\ j <= 2 -> j <> 0) /\\ "
+            "(forall q : R -> R, polynomial 2 q -> exists sup_1 sup_2, "
+            "is_sup (fun x => q x) (fun x => 0 <= x <= 1) sup_1 /\\ "
+            "is_sup (fun j => 1 / j) (fun j => j = floor j /\\ 1 <= j /\\ j <= 2) sup_2 /\\ "
+            "sup_1 <= sup_2)",
+        ),
         ("forall PI in R: PI <= pi", "forall PI' : R, PI' <= PI"),
         ("forall fun in R: -fun^2 <= (-fun)^2", "forall fun' : R, - (fun' ^ 2) <= (- fun') ^ 2"),
     ],
@@ -169,6 +177,16 @@ def test_events_have_the_probabilities_that_counting_gives(exported, accepted):
         )
         texts.append(exported(f"forall S ~ kwise(n = 7, k = 7, p = 2/11): P[{typed}] == {chance}"))
     assert accepted(texts) == [True] * len(texts)
+
+
+@pytest.mark.coq
+def test_the_krawtchouk_bound_holds_for_every_n_and_k(accepted):
+    statement = """forall n m T mu, kwise n (2 * INR m) (1 / 2) mu ->
+      0 < T -> 4 * (INR m - 1) * n <= T ^ 2 ->
+      Pr mu (fun S => Rabs (2 * S - n) >=? T)
+      <= INR (fact m) * (n / (T ^ 2 - 3 * (INR m - 1) * n)) ^ m"""
+    proof = "intros. apply (krawtchouk_bound n (2 * INR m)); auto; lra."
+    assert accepted([by_hand(statement, proof, "Krawtchouk")]) == [True]
 
 
 @pytest.mark.coq

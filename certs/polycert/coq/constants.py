@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from polycert.coq.protocol import Kind, NotExported, Script, Session, focused
+from polycert.coq.protocol import COMPUTE, Kind, NotExported, Script, Session, focused
 from polycert.coq.statements import LONGEST_POWER, integer_numeral, term
 from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
 from polycert_grammar.tree import RELATIONS, Node, Number, Op, Step, free_names, op, walk
 
 LINEAR = {"+", "*", "/", "neg", "abs", "min", "max", "sgn", *RELATIONS}  # what `rational` reads
+LONGEST_PRODUCT = 5000
+STEPPED = {"floor", "ceil", "binomial", "factorial"}  # `enclosed` cannot read these
 # Where a function has a rational value at a rational point, Coq has a lemma for it.
 SPECIAL_VALUES = {"exp": "exp_0", "log": "ln_1", "sin": "sin_0", "cos": "cos_0", "tan": "tan_0"}
 
@@ -78,6 +80,14 @@ def _evaluation(tree: Op, value: fmpq, session: Session) -> Script:
             signs = op("<", 0, inner), op("<", 0, value), op("<", 0, power.q)
             sides = op("==", tree.args[1], power), op("==", inner, inner)
             return by(f"(power_is ({power.p}) {power.q})", *signs, *sides)
+        case "binomial" | "factorial":
+            counts = [constants.whole_number(x, "in Coq, a count", 0) for x in tree.args]
+            if counts[-1] > LONGEST_PRODUCT:
+                raise NotExported(f"{brief(tree, 80)} has over {LONGEST_PRODUCT} factors")
+            session.need("Counting")
+            equations = [op("==", x, y) for x, y in zip(tree.args, counts, strict=True)]
+            lemma = f"{tree.head}_is {' '.join(map(str, counts))} {value}"
+            return by(f"({lemma} ltac:({COMPUTE[:-1]}))", *equations)
         case head if head in SPECIAL_VALUES:
             return [*exactly(inner, session), f"apply {SPECIAL_VALUES[head]}."]
     raise NotExported(f"no proof is exported that {brief(tree, 80)} is rational")
@@ -108,8 +118,11 @@ def rewriting(tree: Node, session: Session) -> Script:
 
 def closing(tree: Node, session: Session, over: str | None = None) -> str:
     """The tactic for a comparison after `rewriting`. It may be monotone in one Coq variable."""
-    if all(value is not None for _, value in _hard_parts(tree)):
+    if not (left := [part for part, value in _hard_parts(tree) if value is None]):
         return "rational"
+    for part in left:
+        if part.head in STEPPED:
+            raise NotExported(f"no proof is exported that needs an estimate of {brief(part, 80)}")
     session.need("Enclosures")
     return f"enclosed_over {over}" if over else "enclosed"
 

@@ -8,6 +8,7 @@ from polycert_checker.messages import brief
 from polycert_grammar.tree import Name, Node, Step
 
 Script: TypeAlias = list[str]  # sentences of Coq
+COMPUTE = "vm_cast_no_check (eq_refl true)."  # closes `CHECK = true`; Qed runs the check, once
 
 
 class NotExported(Exception):

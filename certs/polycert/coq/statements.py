@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from polycert.coq.protocol import NotExported
 from polycert_checker.forms import sets
+from polycert_checker.formulas import quantities
 from polycert_checker.messages import brief
 from polycert_checker.numbers import patterns
 from polycert_checker.numbers.functions import EVERYWHERE, TABLE
@@ -24,15 +25,15 @@ from polycert_grammar.tree import (
     free_names,
     map_children,
     op,
+    replace,
     unshadowed,
-    walk,
 )
 
 CONSTANTS = {"pi": "PI", "e": "exp 1"}
 FUNCTIONS = {"abs": "Rabs", "log": "ln", "min": "Rmin", "max": "Rmax"} | {
     name: name
     for name in (
-        *("sqrt", "exp", "log2", "floor", "ceil", "sgn"),
+        *("sqrt", "exp", "log2", "floor", "ceil", "sgn", "factorial", "binomial"),
         *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
     )
 }
@@ -143,6 +144,10 @@ def _term(tree: Node) -> Text:
             return _call(FUNCTIONS[head], first, op(head, second, *others))
         case Op(head, arguments) if head in FUNCTIONS:
             return _call(FUNCTIONS[head], *arguments)
+        case Op("apply", (Name(name), point)):
+            return _call(variable(name), point)
+        case Op("supremum", (Number(index),)):
+            return Text(f"sup_{index}")  # no variable has this name
         case Op("Pr", (Name(name), event)):
             return Text(f"Pr {law(name)} {predicate(name, event)}", CALL)
     raise _unknown(tree)
@@ -193,11 +198,32 @@ def _quantified(head: str, binder: str, hypothesis: Text | None, body: Node) -> 
     return Text(f"exists {binder}, {hypothesis.within(RELATION)} /\\\n{rest}", BINDER)
 
 
+def _with_suprema(comparison: Op, sups: list[Bind]) -> Text:
+    """Each sup is a real number, so the theorem also says that it is finite."""
+    names, parts = [op("supremum", index + 1) for index in range(len(sups))], []
+    rest: Node = comparison
+    for name, sup in zip(names, sups, strict=True):
+        inside = proposition(membership(Name(sup.variable), sup.domain))
+        function, point = _term(sup.body).text, variable(sup.variable)
+        parts.append(f"is_sup (fun {point} => {function}) (fun {point} => {inside}) {term(name)}")
+        rest = replace(rest, sup, name)
+    body = " /\\\n".join([*parts, proposition(rest)])
+    return Text(f"exists {' '.join(map(term, names))},\n{body}", BINDER)
+
+
+def suprema(tree: Node) -> list[Bind]:
+    return [each for each in dict.fromkeys(quantities(tree)) if each.head == "sup"]
+
+
 def _proposition(tree: Node) -> Text:
     match tree:
         case Op("and" | "or" as head, ()):
             return Text("True" if head == "and" else "False")
-        case Op("and", (Op("<" | "<=" as a, (low, x)), Op("<" | "<=" as b, (y, high)))) if x == y:
+        case Op(head) if head in RELATIONS and suprema(tree):
+            return _with_suprema(tree, suprema(tree))
+        case Op("and", (Op("<" | "<=" as a, (low, x)), Op("<" | "<=" as b, (y, high)))) if (
+            x == y and not suprema(tree)
+        ):
             return Text(f"{_term(low).text} {a} {_term(x).text} {b} {_term(high).text}", RELATION)
         case Op("and" | "meets" | "defined" | "or" as head, parts):
             joint = {"or": " \\/ ", "defined": " /\\\n"}.get(head, " /\\ ")
@@ -215,6 +241,9 @@ def _proposition(tree: Node) -> Text:
                 raise NotExported("an event is not defined by its form for each value of the sum")
             model = Text(f"{_call('kwise', *parameters).text} {law(name)}", CALL)
             return _quantified(head, law(name), model, _with_law(body, name))
+        case Bind("forall" | "exists" as head, name, Op("poly", (degree,)), body):
+            bounded = _call("polynomial", degree, Name(name))
+            return _quantified(head, f"{variable(name)} : R -> R", bounded, body)
         case Bind("forall" | "exists" as head, name, domain, body):
             inside = membership(Name(name), domain)
             bounds = None if inside == Op("and") else _proposition(inside)
@@ -260,15 +289,25 @@ def _is_positive_numeral(tree: Node) -> bool:
     return isinstance(tree, Number) and tree.value > 0
 
 
+def _is_integer(tree: Node, least: int | None = None) -> Iterator[Node]:
+    if (whole := integer_numeral(tree)) is None:
+        yield op("==", tree, op("floor", tree))
+    if least is not None and (whole is None or whole < least):
+        yield op(">=", tree, least)
+
+
 def _domain(tree: Op) -> Iterator[Node]:
     """The conditions of one operation, but for those that a numeral plainly meets."""
     match tree:
         case Op("kwise", parameters):
             yield Op("kwise_defined", parameters)
         case Op("%", (_, modulus)):
-            if (integer_numeral(modulus) or 0) < 1:
-                yield op("==", modulus, op("floor", modulus))
-                yield op(">=", modulus, 1)
+            yield from _is_integer(modulus, 1)
+        case Op("poly" | "factorial", (count,)):  # the library has factorials of integers only
+            yield from _is_integer(count, 0)
+        case Op("binomial", (top, bottom)):
+            yield from _is_integer(top, 0)
+            yield from _is_integer(bottom)
         case Op("^", (base, _)) if _is_positive_numeral(base) or base == Op("e"):
             pass
         case Op("^", (base, exponent)) if (whole := integer_numeral(exponent)) is not None:
@@ -283,13 +322,21 @@ def _domain(tree: Op) -> Iterator[Node]:
 
 def _domains(tree: Node) -> list[Node]:
     """The conditions of an expression, a set or a comparison, from the inside out."""
-    found: list[Node] = []
-    for part in reversed(list(walk(tree))):
-        if isinstance(part, Bind):
-            raise _unknown(part)
-        if isinstance(part, Op):
-            found += _domain(part)
-    return found
+    match tree:
+        case Bind("sup", name, domain, body):
+            return _domains(domain) + _over(name, domain, _domains(body))
+        case Bind():
+            raise _unknown(tree)
+        case Op(_, parts):
+            return [*(each for part in parts for each in _domains(part)), *_domain(tree)]
+    return []
+
+
+def _over(name: str, domain: Node, conditions: list[Node]) -> list[Node]:
+    """Conditions on a whole set. One without variables must simply hold."""
+    closed = [each for each in conditions if not free_names(each)]
+    varying = [each for each in conditions if free_names(each)]
+    return closed + ([Bind("forall", name, domain, _both(varying))] if varying else [])
 
 
 def _all_of(conditions: list[Node], formula: Node) -> Node:
@@ -316,12 +363,10 @@ def _guard(formula: Node) -> tuple[list[Node], Node]:
             return outer + inner, op(head, hypothesis, body)
         case Bind("forall" | "exists" as head, name, domain, body):
             inner, body = _guard(body)
-            outer = _domains(domain) + [each for each in inner if not free_names(each)]
-            if (varying := [each for each in inner if free_names(each)]) and head == "forall":
-                outer.append(Bind(head, name, domain, _both(varying)))
-            elif varying:
-                body = _all_of(varying, body)
-            return outer, Bind(head, name, domain, body)
+            if head == "exists":
+                body = _all_of([each for each in inner if free_names(each)], body)
+                inner = [each for each in inner if not free_names(each)]
+            return _domains(domain) + _over(name, domain, inner), Bind(head, name, domain, body)
         case Op(head) if head in RELATIONS:
             return _domains(formula), formula
     raise _unknown(formula)

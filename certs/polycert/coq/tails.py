@@ -11,7 +11,16 @@ from math import lcm
 from flint import fmpq, fmpq_poly, fmpz
 
 from polycert.coq import constants, events, logic, sandwiches
-from polycert.coq.protocol import Kind, NotExported, Script, Session, choice, conjunction, focused
+from polycert.coq.protocol import (
+    COMPUTE,
+    Kind,
+    NotExported,
+    Script,
+    Session,
+    choice,
+    conjunction,
+    focused,
+)
 from polycert.coq.sandwiches import big, listed
 from polycert.coq.statements import law, predicate, probability, term, variable
 from polycert.provers.tails import proofs
@@ -44,7 +53,6 @@ from polycert_grammar.tree import (
     walk,
 )
 
-COMPUTE = "vm_cast_no_check (eq_refl true)."  # Qed has the kernel do it, once
 # Past the first n, a sandwich of one of these orders costs Coq less than the binomial's sum.
 SHORT_SUM, LONGEST_SUM, CHEAP_ORDERS = 5000, 100_000, (16, 64)
 CHANCE = "chance_"  # no variable has this name

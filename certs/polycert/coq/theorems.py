@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import indent
 from typing import NamedTuple
 
-from polycert.coq import constants, logic, statements, tails
+from polycert.coq import constants, grids, logic, ranges, statements, tails
 from polycert.coq.protocol import Kind, NotExported, Session
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import normal_form
@@ -17,7 +17,15 @@ from polycert_grammar.printer import show
 from polycert_grammar.tree import Node, Step, op
 
 # The first kind that owns a claim proves it.
-KINDS: list[Kind] = [logic.JOINED, tails.QUANTIFIED, tails.DEFINED, logic.WITNESS, constants.KIND]
+KINDS: list[Kind] = [
+    logic.JOINED,
+    tails.QUANTIFIED,
+    tails.DEFINED,
+    grids.KIND,
+    ranges.KIND,
+    logic.WITNESS,
+    constants.KIND,
+]
 QUOTED_WIDTH = 2000
 
 

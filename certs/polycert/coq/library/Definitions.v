@@ -20,6 +20,26 @@ Definition power (a b : R) : R :=
   if Req_EM_T b (floor b) then powerRZ a (Int_part b)
   else if Req_EM_T a 0 then 0 else exp (b * ln a).
 
+(* x (x - 1) ... (x - j + 1) *)
+Fixpoint falling (x : R) (j : nat) : R :=
+  match j with O => 1 | S i => falling x i * (x - INR i) end.
+
+(* A theorem that has one of these two states that k is an integer. *)
+Definition factorial (k : R) : R := falling k (Z.to_nat (Int_part k)).
+Definition binomial (n k : R) : R :=
+  if Rlt_dec k 0 then 0 else falling n (Z.to_nat (Int_part k)) / factorial k.
+
+(** * Polynomials and suprema *)
+
+(* q is c0 + x (c1 + x (...)), with at most d + 1 coefficients. *)
+Definition polynomial (d : R) (q : R -> R) : Prop := exists coefficients,
+  INR (length coefficients) <= d + 1 /\
+  forall x, q x = fold_right (fun c rest => c + x * rest) 0 coefficients.
+
+(* s is the least upper bound of f on a set. *)
+Definition is_sup (f : R -> R) (set : R -> Prop) (s : R) : Prop :=
+  is_lub (fun y => exists x, set x /\ y = f x) s.
+
 (** * Events: comparisons as booleans, which && || and negb join *)
 
 Definition at_most (a b : R) : bool := if Rle_dec a b then true else false.

@@ -12,8 +12,16 @@ Ltac enclosed :=
   first [ interval with (i_prec 100) | interval with (i_prec 400) | interval with (i_prec 2000)
         | lra | nra ].
 
-(* The same for a comparison that is monotone in x, whose bounds are a hypothesis. *)
+(* CoqInterval wants one side to be constant. *)
+Ltac against_zero := try first
+  [ simple apply Rminus_le | simple apply Rminus_lt | simple apply Rminus_ge
+  | simple apply Rminus_gt | simple apply Rminus_not_eq ].
+
+Ltac enclosed_by_halving x :=
+  elementary; against_zero; interval with (i_prec 100, i_bisect x, i_autodiff x, i_depth 50).
+
+(* As [enclosed], for a comparison that is monotone in x, whose bounds are a hypothesis. *)
 Ltac enclosed_over x :=
-  elementary;
+  elementary; against_zero;
   first [ interval with (i_prec 100) | interval with (i_prec 400, i_autodiff x)
         | interval with (i_prec 2000, i_autodiff x) | lra | nra ].

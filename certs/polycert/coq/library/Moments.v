@@ -69,10 +69,6 @@ Qed.
 
 (** * Factorial moments *)
 
-(* x (x - 1) ... (x - j + 1) *)
-Fixpoint falling (x : R) (j : nat) : R :=
-  match j with O => 1 | S i => falling x i * (x - INR i) end.
-
 Lemma falling_first x j : falling x (S j) = x * falling (x - 1) j.
 Proof.
   induction j; [simpl; ring|].

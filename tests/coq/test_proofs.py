@@ -4,6 +4,7 @@ import pytest
 
 pytestmark = pytest.mark.coq
 
+GRID = "{0} q in poly({1}): sup(abs(q(x)), x in [0, {2}]) {3} {4} * sup(abs(q(j)), j in 0..{2})"
 # A claim with a gap, what makes it true, and what makes it false.
 TWINS = [
     ("forall S ~ kwise(n = 1000, k = 16): P[S >= 580] <= {}", "1.9817e-6", "1.9816e-6"),
@@ -31,6 +32,14 @@ TWINS = [
     ("exists S ~ kwise(n = 30, k = 2): P[S >= 20] > 0.1 and P[S <= 10] > {}", "0.1", "0.3"),
     ("not forall S ~ kwise(n = 200, k = 300): P[S >= 110] <= {}", "0.089", "0.09"),
     ("exists k in 1..{}: forall S ~ kwise(n = 100, k = k): P[S >= 70] <= 0.00055", "8", "7"),
+    ("binomial(10, 2)*factorial(5) == {}", "5400", "5401"),
+    ("forall j in 0..60: binomial(60, j) >= 2^(60 - {}*(j - 30)^2/60)/61", "3.61", "3.6"),
+    ("forall j in 0..30: binomial(30, j) <= 2^30/sqrt({}*pi)", "15", "15.5"),
+    ("forall k in 1..{}: factorial(k) <= 3^k", "6", "7"),
+    (GRID.format("forall", "{}", 4, "<=", 1.25), "2", "4"),
+    (GRID.format("forall", 7, 7, "<=", "{}"), "6.92974", "6.92973"),
+    (GRID.format("exists", 7, 7, ">", "{}"), "6.92973", "6.92974"),
+    (GRID.format("exists", 3, 3, ">", "sqrt({})"), "2", "3"),
     ("4^(1/2) + log2(8) + floor(pi) == {} or 1 < 0", "8", "9"),
 ]
 
