@@ -104,6 +104,7 @@ def chart(trace: Trace, claim: Bind) -> Chart | None:
     across, panels, said = name_of(asked[-1].variable.replace("#", "x")), [], list[Text]()
     if trace.rule == "polynomial":
         poly = fmpq_poly(trace.fields.rationals("coefficients"))
+        poly = poly(fmpq_poly(list(reversed(asked[0].argument))))
         panels.append(_fit(across, list(_targets(asked, xs)), poly))
         said.append(["The target, and the proof's polynomial."])
     elif (best := reading.optimum(claim, 10)) is not None:

@@ -51,6 +51,8 @@ def test_the_examples_hold(example):
         ("square", ">= 1/8", "> 0.1249"),
         ("tail", "< 1/4", "<= 0.2499"),
         ("tail", "E[q(j), j ~ binom(4, 1/2)] < 1/4", "1 - 4*E[q(j), j ~ binom(4, 1/2)] > 0"),
+        ("tail", "q(j)", "q(2*j - 4)"),
+        ("tail", SUMS, "as_number {}, as_number {}, as_number {}"),
         ("median", "abs(q(j) - j)", "abs(2*j - q(j))/2"),
         ("variance", "(q(j) - j)^2", "abs(j - q(j))^2"),
     ],
@@ -80,7 +82,7 @@ def test_other_spellings_hold(example, old, new):
         ("square", "abs(q(x) - x^2)", "-abs(q(x) - x^2)", "on the side needed"),
         ("square", "abs(q(x) - x^2)", "x*abs(q(x) - x^2)", "on the side needed"),
         ("square", "abs(q(x) - x^2)", "q(x) - x^2", "on the side needed"),
-        ("square", "abs(q(x) - x^2)", "abs(q(x^2) - x^2)", "cannot read"),
+        ("square", "abs(q(x) - x^2)", "abs(q(x^2) - x^2)", "must be linear"),
         ("square", "abs(q(x) - x^2)", "abs(q(x) + q'(x) - x^2)", "cannot read"),
         ("square", "x^2", "x^2 + 0/(x - 1/4)", "needs"),
         ("square", "sup(", "-sup(", "expected bounds"),
@@ -89,6 +91,10 @@ def test_other_spellings_hold(example, old, new):
         ("square", "sign = 1", "sign = -1", "not shown to contradict"),
         ("square", "sign = 1", "sign = 0", "not shown to contradict"),
         ("square", ">= 1/8", ">= 1/8 and q(0) > 0", "expected bounds"),
+        ("square", "abs(q(x) - x^2)", "abs(q'(x) - x^2)", "must be linear"),
+        ("square", "abs(q(x) - x^2)", "abs(q(x) + q(-x) - x^2)", "cannot read"),
+        ("tail", "E[q(j)", "E[q(2*j)", "the same argument"),
+        ("tail", "bits = 64", "bits = 64, side = 1", "must be absolute"),
         ("tail", "poly(2)", "poly(3)", "4 distinct points"),
         ("tail", "E[q(j)", "E[abs(q(j))", "must be signed"),
         ("tail", "< 1/4", "< 1/4 and E[q(j), j ~ normal] < 1", "just one demand"),
@@ -138,6 +144,17 @@ def test_a_strict_demand_without_weight_breaks_no_tie():
     check(claim.format("E[q(j), j ~ binom(1, 1/2)] <= 0"), proof)
     with pytest.raises(Rejected, match="does not show >"):
         check(claim.format("E[q(j), j ~ binom(2, 1/2)] <= 0"), proof)
+
+
+def test_an_absolute_mean_is_at_least_a_signed_one():
+    def attempt(body, side):
+        proof = LAW.replace("bits = 64", f"bits = 64, side = {side}")
+        return check(TAIL.replace("E[q(j)", f"E[{body}"), proof)
+
+    assert attempt("abs(q(j))", 1)
+    for body, side in ("abs(q(j))/2", 2), ("-abs(q(j))", -1), ("j*abs(q(j))", 1):
+        with pytest.raises(Rejected, match="side must be"):
+            attempt(body, side)
 
 
 def test_a_root_of_the_mean_is_bounded_by_the_square():

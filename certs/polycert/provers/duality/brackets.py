@@ -11,7 +11,9 @@ from flint import arb, arb_poly, fmpq, fmpq_poly
 from polycert.numerics.rounding import as_rational, simplest, to_tolerance
 from polycert.provers.quantities import estimates
 from polycert.provers.quantities.ranges import Estimate
-from polycert.search import Field
+from polycert.search import Field, has_head
+from polycert_checker.forms import laws
+from polycert_checker.rules.duality.moments import AS_NUMBER
 from polycert_grammar.tree import Bind
 
 EXACT_DEGREE = 8
@@ -90,8 +92,15 @@ def through(points: Sequence[arb], values: Sequence[arb]) -> arb_poly:
     return arb_poly([each.mid() for each in found.coeffs()])
 
 
+def is_number(quantity: Bind) -> bool:
+    """Whether it is best evaluated as a number. The binomial has a method of its own."""
+    return laws.is_discrete(quantity.domain) and not has_head(quantity.domain, "binom")
+
+
 def enclosed(quantity: Bind, bits: int, degree: int) -> Estimate:
     """A moment. At a low degree it is exact if it can be, as the bound may be the very optimum."""
+    if is_number(quantity):
+        return Estimate(quantity, quantity, AS_NUMBER)
     found = _estimate(quantity, bits)
     is_closed = found.step.rule == "closed_form" and degree <= EXACT_DEGREE
     return (is_closed and estimates.exact_estimate(quantity, None)) or found

@@ -79,6 +79,8 @@ class _Contest:
     def _by_witness(self, bracket: Bracket) -> Finding | None:
         failure = None
         for witness in bracket.witnesses():
+            if self.problem.side and witness.rule == "dual_law":
+                witness = witness._replace(fields={**witness.fields, "side": self.problem.side})
             try:
                 return Finding(True, _completed(self.universal, witness))
             except (Unproved, Rejected) as doubt:
@@ -89,8 +91,10 @@ class _Contest:
     def _by_polynomial(self, poly: fmpq_poly) -> Finding | None:
         if poly not in self.tried:
             self.tried.append(poly)
+            slope, shift = self.problem.asked[0].argument
+            poly = _pinned(self.problem, poly)(fmpq_poly([-shift, 1]) / slope)
             try:
-                return Finding(False, exhibit(negate(self.universal), _pinned(self.problem, poly)))
+                return Finding(False, exhibit(negate(self.universal), poly))
             except Unproved as doubt:
                 self.failures.append(doubt)
         return None

@@ -26,7 +26,7 @@ from polycert_checker.rules.duality.demands import ABSOLUTE, Demand
 
 # For each bracket, the margin in bits.
 MARGINS = (12, 24, 36, 48, 60, 76, 100, 130, 170, 220, 290, 380)
-SWEEPS = 400
+SWEEPS = 800
 FICTITIOUS = 0  # the number of a far bound that stands in where the demands give none
 
 
@@ -203,7 +203,8 @@ class Exchange(Solver):
         if is_thorough:
             shares += [fmpq(1, 2**k) for k in (2, 4, self.margin // 4 + 3, self.margin // 2 + 6)]
             shares += [1 - share for share in shares[1:]]
-        for low, high in pairwise(sorted(wall.x for wall in self.basis)):
+        contacts = sorted(wall.x for wall in self.basis)
+        for low, high in pairwise([contacts[0] - self.scale, *contacts, contacts[-1] + self.scale]):
             around = {each for each in self.stretches if each.holds(low) or each.holds(high)}
             for share in shares:
                 unit = fmpq(2) ** (exponent((high - low) * min(share, 1 - share)) - 5)
@@ -266,8 +267,9 @@ class Exchange(Solver):
     def _optimise(self, points: list[fmpq]) -> tuple[arb_poly | None, list[Wall]]:
         """The lift that makes q meet every demand, if one is found, and the walls of the mesh."""
         mesh = [wall for x in points for wall in self._walls(x)]
-        for _ in range(SWEEPS):
-            if self._sweep(mesh, is_thorough=False) or self._sweep(mesh, is_thorough=True):
+        for sweep in range(SWEEPS):
+            # A lone contact has a narrow dip, which must not wait for the others to be mended.
+            if self._sweep(mesh, is_thorough=sweep % 3 == 2) or self._sweep(mesh, is_thorough=True):
                 continue
             if (lift := self._lift()) is not None or self.reach >= self._horizon():
                 return lift, mesh

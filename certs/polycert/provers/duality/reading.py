@@ -8,7 +8,7 @@ from polycert.provers.duality.brackets import Bracket
 from polycert_checker.fields import Fields
 from polycert_checker.kernel import Context
 from polycert_checker.numbers import balls
-from polycert_checker.rules.duality import demands, moments
+from polycert_checker.rules.duality import at_points, demands, moments
 from polycert_grammar.tree import Bind, Node, Step
 
 
@@ -20,7 +20,7 @@ def weights(claim: Node, proof: Step) -> dict[fmpq, fmpq] | None:
     points = fields.rationals("points")
     with balls.precision(fields.integer("bits")):
         if proof.rule == "dual_law":
-            wanted = moments.of_slope(demands.only_mean(asked, demands.SIGNED), degree)
+            wanted = moments.of_slope(at_points.signed_mean(asked, fields), degree)
             found = moments.measured(wanted, fields.steps("moments"), Context())
         else:
             found = [*[fmpq(0)] * (degree + 1), fields.rational("sign")]

@@ -271,6 +271,8 @@ class Remez(Solver):
             yield Witness("dual_polynomial", {"points": points, **fields, "bits": 2 * bits})
 
         low = as_rational(level)
+        if self.smallness >= SMALLEST_ERROR:  # the function is such a polynomial, it seems
+            low, high = fmpq(0), arb((1, -ACCURACIES[-1]))
         return Bracket(low, max(low, as_rational(high)), witnesses, poly.coeffs(), self._leeway())
 
     def _plain(self, x: fmpq, room: fmpq) -> fmpq:

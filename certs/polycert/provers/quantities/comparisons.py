@@ -26,6 +26,8 @@ from polycert_checker.rules.quantities.comparison import (
 from polycert_checker.rules.quantities.statement import Bound, Range, on_line, read_bound
 from polycert_grammar.tree import Bind, Node, Number, Op, walk
 
+HIGH_DEGREE = 16
+
 
 def _bound(claim: Op) -> Bound | None:
     with suppress(Unsupported):
@@ -42,10 +44,14 @@ def _directly(bound: Bound | None) -> Iterator[list[Estimate]]:
 
 
 def _has_peaks(quantity: Bind) -> bool:
-    """Whether this is a polynomial under a weight, which `reals` would take longer over."""
+    """Whether this is a long polynomial or one under a weight, which `reals` would take longer over."""
     with suppress(Unsupported):
         if quantity.head == "sup":
-            return read_cells(quantity.body, quantity.variable, [(None, None)]).weight.power != 0
+            _, weight, cells = read_cells(quantity.body, quantity.variable, [(None, None)])
+            return weight.power != 0 or any(
+                cell.inner.degree() >= HIGH_DEGREE and cell.outer.degree() == 0 < cell.outer[0]
+                for cell in cells
+            )
     return False
 
 

@@ -53,10 +53,16 @@ def dual_polynomial(claim: Node, fields: Fields, context: Context) -> str:
     return f"by a dual polynomial on {len(points)} points"
 
 
+def signed_mean(asked: list[Demand], fields: Fields) -> Demand:
+    if fields.has("side"):
+        return demands.signed(demands.only_mean(asked, ABSOLUTE), fields.integer("side"))
+    return demands.only_mean(asked, SIGNED)
+
+
 def dual_law(claim: Node, fields: Fields, context: Context) -> str:
     """On d + 1 points, the weights with the same moments give every q of degree d its mean."""
     degree, asked = demands.read(claim)
-    mean = demands.only_mean(asked, SIGNED)
+    mean = signed_mean(asked, fields)
     points = moments.read_points(fields, degree + 1)
     with balls.precision(fields.integer("bits")):
         found = moments.measured(moments.of_slope(mean, degree), fields.steps("moments"), context)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from flint import fmpq
+
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.products import ONE, is_constant, product, split_factors
 from polycert_checker.formulas import negate, quantities
-from polycert_checker.numbers import constants
+from polycert_checker.numbers import constants, exact
 from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, node, op, replace, walk
 
 FORM = (
@@ -33,6 +35,7 @@ class Demand(NamedTuple):
     shift: Node
     bound: Node
     strict: bool
+    argument: tuple[fmpq, fmpq]  # the α and β of q(α·x + β), which is read as q(x)
 
     def total(self, *factors: Node) -> Bind:
         return Bind(self.head, self.variable, self.domain, product(*factors))
@@ -43,6 +46,8 @@ def read(claim: Node) -> tuple[int, list[Demand]]:
     match claim:
         case Bind("forall", q, Op("poly", (degree,)), body):
             demands = list(demands_on(q, negate(body)))  # a claim of another form has no such limit
+            if len({demand.argument for demand in demands}) > 1:
+                raise Unsupported(f"{q} must have the same argument in every bound")
             return limits.cap("degree", constants.whole_number(degree, "the degree", 0)), demands
     raise Unsupported("the claim must start with `forall q in poly(d)`")
 
@@ -96,12 +101,36 @@ def _demand(q: str, over: Bind, size: Node, bound: Node, strict: bool) -> Demand
     while isinstance(core, Op) and core.head == "abs":
         kind, core = ABSOLUTE if kind == SIGNED else kind, core.args[0]
     weight, core = (ONE, size) if kind == SIGNED else (product(*factors), core)
-    slope, shift = affine(core, op("apply", Name(q), Name(over.variable)), q, FORM)
+    uses = (part for part in walk(core) if isinstance(part, Op) and part.args[:1] == (Name(q),))
+    atom = next(uses, op("apply", Name(q), Name(over.variable)))
+    line = exact.polynomial(atom.args[-1], over.variable)
+    if atom.head != "apply" or line is None or line.degree() != 1:
+        raise Unsupported(f"the argument of {q} must be linear, with rational coefficients")
+    slope, shift = affine(core, atom, q, FORM)
     has_vectors = isinstance(over.domain, Op) and over.domain.head in ("space", "copies")
     if has_vectors or q in free_names(over.domain):
         raise Unsupported(FORM)
     head = "forall" if over.head == "sup" else over.head
-    return Demand(head, over.variable, over.domain, kind, weight, slope, shift, bound, strict)
+    return Demand(
+        head,
+        over.variable,
+        over.domain,
+        kind,
+        weight,
+        slope,
+        shift,
+        bound,
+        strict,
+        (line[1], line[0]),
+    )
+
+
+def signed(demand: Demand, side: int) -> Demand:
+    """A demand on the mean of w·|u| implies one on that of w·u, and one on that of -w·u."""
+    if abs(side) != 1 or not is_constant(demand.weight) or constants.sign(demand.weight) <= 0:
+        raise Unsupported("side must be 1 or -1, and the weight a constant above 0")
+    slope, shift = (op("*", side, demand.weight, part) for part in (demand.slope, demand.shift))
+    return demand._replace(kind=SIGNED, weight=ONE, slope=slope, shift=shift)
 
 
 def only_mean(asked: list[Demand], kind: str) -> Demand:

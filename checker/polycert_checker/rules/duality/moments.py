@@ -13,9 +13,10 @@ from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.duality.demands import Demand
 from polycert_checker.rules.quantities.comparison import measure
 from polycert_checker.rules.quantities.statement import Range
-from polycert_grammar.tree import Bind, Name, Node, Step, node, op
+from polycert_grammar.tree import Bind, Name, Node, Step, node, op, walk
 
 Real: TypeAlias = fmpq | arb
+AS_NUMBER = Step("as_number", {})
 
 
 def plus(*terms: Real) -> Real:
@@ -41,17 +42,21 @@ def of_slope(demand: Demand, degree: int) -> list[Bind]:
 
 def as_real(ends: Range) -> Real:
     """A number in the range, at the working precision. An infinite end is refused."""
-    low, high = map(constants.value, ends)
+    low = constants.value(ends[0])
     if ends[0] != ends[1]:
-        return balls.between(low, high)
-    known = constants.symbol(ends[0]).rational() if isinstance(low, arb) else None
+        return balls.between(low, constants.value(ends[1]))
+    is_closed = isinstance(low, arb) and not any(isinstance(part, Bind) for part in walk(ends[0]))
+    known = constants.symbol(ends[0]).rational() if is_closed else None
     return low if known is None else known
 
 
 def measured(wanted: Sequence[Bind], methods: Sequence[Step], context: Context) -> list[Real]:
     if len(methods) != len(wanted):
         raise Rejected(f"moments needs a method for each of {len(wanted)} quantities")
-    return [as_real(measure(*pair, context)) for pair in zip(wanted, methods, strict=True)]
+    return [
+        constants.value(each) if method == AS_NUMBER else as_real(measure(each, method, context))
+        for each, method in zip(wanted, methods, strict=True)
+    ]
 
 
 def read_points(fields: Fields, count: int) -> list[fmpq]:

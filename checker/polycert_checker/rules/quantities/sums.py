@@ -31,6 +31,17 @@ def exact_mean(mean: Bind) -> Node:
     return op("+", 0, 0, *terms)
 
 
+def _polynomial_part(body: Node, variable: str) -> tuple[fmpq_poly, Node]:
+    """The terms of a sum that are polynomials, which are far quicker to evaluate, and the rest."""
+    poly, rest = fmpq_poly(), []
+    for term in body.args if isinstance(body, Op) and body.head == "+" else [body]:
+        if (found := exact.polynomial(term, variable)) is None:
+            rest.append(term)
+        else:
+            poly += found
+    return poly, op("+", 0, 0, *rest)
+
+
 def window(mean: Bind, first: int, last: int, bits: int) -> Range:
     """The terms from `first` to `last`, and for each tail its mass times the range of f there.
 
@@ -53,11 +64,14 @@ def window(mean: Bind, first: int, last: int, bits: int) -> Range:
     with balls.precision(bits):
         limits.spend(4 * (last - first))
         balls.spend(5 * (last - first))
+        poly, rest = _polynomial_part(mean.body, variable)
+        size = poly.numer().height_bits() + poly.length() * n.bit_length()
+        limits.spend((last - first) * poly.length() * size // 5000)
         mass, odds = (constants.enclose(each, bits) for each in (start, op("/", p, minus(1, p))))
         ratio = first / (odds * (n - first + 1))
         total = tail(0, first - 1, mass * ratio, ratio)
         for j in range(first, last + 1):
-            total += mass * constants.value(mean.body, {variable: fmpq(j)})
+            total += mass * (poly(j) + constants.value(rest, {variable: fmpq(j)}))
             mass *= (ratio := odds * (n - j) / (j + 1))
         total += tail(last + 1, n, mass, ratio)
         return node(balls.lower(total)), node(balls.upper(total))
