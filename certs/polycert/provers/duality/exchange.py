@@ -27,6 +27,7 @@ from polycert_checker.rules.duality.demands import ABSOLUTE, Demand
 # For each bracket, the margin in bits.
 MARGINS = (12, 24, 36, 48, 60, 76, 100, 130, 170, 220, 290, 380)
 SWEEPS = 800
+FINENESS = 1024  # a dip counts from this part of the margin, as its deepest point may be missed
 FICTITIOUS = 0  # the number of a far bound that stands in where the demands give none
 
 
@@ -177,7 +178,7 @@ class Exchange(Solver):
             (omega / (gap * slope)).mid() for gap, slope in zip(gaps, self.slopes, strict=True)
         ]
         value = sum((s * each.tight for s, each in zip(shares, self.basis, strict=True)), arb(0))
-        if not wall.side * (wall.tight - value) > wall.margin / 8:
+        if not wall.side * (wall.tight - value) > wall.margin / FINENESS:
             return False
         offers = [
             (abs(weight / share).mid(), place)
@@ -201,7 +202,7 @@ class Exchange(Solver):
         """Points between those of the basis, where q dips. They are off centre, to break ties."""
         shares = [fmpq(15, 32)]
         if is_thorough:
-            shares += [fmpq(1, 2**k) for k in (2, 4, self.margin // 4 + 3, self.margin // 2 + 6)]
+            shares += [fmpq(1, 2**k) for k in (2, 4, self.margin // 4 + 3, self.margin // 2 + 3)]
             shares += [1 - share for share in shares[1:]]
         contacts = sorted(wall.x for wall in self.basis)
         for low, high in pairwise([contacts[0] - self.scale, *contacts, contacts[-1] + self.scale]):
@@ -341,7 +342,7 @@ class Exchange(Solver):
 
 def _is_deep(rated: tuple[arb, Wall]) -> bool:
     depth, wall = rated
-    return bool(8 * depth * wall.room > wall.margin)
+    return bool(FINENESS * depth * wall.room > wall.margin)
 
 
 def _fields(walls: list[Wall], bits: int) -> dict[str, Field]:

@@ -44,7 +44,7 @@ def _directly(bound: Bound | None) -> Iterator[list[Estimate]]:
 
 
 def _has_peaks(quantity: Bind) -> bool:
-    """Whether this is a long polynomial or one under a weight, which `reals` would take longer over."""
+    """Whether this is a long polynomial, or one under a weight: other methods take longer."""
     with suppress(Unsupported):
         if quantity.head == "sup":
             _, weight, cells = read_cells(quantity.body, quantity.variable, [(None, None)])
