@@ -198,6 +198,11 @@ def test_other_holes(claim, value):
     assert filled(claim) == (value, ["it", "it_sharp"])
 
 
+def test_the_right_side_may_use_the_point():
+    claim = f"forall q in poly(6): forall y in [1, inf): abs(q(y)) <= (2*y)^6 * {UNIT}"
+    assert holds(claim)
+
+
 def test_no_constant_fills_the_hole_when_there_are_too_few_points():
     assert [each.status for each in certify(f"claim it: {grid(6, 5)}").verdicts] == ["refuted"]
 
@@ -208,7 +213,6 @@ def test_no_constant_fills_the_hole_when_there_are_too_few_points():
         ("forall q in poly: abs(q'(0)) <= E[abs(q(x)), x ~ exppower(1/2)]", r"poly\(d\)"),
         (f"forall q in poly(5): {SMALL}/{POINTS} <= 2", "undefined at q = 0"),
         (compared(4, "abs(q'(0))", "sup(abs(q(x))/(1 + x^2), x in R)", "99"), "infinite"),
-        (f"forall q in poly(6): forall y in [1, inf): abs(q(y)) <= (2*y)^6 * {UNIT}", "divide by"),
         (compared(5, "abs(q'(0))", UNIT, "5"), "leave some room"),
     ],
 )
