@@ -19,7 +19,6 @@ from polycert_checker.enclosures import intervals
 from polycert_checker.enclosures.intervals import INFINITE, Interval
 from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided
-from polycert_checker.forms.sets import Span
 from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import TABLE
 from polycert_grammar.tree import Node
@@ -82,13 +81,15 @@ class Functions(Terms):
 class Box:
     """A span for each variable. A method that returns has shown its terms defined all over it."""
 
-    def __init__(self, functions: Functions, spans: Sequence[Span]) -> None:
+    def __init__(
+        self, functions: Functions, spans: Sequence[tuple[fmpq | None, fmpq | None]]
+    ) -> None:
         self.functions, self.spans = functions, spans
         self.free = [place for place, (low, high) in enumerate(spans) if low is None or low != high]
         self._known: dict[Term, Range] = {}
         self._price = 2 + (balls.bits() // 256) ** 2
 
-    def having(self, place: int, span: Span) -> "Box":
+    def having(self, place: int, span: tuple[fmpq | None, fmpq | None]) -> "Box":
         """The box with another span for one variable. It keeps the ranges that do not use it."""
         limits.spend(10 + len(self.spans) + len(self._known) // 4)
         box = Box(self.functions, [*self.spans[:place], span, *self.spans[place + 1 :]])
