@@ -1,4 +1,4 @@
-"""Tactics for a side that is a multiple of a power with a variable exponent."""
+"""Tactics for a side that is a multiple of a power with a variable or a high exponent."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,12 @@ from polycert.provers.variables import algebraic, samples, steps
 from polycert.provers.variables.arranging import constant_range
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.simplifying import addends, relation, simplified, total
+from polycert.provers.variables.steps import SOUGHT
 from polycert.provers.variables.structure import restricted
-from polycert.search import Finding, has_head, step
+from polycert.search import Finding, has_head, mentions, step
 from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Variable
+from polycert_checker.numbers import exact
 from polycert_checker.rules.variables.calculus import logarithm
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.tree import (
@@ -26,6 +28,7 @@ from polycert_grammar.tree import (
     walk,
 )
 
+HIGH_POWER = 3
 RISING = "forall x in (0, inf), y in [x, inf), m in [0, inf): x^m <= y^m"
 
 
@@ -119,3 +122,19 @@ def exponent_named(problem: Problem) -> Finding | None:
     bound = op("<=" if part.head == "floor" else ">=", Name(name), part.args[0])
     lemma = restricted(Problem(scope, replace(problem.body, part, Name(name))), [bound])
     return steps.carried_out(problem, steps.instance(lemma, {name: part}))
+
+
+def left_unexpanded(problem: Problem) -> Finding | None:
+    """Fixed powers of quotients on both sides are compared by logarithms, not multiplied out."""
+
+    def is_long(part: Node) -> bool:
+        match part:
+            case Op("^", (Op("/", (_, below)), exponent)) if len(free_names(part)) > 1:
+                is_fixed = mentions(below, "+") and not free_names(exponent)
+                return is_fixed and (exact.rational(exponent) or 0) >= HIGH_POWER
+        return False
+
+    sides = _sides(problem) or ()
+    if not sides or not all(any(map(is_long, walk(x))) and not has_head(x, "+") for x in sides):
+        return None
+    return steps.carried_out(problem, step("logarithms", by=SOUGHT))
