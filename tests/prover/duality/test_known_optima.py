@@ -36,7 +36,7 @@ def central_mass(count):
 def test_the_best_bound(degree, demands, value):
     found, names = filled(f"exists q in poly({degree}): {demands}", digits=8)
     assert float(found) == pytest.approx(value, rel=2e-7)
-    assert names[1:] == ["it_sharp" if value else "it_bracket"]
+    assert names[1:] == ["it_sharp"]
 
 
 @pytest.mark.parametrize(

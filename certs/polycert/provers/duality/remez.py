@@ -154,7 +154,8 @@ class Remez(Solver):
                 if len(self.reference) < self.count:
                     return
                 poly, level, _ = _levelled(self.reference)
-                probes = self._sampled(self.mesh[1 :: len(self.mesh) // 3 + 1])
+                others = sorted(set(self.mesh) - set(points))
+                probes = self._sampled(others[:: len(others) // 3 + 1] + others[-1:])
                 error = max([level, *map(abs, _errors(poly, probes))])
                 size = max(abs(each.centre / each.radius).mid() for each in self.reference)
                 smallness = ball_exponent(size) - ball_exponent(error)
@@ -241,10 +242,14 @@ class Remez(Solver):
                 self._merge(self.reference)
                 self._merge(self.reference + self._sampled(self._between()))
                 _, level, sign = _levelled(self.reference)
-                if high <= level * 1.05 or self.smallness >= SMALLEST_ERROR:
+                if high <= level * 1.05 or self._is_noise(high):
                     break
             doubt = arb((1, 2 - accuracy))
             return self._bracket(poly, level * (1 - doubt * doubt), sign, high * (1 + doubt))
+
+    def _is_noise(self, error: arb) -> bool:
+        """Whether the function seems to be a polynomial of this degree itself."""
+        return self.smallness >= SMALLEST_ERROR and ball_exponent(error) < -SMALLEST_ERROR // 2
 
     def _leeway(self) -> list[arb]:
         """A point that only stands for an open end at 0 must not keep q(0) from being 0."""
@@ -271,7 +276,7 @@ class Remez(Solver):
             yield Witness("dual_polynomial", {"points": points, **fields, "bits": 2 * bits})
 
         low = as_rational(level)
-        if self.smallness >= SMALLEST_ERROR:  # the function is such a polynomial, it seems
+        if self._is_noise(high):
             low, high = fmpq(0), arb((1, -ACCURACIES[-1]))
         return Bracket(low, max(low, as_rational(high)), witnesses, poly.coeffs(), self._leeway())
 
