@@ -19,6 +19,7 @@ from polycert_grammar.tree import (
     Name,
     Node,
     Op,
+    children,
     free_names,
     map_children,
     minus,
@@ -138,3 +139,20 @@ def left_unexpanded(problem: Problem) -> Finding | None:
     if not sides or not all(any(map(is_long, walk(x))) and not has_head(x, "+") for x in sides):
         return None
     return steps.carried_out(problem, step("logarithms", by=SOUGHT))
+
+
+def end_squared(problem: Problem) -> Finding | None:
+    """For a base with x^2 in its divisor, x > sqrt(u) serves better as x > 0 and x^2 > u."""
+    bases = [children(part)[0] for part in walk(problem.body) if has_head(part, "^")]
+    below = {part for base in bases if has_head(base, "/") for part in walk(children(base)[1])}
+    for place, (name, domain, where) in enumerate(problem.scope):
+        square, (low, *rest) = op("^", Name(name), 2), children(domain)
+        is_half_line = has_head(domain, "()", "[)") and rest == [INFINITY]
+        if square in below and is_half_line and mentions(low, "sqrt") and free_names(low):
+            is_open = has_head(domain, "()")
+            least = simplified(problem.scope, op("^", low, 2))
+            hypothesis = op(">" if is_open else ">=", square, least)
+            wider = Variable(name, op("()" if is_open else "[)", 0, INFINITY), (*where, hypothesis))
+            scope = (*problem.scope[:place], wider, *problem.scope[place + 1 :])
+            return steps.carried_out(problem, steps.instance(problem._replace(scope=scope)))
+    return None

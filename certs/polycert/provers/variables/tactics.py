@@ -7,6 +7,7 @@ TACTICS = (
     "structure.evident",
     "refuting.at_a_glance",
     "boxes.with_room",
+    "powers.end_squared",
     "powers.left_unexpanded",
     "algebraic.quickly",
     "structure.unused_dropped",
