@@ -27,6 +27,7 @@ def central_mass(count):
         (11, f"{ABOVE} and E[q(x), x ~ normal] <= ?", central_mass(5)),
         (12, f"E[abs(q(x) - sgn(x)), x ~ normal] <= ? and {BELOW}", central_mass(7)),
         (2, "(forall x in R: q(x) >= abs(x)) and E[q(x), x ~ laplace] <= ?", sqrt(2)),
+        (2, "(forall x in R: q(x) >= sgn(x^2 - 2)) and E[q(x) + 1, x ~ normal] <= ?", 1),
         (1, "E[(q(x) - sgn(x))^2, x ~ normal] <= ?", 1 - 2 / pi),
         (1, "E[(q(j) - j^2)^2, j ~ poisson(3)] <= ?", 18),
         (1, "integral((q(2*x - 1) - x^2)^2, x in [0, 1]) <= ?", 1 / 180),
@@ -50,6 +51,12 @@ def test_the_best_bound(degree, demands, value):
 )
 def test_the_least_degree(demands, degree):
     assert filled(f"exists q in poly(?): {demands}") == (degree, ["it", "it_sharp"])
+
+
+def test_no_line_lies_above_the_absolute_value():
+    assert not holds(
+        "exists q in poly(1): (forall x in R: q(x) >= abs(x)) and E[q(x), x ~ normal] < 9"
+    )
 
 
 def test_a_bound_that_is_the_very_optimum():

@@ -89,7 +89,7 @@ class Exchange(Solver):
             if (size := sum(terms, arb(0)) / found[0]) > 0:
                 self.scale = to_bits(size.root(k), 4)
             self.centre = to_tolerance(centre, self.scale / 16)
-        elif len(self.marks) > 1:
+        elif self.marks and max(self.marks) - min(self.marks) > fmpq(2) ** -(meshes.NEAR // 2):
             low, high = min(self.marks), max(self.marks)
             self.centre, self.scale = (low + high) / 2, (high - low) / 2
 

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from polycert.numerics.evaluation import Function
+from polycert.numerics.roots import bracket
 from polycert.numerics.rounding import approximate, chebyshev_mesh, exponent, magnitude, to_bits
 from polycert_checker import limits
 from polycert_checker.errors import Rejected
@@ -15,7 +18,7 @@ from polycert_checker.forms import sets
 from polycert_checker.forms.piecewise import branches
 from polycert_checker.numbers import constants
 from polycert_checker.rules.duality.demands import Demand
-from polycert_grammar.tree import Node, op
+from polycert_grammar.tree import Node, Op, op, walk
 
 NEAR = 96  # bits to which an open or irrational end, or a side of a jump, is approached
 
@@ -69,13 +72,31 @@ def stretches(demand: Demand) -> list[Stretch]:
     ]
 
 
+def _jumps(tree: Node, variable: str, low: fmpq | None, high: fmpq | None) -> Iterator[fmpq]:
+    """Points on both sides of the jumps that have no rational place, as in sgn(x - sqrt(2))."""
+    inner = [part.args[0] for part in walk(tree) if isinstance(part, Op) and part.head == "sgn"]
+    if not inner:
+        return
+    between = Stretch(low, high, integers=False)
+    grid = set(map(between.nearest, rays(fmpq(0), fmpq(1), (k / 2 for k in range(-32, 128)))))
+    grid.update(() if low is None or high is None else chebyshev_mesh(low, high, 64))
+    for argument in inner:
+        value = partial(Function(argument, variable).rational, bits=2 * NEAR)
+        for (left, before), (right, after) in pairwise((x, value(x)) for x in sorted(grid)):
+            if (before > 0) != (after > 0):
+                aside = _nudge(left, right - left)
+                first, last = bracket(value, left, right, aside)
+                yield from (first - aside, last + aside)
+
+
 def landmarks(demand: Demand, stretch: Stretch) -> Iterator[fmpq]:
-    """The ends, and the points at and beside each rational kink."""
+    """The ends, and the points at and beside each kink."""
     yield from stretch.ends()
     whole = op("+", demand.weight, demand.slope, demand.shift, demand.bound)
     width = stretch.ends()[-1] - stretch.ends()[0] if len(stretch.ends()) == 2 else fmpq(1)
     with suppress(Rejected):
-        for kink, _, _ in list(branches(whole, demand.variable, stretch.low, stretch.high)):
+        for kink, end, branch in list(branches(whole, demand.variable, stretch.low, stretch.high)):
+            yield from map(stretch.nearest, _jumps(branch, demand.variable, kink, end))
             if kink is not None and width > 0:
                 aside = 1 if stretch.integers else _nudge(kink, width)
                 sides = (0,) if kink == stretch.low and not stretch.integers else (-1, 0, 1)

@@ -10,9 +10,10 @@ from polycert.numerics.rounding import as_rational
 from polycert.provers.duality import problems
 from polycert.provers.duality.problems import Problem
 from polycert.search import Guess, NoValue, Unproved
+from polycert_checker.rules.duality.demands import SIGNED
 from polycert_grammar.tree import HOLE, Bind, node, op, replace, walk
 
-MOST_DEGREE = 1024
+MOST_DEGREE, MOST_FOR_SANDWICH = 1024, 200
 
 
 def guess(claim: Bind, digits: int) -> Guess | None:
@@ -71,22 +72,27 @@ def _lead(problem: Problem) -> fmpq:
 
 
 def _least_degree(claim: Bind) -> Guess:
+    def at(degree: int) -> Problem:
+        return problems.read(Bind(claim.head, claim.variable, op("poly", degree), claim.body))
+
     @cache
     def lead(degree: int) -> fmpq:
-        return _lead(
-            problems.read(Bind(claim.head, claim.variable, op("poly", degree), claim.body))
-        )
+        return _lead(at(degree))
 
     low, high = -1, 0
+    is_sandwich = any(each.head != "forall" and each.kind == SIGNED for each in at(0).asked)
+    most = MOST_FOR_SANDWICH if is_sandwich else MOST_DEGREE
     while lead(high) <= 0:
         gain = lead(high) - lead(low) if low >= 0 else 0
-        needed = int((-lead(high) * (high - low) / gain).ceil()) if gain > 0 else MOST_DEGREE
-        if high >= MOST_DEGREE or (high >= 64 and needed >= 8 * MOST_DEGREE * (gain > 0)):
+        needed = int((-lead(high) * (high - low) / gain).ceil()) if gain > 0 else most
+        # A sandwich gains less and less, but a uniform error may stand still at first.
+        is_slow = high >= 64 and (gain <= 0 or needed >= 8 * most)
+        if high >= most or is_slow or (is_sandwich and high >= 30 and needed >= most):
             raise Unproved(
-                f"no polynomial of degree {high} will do, and at the rate of gain none of "
-                f"degree {MOST_DEGREE} would"
+                f"no polynomial was found up to degree {high}, and at the rate of gain none of "
+                f"degree {most} would do"
             )
-        low, high = high, min(high + min(needed + needed // 8 + 1, high + 2), MOST_DEGREE)
+        low, high = high, min(high + min(needed + needed // 8 + 1, high + 2), most)
     least = crossing(lead, low, high) + 1 if high else 0
     if least == 0 and claim.head == "forall":
         constant = replace(claim, HOLE, node(0))
