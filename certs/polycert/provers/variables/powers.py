@@ -148,8 +148,14 @@ def end_squared(problem: Problem) -> Finding | None:
     for place, (name, domain, where) in enumerate(problem.scope):
         square, (low, *rest) = op("^", Name(name), 2), children(domain)
         is_half_line = has_head(domain, "()", "[)") and rest == [INFINITY]
-        if square in below and is_half_line and mentions(low, "sqrt") and free_names(low):
-            is_open = has_head(domain, "()")
+        if not (is_half_line and mentions(low, "sqrt") and free_names(low)):
+            continue
+        is_open, excess = has_head(domain, "()"), minus(square, op("^", low, 2))
+        gap = None if bases != [Name(name)] else problem.gap
+        if gap is not None and simplified(problem.scope, minus(gap, excess)) == node(0):
+            factors = op("*", minus(Name(name), low), op("+", Name(name), low))
+            return steps.carried_out(problem, step("combine", equals=factors))
+        if square in below:
             least = simplified(problem.scope, op("^", low, 2))
             hypothesis = op(">" if is_open else ">=", square, least)
             wider = Variable(name, op("()" if is_open else "[)", 0, INFINITY), (*where, hypothesis))
