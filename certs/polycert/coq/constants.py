@@ -6,12 +6,15 @@ from flint import fmpq
 
 from polycert.coq.protocol import COMPUTE, Kind, NotExported, Script, Session, focused
 from polycert.coq.statements import LONGEST_POWER, integer_numeral, term
+from polycert.numerics.rounding import ball_exponent
+from polycert.search import has_head
 from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
 from polycert_grammar.tree import RELATIONS, Node, Number, Op, Step, free_names, op, walk
 
 LINEAR = {"+", "*", "/", "neg", "abs", "min", "max", "sgn", *RELATIONS}  # what `rational` reads
 LONGEST_PRODUCT = 5000
+MOST_BITS = 10**8  # of a power; with far more, CoqInterval runs out of memory
 STEPPED = {"floor", "ceil", "binomial", "factorial"}  # `enclosed` cannot read these
 # Where a function has a rational value at a rational point, Coq has a lemma for it.
 SPECIAL_VALUES = {"exp": "exp_0", "log": "ln_1", "sin": "sin_0", "cos": "cos_0", "tan": "tan_0"}
@@ -116,6 +119,12 @@ def rewriting(tree: Node, session: Session) -> Script:
     return script
 
 
+def _is_vast(part: Op) -> bool:
+    if free_names(part) or any(has_head(each, "P") for each in walk(part)):
+        return False
+    return abs(ball_exponent(constants.enclose(part, 32))) > MOST_BITS
+
+
 def closing(tree: Node, session: Session, over: str | None = None) -> str:
     """The tactic for a comparison after `rewriting`. It may be monotone in one Coq variable."""
     if not (left := [part for part, value in _hard_parts(tree) if value is None]):
@@ -123,6 +132,8 @@ def closing(tree: Node, session: Session, over: str | None = None) -> str:
     for part in left:
         if part.head in STEPPED:
             raise NotExported(f"no proof is exported that needs an estimate of {brief(part, 80)}")
+        if part.head in ("^", "exp") and _is_vast(part):
+            raise NotExported(f"{brief(part, 80)} is too far from 1 for CoqInterval")
     session.need("Enclosures")
     return f"enclosed_over {over}" if over else "enclosed"
 
