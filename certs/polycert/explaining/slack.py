@@ -247,11 +247,13 @@ def _best_within_bounds(claim: Bind) -> Slack | None:
     problem, best = problems.read(claim), reading.optimum(claim, 4 * ESTIMATE_DIGITS)
     if best is None or best.low is None:
         return None
-    mean = next((each for each in problem.asked if each.head != "forall"), None)
-    what = "the least error"
-    if mean is not None and mean.kind == "signed":
-        what = "the best mean of the part with the polynomial"
-    return _best(what, best.low, node(problem.allowance(64)), "by the prover")
+    allowed = problem.allowance(64)
+    match problem.allowed:
+        case Op("+", (bound, Op("neg", (Bind(),)))):  # a sandwich's, less the mean of the target
+            stated = problem._replace(allowed=bound).allowance(64)
+            what = "the least mean, as the smaller side of its bound,"
+            return _best(what, best.low + stated - allowed, node(stated), "by the prover")
+    return _best("the least error", best.low, node(allowed), "by the prover")
 
 
 def _best_for_polynomials(claim: Bind) -> Slack | None:
