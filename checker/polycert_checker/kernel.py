@@ -43,6 +43,7 @@ FAMILIES = (
     "approximation",
     "duality",
     "variables",
+    "laws",
 )
 # These rules put the whole body into their side claims, which are judged in their turn.
 HANDING_ON = {"both", "cite", "witness", "polynomial", "cases"}

@@ -104,6 +104,18 @@ FACTS = {
         "$k$ that is not negative only by a known factor. By duality, some $k$-wise independent "
         "law then gives the tail its probability under the biased bits, over that factor."
     ),
+    # Ordinary laws with variables
+    "chernoff": (
+        "By Markov's inequality for an exponential of the sum, each tail is bounded through the "
+        "moment generating function. This is Chernoff's bound."
+    ),
+    "dominating_law": (
+        "A tail only gains if the parameters of the law move towards it, so the worst law decides."
+    ),
+    "blocks": (
+        "The values are cut into blocks. On each, a tail lies between its masses under the two "
+        "extreme laws and thresholds, so one claim about numbers covers the whole block."
+    ),
     # Numbers and one variable
     "compare": (
         "Two numbers are compared exactly, or in ball arithmetic with rigorous error bounds."

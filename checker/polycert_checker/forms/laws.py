@@ -48,6 +48,9 @@ class Law(NamedTuple):
     # the density y^(k-1)·exp(-y)/Γ(k). The sign is that of X, and is fair if the support is R.
     as_gamma: Callable[..., tuple[Node, Node]] | None = None
     moment: Callable[..., Node] | None = None  # the mean of X^k, where a sum would not be exact
+    # For each parameter as it grows, 1 if every P[X >= x] rises or stays, and -1 if it falls.
+    moves: tuple[int, ...] = ()
+    cumulants: Callable[..., list[Node]] | None = None  # upper bounds on log E[exp(s·X)], at s
 
     @property
     def discrete(self) -> bool:
@@ -103,6 +106,21 @@ def _binomial_mass(x: Node, n: Node, p: Node) -> Node:
     return op("*", op("binomial", n, x), op("^", p, x), op("^", minus(1, p), minus(n, x)))
 
 
+def _poisson_cumulant(s: Node, mean: Node) -> Node:
+    return op("*", mean, minus(op("exp", s), 1))
+
+
+def hoeffding_cumulant(s: Node, n: Node, mean: Node, width: Node) -> Node:
+    """For n independent terms, each of this mean and within an interval of this width."""
+    spread = op("/", op("^", product(s, width), 2), 8)
+    return op("*", n, op("+", op("*", s, mean), spread))
+
+
+def _binomial_cumulants(s: Node, n: Node, p: Node) -> list[Node]:
+    own = op("*", n, op("log", op("+", minus(1, p), op("*", p, op("exp", s)))))
+    return [own, _poisson_cumulant(s, op("*", n, p)), hoeffding_cumulant(s, n, p, ONE)]
+
+
 def _urn(total: Node, marked: Node, draws: Node) -> Conditions:
     counts = count("total", total) | count("marked", marked) | count("draws", draws)
     return counts | {
@@ -151,6 +169,7 @@ LAWS = {
         variance=lambda: ONE,
         as_gamma=lambda x: (node(fmpq(1, 2)), op("/", op("*", x, x), 2)),
         moment=lambda k: node(0 if k % 2 else prod(range(1, k, 2))),
+        cumulants=lambda s: [op("/", op("^", s, 2), 2)],
     ),
     "exppower": Law(
         conditions=lambda g: {"g must be above 0": [op(">", g, 0)]},
@@ -171,6 +190,8 @@ LAWS = {
         variance=lambda d: op("*", 2, d),
         as_gamma=lambda x, d: (op("/", d, 2), op("/", x, 2)),
         moment=lambda k, d: op("*", 1, 1, *(op("+", d, 2 * j) for j in range(k))),
+        moves=(1,),
+        cumulants=lambda s, d: [op("*", op("/", d, -2), op("log", minus(1, op("*", 2, s))))],
     ),
     "binom": Law(
         conditions=lambda n, p: count("n", n) | _probability(p),
@@ -179,6 +200,8 @@ LAWS = {
         mean=lambda n, p: op("*", n, p),
         variance=lambda n, p: op("*", n, p, minus(1, p)),
         shape=lambda n, p: Shape(op("/", p, minus(1, p)), (node(0),), (n,)),
+        moves=(1, 1),
+        cumulants=_binomial_cumulants,
     ),
     "poisson": Law(
         conditions=lambda mean: {"the mean must be at least 0": [op(">=", mean, 0)]},
@@ -192,6 +215,8 @@ LAWS = {
         moment=lambda k, mean: op(
             "+", 0, *(op("*", fmpz.stirling_s2(k, j), op("^", mean, j)) for j in range(k + 1))
         ),
+        moves=(1,),
+        cumulants=lambda s, mean: [_poisson_cumulant(s, mean)],
     ),
     "hypergeom": Law(
         conditions=_urn,
@@ -204,6 +229,10 @@ LAWS = {
         shape=lambda total, marked, draws: Shape(
             ONE, (node(0), minus(total, op("+", marked, draws))), (marked, draws)
         ),
+        moves=(-1, 1, 1),
+        cumulants=lambda s, total, marked, draws: _binomial_cumulants(
+            s, draws, op("/", marked, total)
+        ),
     ),
     "uniform": Law(
         conditions=_integers,
@@ -212,6 +241,7 @@ LAWS = {
         mean=lambda a, b: op("/", op("+", a, b), 2),
         variance=lambda a, b: op("/", op("*", minus(b, a), op("+", minus(b, a), 2)), 12),
         shape=lambda a, b: Shape(ONE),
+        moves=(1, 1),
     ),
 }
 # The discrete laws that are built from values or from other laws, and have no formula for a mass.

@@ -49,7 +49,7 @@ def mean(body: Node, drawn: dict[str, Node]) -> Real:
             return found
         scope = Evident(tuple(Variable(name, support(law)) for name, law in drawn.items()))
         box = {name: scope.values(Name(name)).range for name in drawn}
-        if all(map(intervals.is_finite, bounds := _range(body, box))):
+        if all(map(intervals.is_finite, bounds := range_over(body, box))):
             return found + missing * bounds.ball()
         # By Cauchy and Schwarz, a mass m adds at most sqrt(m·E[f^2]).
         square = _polynomial_mean(op("^", _majorant(body, box, drawn), 2), drawn)
@@ -58,7 +58,7 @@ def mean(body: Node, drawn: dict[str, Node]) -> Real:
 
 def _majorant(tree: Node, box: dict[str, intervals.Interval], drawn: dict[str, Node]) -> Node:
     """A polynomial in the Poisson draws that is at least |tree|."""
-    low, high = bounds = _range(tree, box)
+    low, high = bounds = range_over(tree, box)
     if intervals.is_finite(low) and intervals.is_finite(high):
         return Number(balls.upper(bounds.ball().abs_upper()))
     match tree:
@@ -76,14 +76,14 @@ def _majorant(tree: Node, box: dict[str, intervals.Interval], drawn: dict[str, N
     raise Unsupported(f"the mean of {brief(tree)} is not shown to be finite")
 
 
-def _range(tree: Node, box: dict[str, intervals.Interval]) -> intervals.Interval:
+def range_over(tree: Node, box: dict[str, intervals.Interval]) -> intervals.Interval:
     """It returns only if `tree` is defined all over the box."""
     if isinstance(tree, Name):
         return box[tree.id]
     if isinstance(tree, Bind) and tree.head == "Pr":  # no rule is spared its conditions
         return intervals.Interval(fmpq(0), fmpq(1))
     if isinstance(tree, Op) and free_names(tree):
-        return intervals.apply(tree.head, [_range(part, box) for part in tree.args])
+        return intervals.apply(tree.head, [range_over(part, box) for part in tree.args])
     return intervals.point(constants.value(tree))
 
 
