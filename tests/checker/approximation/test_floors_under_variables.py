@@ -11,6 +11,7 @@ from support import run_typed
 ERROR = "E[abs(q(x) - sgn(x)), x ~ exppower(g)]"
 FLOOR = f"forall q in poly: {ERROR} >= cos(pi*g/2)^(1/g)"
 DENSE = f"exists q in poly: {ERROR} <= c"
+SCALED = DENSE.replace("q(x)", "k*q(x)")
 RATE = "forall q in poly: integral(abs(q(x) - sgn(x - s))*c*exp(-a*sqrt(abs(x - s))), x in R) >= 1"
 PRODUCT = "forall q in poly: c*E[abs(q(x) - sgn(x[i])), x ~ exppower(1/2)^n] >= c/2"
 RADIAL = "forall q in poly(0): integral(abs(q(x) - sgn(x[1]))*exp(-norm(x)^g), x in R^n) >= 1"
@@ -29,6 +30,7 @@ DOMINATE, MARGINAL = (f"{rule} {{ by = {WAVE} }}" for rule in ("dominate", "marg
         (RATE, WAVE, "a in (0, 1], c >= 1, s in R", "a in (0, 2], c >= 1, s in R", "floor"),
         (DENSE, "dense {}", "g >= 1, c > 0", "g >= 0.99, c > 0", "g >= 1"),
         (DENSE, "dense {}", "g >= 1, c > 0", "g >= 1, c >= 0", "c = 0"),
+        (SCALED, "dense {}", "g >= 1, c > 0, k > 0", "g >= 1, c > 0, k >= 0", "k != 0"),
         (PRODUCT, MARGINAL, "n in 1..9, i in 1..n, c > 0", "n in 1..9, i in 1..n, c < 0", "c > 0"),
         (PRODUCT, MARGINAL, "n in 1..9, i in 1..n, c > 0", "n in 1..9, i in 1..9, c > 0", "i <= n"),
         (RADIAL, DOMINATE, "n in 1..2, g in [1, 2]", "n in 1..2, g in [1, 3]", "g <= 2"),

@@ -85,6 +85,8 @@ def test_other_spellings_hold(example, old, new):
         ("square", "abs(q(x) - x^2)", "abs(q(x^2) - x^2)", "must be linear"),
         ("square", "abs(q(x) - x^2)", "abs(q(x) + q'(x) - x^2)", "cannot read"),
         ("square", "x^2", "x^2 + 0/(x - 1/4)", "needs"),
+        ("square", "abs(q(x) - x^2)", "abs(q(sin(x)) - x^2)", "must be linear"),
+        ("square", "sup(", "sup(y, y in [0, 1])*sup(", "expected bounds"),
         ("square", "sup(", "-sup(", "expected bounds"),
         ("square", ">= 1/8", "> 1/8", "not shown to contradict"),
         ("square", ">= 1/8", ">= 0.12501", "not shown to contradict"),

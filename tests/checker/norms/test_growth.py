@@ -131,6 +131,7 @@ def test_accepts_both_tails_the_whole_line_and_every_degree():
         (claim(SIZE, 9, SLOPE), poisson(2), "the rule bounds"),
         (claim(SIZE, 9, SLOPE.replace("sup", "integral")), poisson(2), "the rule bounds"),
         (claim(SLOPE, 9, norm("[0, inf)", HEAVY)), poisson(2), "the rule bounds"),
+        (claim(SLOPE, 9, norm("-9..9", HEAVY, kind="sum")), poisson(2), "the rule bounds"),
         (claim(SLOPE, 9, norm("-inf..inf", HEAVY)), poisson(2), "the rule bounds"),
         (claim(SLOPE, 9, norm("R", "exp(-abs(x)^(5/2))")), poisson(2), "must be below 1"),
         (claim(SLOPE, 9, norm("R", "exp(-abs(x))")), poisson(2), "must be below 1"),

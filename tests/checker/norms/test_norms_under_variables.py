@@ -34,6 +34,10 @@ def slope(where, constant="d^2"):
     return f"forall {where}: forall q in poly(d): abs(q'(1)) <= {constant}*{UNIT}"
 
 
+def linear_slope(where):
+    return slope(where, "d")
+
+
 def outer(where, point="r"):
     return f"forall {where}: forall q in poly(2): abs(q({point})) <= (2*{point}^2 - 1)*{UNIT}"
 
@@ -60,6 +64,7 @@ CASES = [
     (inner, POINTWISE, "b in [0, 1]", "b in [0, 2]", "b <= 1"),
     (inner, POINTWISE, "b in [0, 1]", "b in [-1, 1]", "0 <= b"),
     (slope, "chebyshev { reach = 1 }", "d in 1..inf", "d in 0..inf", "d = 0"),
+    (linear_slope, "chebyshev { reach = 1 }", "d in 1..1", "d in 1..2", "d >= d^2"),
     (outer, "chebyshev { reach = r }", "r >= 1", "r >= 0.9", "r >= 1"),
     (heavy, POISSON, "g in [1/3, 1/2], a in (0, 1]", "g in [1/3, 1], a in (0, 1]", "g < 1"),
     (heavy, POISSON, "g in [1/3, 1/2], a in (0, 1]", "g in [1/3, 1/2], a in [0, 1]", "a = 0"),
@@ -74,6 +79,20 @@ def test_a_condition_that_fails_somewhere_stops_the_proof(claim, proof, good, ba
     with pytest.raises(Unproved, match=re.escape(reason)) as caught:
         run_typed(claim(bad), proof)
     assert "which fails" in str(caught.value)
+
+
+@pytest.mark.parametrize("reach", ["a", "a/a", "2 - 1"])
+def test_a_reach_that_only_equals_1_does_not_cancel_the_slope(reach):
+    """The closed form of T'(r) is 0/0 at r = 1, which tidying must not make 0."""
+    with pytest.raises((Rejected, Unproved), match=r"division by zero|!= 0"):
+        run_typed(slope("a in [1, 1], d in 1..3", "1/2"), f"chebyshev {{ reach = {reach} }}")
+
+
+def test_the_point_of_a_value_does_not_depend_on_the_polynomial():
+    claim = "forall a in [0, 1]: forall q in poly: abs(q({})) <= " + UNIT
+    run_typed(claim.format("a"), POINTWISE)
+    with pytest.raises(Rejected, match="the supported form"):
+        run_typed(claim.format("q(a)"), POINTWISE)
 
 
 def test_a_variable_named_x_or_q_is_not_captured():
