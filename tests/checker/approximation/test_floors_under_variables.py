@@ -30,7 +30,7 @@ DOMINATE, MARGINAL = (f"{rule} {{ by = {WAVE} }}" for rule in ("dominate", "marg
         (RATE, WAVE, "a in (0, 1], c >= 1, s in R", "a in (0, 2], c >= 1, s in R", "floor"),
         (DENSE, "dense {}", "g >= 1, c > 0", "g >= 0.99, c > 0", "g >= 1"),
         (DENSE, "dense {}", "g >= 1, c > 0", "g >= 1, c >= 0", "c = 0"),
-        (SCALED, "dense {}", "g >= 1, c > 0, k > 0", "g >= 1, c > 0, k >= 0", "k != 0"),
+        (SCALED, "dense {}", "g >= 1, c > 0, k in [1, 2]", "g >= 1, c > 0, k in [0, 2]", "k != 0"),
         (PRODUCT, MARGINAL, "n in 1..9, i in 1..n, c > 0", "n in 1..9, i in 1..n, c < 0", "c > 0"),
         (PRODUCT, MARGINAL, "n in 1..9, i in 1..n, c > 0", "n in 1..9, i in 1..9, c > 0", "i <= n"),
         (RADIAL, DOMINATE, "n in 1..2, g in [1, 2]", "n in 1..2, g in [1, 3]", "g <= 2"),
