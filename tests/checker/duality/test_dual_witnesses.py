@@ -132,6 +132,15 @@ def test_each_condition_is_needed(example, old, new, reason):
         check(*changed(example, old, new))
 
 
+def test_a_quantity_on_both_sides_is_not_cancelled():
+    """No constant is within a finite distance of x, so the second claim says inf > inf."""
+    error = "sup(abs(q(x) - x), x in R)"
+    proof = "dual_polynomial { points = [-1, 1], demands = [1, 1], sign = 1, bits = 64 }"
+    check(f"forall q in poly(0): 2*{error} > 1", proof)
+    with pytest.raises(Rejected, match="on one side only"):
+        check(f"forall q in poly(0): 2*{error} > {error}", proof)
+
+
 def test_demands_at_single_points_and_equations():
     proof = "not dual_polynomial { points = [0, 1, 2], demands = [2, 3, 4], sign = 1, bits = 64 }"
     check("exists q in poly(1): q(0) == 0 and q(1) <= 1 and q(2) > 2", proof)

@@ -77,6 +77,8 @@ def _opened(q: str, less: Node, more: Node) -> tuple[Bind, Node, Node]:
     for quantity in quantities(gap):
         if q in free_names(quantity):
             scale, offset = affine(gap, quantity, q, FORM)
+            if q in free_names(less) & free_names(more):  # 2·Q <= Q also holds if Q is infinite
+                raise Unsupported(f"a sup, an integral or an E of {q} may stand on one side only")
             if not is_constant(scale) or (quantity.head == "sup" and constants.sign(scale) <= 0):
                 raise Unsupported(FORM)
             return quantity, product(scale, quantity.body), op("neg", offset)
