@@ -1,13 +1,16 @@
 """Give an event and two of k, its threshold and delta; get the third, with a checked proof.
 
-With all three, the bound is proved or refuted. Numbers are exact, and typed as 1e6, 2^-64, 1/3 or
-3*sqrt(n). Several values make a table: 4 8 16, or 2..32, or 2..32:2, or 2^10..2^30:x4.
+With all three, the bound is proved or refuted, or a bare --n, --keys or --buckets is found. Numbers
+are exact, and typed as 1e6, 2^-64, 1/3 or 3*sqrt(n); a threshold of 60% is that share of n.
+Several values make a table: 4 8 16, or 2..32, or 2..32:2, or 2^10..2^30:x4.
 
 examples:
   polycert tail --n 1000 --k 16 --at-least 580              the worst-case probability
   polycert tail --n 1e6 --signs 13321 --delta 2^-64         the least k
   polycert tail --keys 2^20 --buckets 2^14 --k 16 --delta 2^-30 -o load.cert
                                                             the load that no bucket reaches
+  polycert tail --n --p 1/3 --at-least '2/3*n' --k n --delta 2^-40
+                                                            the least n that works
   polycert tail --mean 1000 --relative 0.25 --delta 1e-9    any number of variables in [0, 1]
   polycert tail --n 1000 --k 2..32:2 --at-least 580 --plot k.png
 """
@@ -36,6 +39,8 @@ FLAGS = {
         ("--p -p --rate", "P", "each bit's chance of 1 (1/2); A..B is an unknown rate in there"),
         ("--keys --balls", "N", "with --buckets: S is a bucket's load, and delta covers them all"),
         ("--buckets --bins", "M", "the number of buckets"),
+        ("--population", "N", "S counts marked items among n draws from N, without replacement"),
+        ("--marked", "K", "with --population: the number of marked items; --p gives their share"),
         ("--bias", "EPS", "each parity of up to k bits has at most this bias"),
         (
             "--mean --mu",

@@ -2,33 +2,51 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import product
 
 from flint import fmpq
 
 from polycert.api import typed_numbers
-from polycert.api.tails.question import SHAPES, Model, Question, mean_of
+from polycert.api.tails.question import SHAPES, Model, Question, Size, mean_of, whole
 from polycert.errors import InputError, in_caller
 from polycert.numerics.rounding import approximate
+from polycert_checker.errors import Rejected
+from polycert_checker.forms.truth import holds_at
 from polycert_checker.limits import Limits
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import Malformed, shorten
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.printer import show
-from polycert_grammar.tree import HOLE, INFINITY, Bind, Name, Node, Op, node, op, substitute, walk
+from polycert_grammar.tree import (
+    HOLE,
+    INFINITY,
+    Bind,
+    Name,
+    Node,
+    Op,
+    free_names,
+    node,
+    op,
+    substitute,
+    walk,
+)
 
 # The argument that chooses each model, and the others that go with it.
 MODELS: dict[str, tuple[Model, set[str]]] = {
     "weighted_signs": ("weighted", {"union"}),
+    "population": ("drawn", {"n", "p", "marked", "union"}),
     "buckets": ("hashing", {"n", "keys"}),
     "mean": ("bounded", {"n", "union"}),
     "bias": ("biased", {"n", "union"}),
     "n": ("bits", {"p", "union"}),
 }
-NAMES = (*MODELS, "keys", "p", "union", "k", "delta", *SHAPES)
+NAMES = (*MODELS, "keys", "p", "marked", "union", "k", "delta", *SHAPES)
 NEAREST = {"threshold": "at_least", "load": "at_least", "capacity": "above", "mu": "mean"}
 HALF = Op("/", (node(1), node(2)))
+SIZES = (Size("n"), Size("keys"), Size("buckets"))
+HUGE = op("^", 2, 64)  # a size at which to see whether more terms help
 
 
 def _may_sweep(name: str, given: object) -> bool:
@@ -96,7 +114,11 @@ class Arguments:
         for name in given:
             if name not in {chooser, *allowed, "k", "delta", *SHAPES}:
                 raise InputError(f"{spell(name)} does not go with {spell(chooser)}")
-        if model in ("hashing", "biased") and ("n" in given) == ("keys" in given):
+        if model == "drawn" and "k" in given:
+            raise InputError(f"{spell('k')} does not go with {spell('population')}")
+        if model == "drawn" and ("p" in given) == ("marked" in given):
+            raise InputError(f"{spell(chooser)} needs one of {spell('marked')} and {spell('p')}")
+        if model in ("hashing", "biased", "drawn") and ("n" in given) == ("keys" in given):
             count = "keys" if model == "hashing" else "n"
             raise InputError(f"{spell(chooser)} needs one count, given as {spell(count)}")
         return model
@@ -113,6 +135,25 @@ class Arguments:
         return shapes[0]
 
 
+def _directed(question: Question) -> Question:
+    """If the bound fails for very many terms, it is the largest size that is asked for."""
+
+    def fails_at(size: Node) -> bool:
+        with suppress(Rejected):
+            return not holds_at(question._replace(is_one_law=True).filled(size).claim())
+        return False
+
+    size, many = question.size, question.population or HUGE
+    if size is None or size.argument == "buckets" or not fails_at(many):
+        return question
+    if fails_at(node(1)):
+        raise InputError(
+            f"the bound fails both for 1 term and for {show(many)}, so neither more nor fewer "
+            "help; is the event on the right side of the mean?"
+        )
+    return question._replace(size=size._replace(sought="most"))
+
+
 class _Reading:
     """One value of each argument, read in the order in which one may use another."""
 
@@ -121,23 +162,66 @@ class _Reading:
         self.read: dict[str, Node] = {}
         self.names: dict[str, Node] = {}
         model, shape = arguments.model, arguments.shape
+        self.size = self._size(model)
         n = self._count(model)
+        population = self._population(n) if model == "drawn" else None
         rate, between = self._rate(model, n)
         bias = self._within("bias", 0, 1) if model == "biased" else node(0)
         union = self._whole("union", 1) if "union" in given else self.read.get("buckets")
-        k = HOLE if self._is_asked("k") else self._whole("k", 0)
+        k = n if model == "drawn" else HOLE if self._is_asked("k") else self._order(n)
         delta = HOLE if self._is_asked("delta") else self._delta()
         self.names["mu"] = self.names["mean"] = mean_of(model, n, rate)
         if shape == "event":
             threshold = self._event()
         else:
-            threshold = HOLE if self._is_asked(shape) else self._number(shape)
+            threshold = HOLE if self._is_asked(shape) else self._threshold(shape)
+        if self.size is not None and HOLE in (k, delta, *walk(threshold)):
+            raise InputError(
+                f"{self.spell(self.size.argument)} needs a value, unless all of {self.spell('k')} "
+                f"(n for full independence), {self.spell('delta')} and the threshold have one"
+            )
+        if between is not None and self.size is not None:
+            raise InputError(f"{self.spell('p')} must be one number here; give its worst value")
         if [k, delta, *walk(threshold)].count(HOLE) > 1:
             raise InputError(
                 f"give at least two of {self.spell('k')}, {self.spell('delta')} and the threshold "
                 f"in {self.spell(shape)}; the third is the answer"
             )
         self.question = Question(model, n, rate, between, bias, union, shape, k, threshold, delta)
+        if self.size is not None or population is not None:
+            is_one_law = k == n or (not free_names(n) and whole(k) >= whole(n))
+            self.question = _directed(
+                self.question._replace(size=self.size, population=population, is_one_law=is_one_law)
+            )
+
+    def _size(self, model: Model) -> Size | None:
+        asked = [x for x in SIZES if x.argument in self.given and self._is_asked(x.argument)]
+        if asked[1:]:
+            raise InputError(
+                f"ask for one of {' and '.join(self.spell(x.argument) for x in asked)}"
+            )
+        if asked and model not in ("bits", "hashing", "drawn"):
+            raise InputError(f"{self.spell('n')} needs a value: it is found only for unbiased bits")
+        self.read |= {size.argument: size.variable for size in asked}
+        return asked[0] if asked else None
+
+    def _population(self, n: Node) -> Node:
+        population = self._whole("population", 1)
+        if not free_names(n) and whole(n) > whole(population):
+            raise self._refusal("n", f"at most {self.spell('population')}", n)
+        return population
+
+    def _order(self, n: Node) -> Node:
+        if free_names(n) and self._number("k") == n:
+            return n
+        return self._whole("k", 0)
+
+    def _threshold(self, shape: str) -> Node:
+        """A percentage is a share of n, unless the event makes it one of the mean."""
+        tree, text = self._number(shape), self.given[shape]
+        if not (isinstance(text, str) and text.strip().endswith("%")) or shape == "relative":
+            return tree
+        return op("*", tree, self.names["n"]) if "n" in self.names else tree
 
     def _is_asked(self, name: str) -> bool:
         return isinstance(given := self.given.get(name, "?"), str) and given.strip() == "?"
@@ -145,7 +229,7 @@ class _Reading:
     def _number(self, name: str) -> Node:
         if self._is_asked(name):
             raise InputError(
-                f"{self.spell(name)} needs a value: only k, delta or the threshold can be asked for"
+                f"{self.spell(name)} needs a value: ask for a size, k, delta or the threshold"
             )
         self.read[name] = typed_numbers.number(self.spell(name), self.given[name], self.names)
         return self.read[name]
@@ -154,20 +238,23 @@ class _Reading:
         return InputError(f"{self.spell(name)} must be {requirement}, not {shorten(show(tree))}")
 
     def _whole(self, name: str, least: int) -> Node:
-        value = constants.rational(tree := self._number(name))
+        if self.size is not None and self.size.argument == name:
+            return self.size.variable
+        value = None if free_names(tree := self._number(name)) else constants.rational(tree)
         if value is None or value.q != 1 or value < least:
             raise self._refusal(name, f"a whole number, at least {least}", tree)
         return tree
 
     def _within(self, name: str, low: int, high: int | None, tree: Node | None = None) -> Node:
-        value = constants.rational(tree := tree or self._number(name))
+        tree = tree or self._number(name)
+        value = None if free_names(tree) else constants.rational(tree)
         if value is None or value < low or (high is not None and value > high):
             span = f"at least {low}" if high is None else f"from {low} to {high}"
             raise self._refusal(name, f"a rational number, {span}", tree)
         return tree
 
     def _delta(self) -> Node:
-        if not 0 <= approximate(tree := self._number("delta")) <= 1:
+        if free_names(tree := self._number("delta")) or not 0 <= approximate(tree) <= 1:
             raise self._refusal("delta", "a probability from 0 to 1, such as 2^-64", tree)
         return tree
 
@@ -189,6 +276,8 @@ class _Reading:
     def _rate(self, model: Model, n: Node) -> tuple[Node, Op | None]:
         if model == "hashing":
             return op("/", 1, self._whole("buckets", 1)), None
+        if model == "drawn":
+            return self._share(self.read["population"]), None
         name = "mean" if model == "bounded" else "p"
         if name not in self.given:
             return node(0) if model == "weighted" else HALF, None
@@ -204,6 +293,18 @@ class _Reading:
             self.read[name] = ends[0]
             return ends[0], None
         return Name("p" if name == "p" else "mu"), op("[]", *ends)
+
+    def _share(self, population: Node) -> Node:
+        if "marked" in self.given:
+            if whole(marked := self._whole("marked", 0)) > whole(population):
+                raise self._refusal("marked", f"at most {self.spell('population')}", marked)
+            return op("/", marked, population)
+        if (approximate(share := self._within("p", 0, 1)) * whole(population)).q != 1:
+            raise InputError(
+                f"{self.spell('p')} times {self.spell('population')} is no whole number; give the "
+                f"number of marked items as {self.spell('marked')}"
+            )
+        return share
 
     def _event(self) -> Node:
         text, said = self.given["event"], self.spell("event")

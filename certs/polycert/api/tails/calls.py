@@ -26,6 +26,8 @@ class Options(TypedDict, total=False):
     p: Several
     keys: Several
     buckets: Several
+    population: Several
+    marked: Several
     bias: Several
     mean: Several
     weighted_signs: Literal[True]
@@ -46,9 +48,11 @@ def tail(
     """Given an event and two of k, its threshold and delta, find the third; or prove all three.
 
     The model is `n` bits with rate `p` (a tuple is an unknown rate in that range), `keys` hashed
-    into `buckets`, `n` bits with a `bias`, `n` variables in [0, 1] with a `mean`, or
-    `weighted_signs=True`. The event is one of `at_least`, `at_most`, `above`, `below`,
+    into `buckets`, `n` bits with a `bias`, `n` variables in [0, 1] with a `mean`,
+    `weighted_signs=True`, or `n` draws from a `population` with `marked` items.
+    The event is one of `at_least`, `at_most`, `above`, `below`,
     `deviation`, `relative`, `signs` and `event`; give it `"?"` to ask for its threshold.
+    With all three given, `n`, `keys` or `buckets` may be `"?"`.
     Numbers are exact: an int, a Fraction, or text such as `"2^-64"`.
 
     >>> tail(n=10**6, signs=13321, delta="2^-64").k

@@ -31,6 +31,14 @@ def worst_name(name: str) -> str:
     return f"{name}_worst"
 
 
+def onward_name(name: str) -> str:
+    return f"{name}_onward"
+
+
+def _is_large(question: Question) -> bool:
+    return not question.is_one_law and whole(question.k) > EXTRA_ORDER
+
+
 class Ask(NamedTuple):
     """`exactly` asks for the worst case as a fraction however long it is."""
 
@@ -46,12 +54,14 @@ class Ask(NamedTuple):
         yield from self._answered(reached)
         if (first := reached.get(name)) is None:
             return
+        if first.status == "verified" and (onward := question.onward()) is not None:
+            yield from self._certified(onward, onward_name(name), self.limits, reached)
         if question.unknown != "delta":
             if first.value is not None and first.status == "verified":
                 question = question.filled(parse_expression(first.value))
             elif question.unknown or first.status not in ("verified", "refuted"):
                 return
-            if question.between or (first.value is None and whole(question.k) > EXTRA_ORDER):
+            if question.between or (first.value is None and _is_large(question)):
                 return
             question, name = question._replace(delta=HOLE), worst_name(name)
             sparing = self.limits._replace(work=min(self.limits.work, EXTRA_WORK))
@@ -69,7 +79,7 @@ class Ask(NamedTuple):
     def _answered(self, reached: dict[str, Verdict]) -> Iterator[Verdict]:
         """If solving exactly is too much work, a lower limit on degrees gets a bracket."""
         question, name = self.question, self.name
-        is_large = question.k == HOLE or whole(question.k) > EXTRA_ORDER
+        is_large = question.k == HOLE or _is_large(question)
         for verdict in self._certified(question, name, self.limits, reached):
             if (verdict.name, verdict.status) == (name, "limit") and is_large:
                 yield verdict._replace(status="running")

@@ -11,22 +11,36 @@ from polycert_grammar.tree import (
     Name,
     Node,
     Op,
+    free_names,
     minus,
     op,
     replace,
+    substitute,
     walk,
 )
 
-Model: TypeAlias = Literal["bits", "hashing", "biased", "bounded", "weighted"]
-Unknown: TypeAlias = Literal["k", "threshold", "delta"]
+Model: TypeAlias = Literal["bits", "hashing", "biased", "bounded", "weighted", "drawn"]
+Unknown: TypeAlias = Literal["k", "threshold", "delta", "n", "keys", "buckets"]
 
 SUM = Name("S")
 ONE_SIDED = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 SHAPES = (*ONE_SIDED, "deviation", "relative", "signs", "event")
 
 
+class Size(NamedTuple):
+    """A count that is asked for. It stands in the question as `variable`."""
+
+    argument: Literal["n", "keys", "buckets"]
+    # The least that works, the one from which all work, or the one up to which all do.
+    sought: Literal["least", "onward", "most"] = "least"
+
+    @property
+    def variable(self) -> Name:
+        return Name("m" if self.argument == "buckets" else "n")
+
+
 class Question(NamedTuple):
-    """Of `k`, `threshold` and `delta`, at most one is a hole.
+    """Of `k`, `threshold` and `delta`, at most one is a hole, and none is if a `size` is asked.
 
     `rate` is p, or the mean of bounded variables. If it is only known to lie `between` two ends,
     it is a variable. If `shape` is "event", `threshold` is the whole event, with any hole in it.
@@ -42,18 +56,37 @@ class Question(NamedTuple):
     k: Node
     threshold: Node
     delta: Node
+    size: Size | None = None
+    population: Node | None = None
+    is_one_law: bool = False  # whether the claim names an ordinary law, and no model
 
     @property
     def unknown(self) -> Unknown | None:
+        if self.size is not None:
+            return self.size.argument
         if HOLE in walk(self.threshold):
             return "threshold"
         return "k" if self.k == HOLE else "delta" if self.delta == HOLE else None
 
     @property
     def has_exact_worst_case(self) -> bool:
-        return self.model in ("bits", "hashing", "biased") and self.between is None
+        is_of_bits = self.model in ("bits", "hashing", "biased")
+        return is_of_bits and self.between is None and not self.is_one_law
+
+    def onward(self) -> "Question | None":
+        """The companion of a least size. No theorem covers all numbers of buckets at a fixed k."""
+        if self.size is None or self.size.sought != "least":
+            return None
+        if self.size.argument == "buckets" and not self.is_one_law:
+            return None
+        return self._replace(size=self.size._replace(sought="onward"))
 
     def filled(self, value: Node) -> "Question":
+        if self.size is not None:
+            name, parts = self.size.variable.id, (self.n, self.rate, self.k, self.threshold)
+            n, rate, k, threshold = (substitute(part, name, value) for part in parts)
+            union = self.union and substitute(self.union, name, value)
+            return self._replace(n=n, rate=rate, k=k, threshold=threshold, union=union, size=None)
         k, threshold, delta = (
             replace(part, HOLE, value) for part in (self.k, self.threshold, self.delta)
         )
@@ -76,6 +109,12 @@ class Question(NamedTuple):
         least = op("*", self.threshold, self.mean()) if self.shape == "relative" else self.threshold
         return op(">=", op("abs", distance), least)
 
+    def law(self) -> Node:
+        """That of S under full independence, or of draws without replacement."""
+        if self.population is None:
+            return op("binom", self.n, self.rate)
+        return op("hypergeom", self.population, mean_of("bits", self.population, self.rate), self.n)
+
     def claim(self, quantifier: str = "forall", relation: str = "<=") -> Node:
         models = {
             "biased": op("kwise_biased", self.n, self.k, self.rate, self.bias),
@@ -83,9 +122,20 @@ class Question(NamedTuple):
             "weighted": op("weighted_signs", self.k),
         }
         model = models.get(self.model, op("kwise", self.n, self.k, self.rate))
-        chance = op("P", self.event())
+        chance = (
+            Bind("Pr", SUM.id, self.law(), self.event())
+            if self.is_one_law
+            else op("P", self.event())
+        )
         chance = chance if self.union is None else op("*", self.union, chance)
-        claim = Bind(quantifier, SUM.id, model, op(relation, chance, self.delta))
+        claim: Node = op(relation, chance, self.delta)
+        claim = claim if self.is_one_law else Bind(quantifier, SUM.id, model, claim)
+        if self.size is not None:
+            ends = (
+                (HOLE, self.population or INFINITY) if self.size.sought == "onward" else (1, HOLE)
+            )
+            head = "exists" if self.size.sought == "least" else "forall"
+            return Bind(head, self.size.variable.id, op("..", *ends), claim)
         if isinstance(self.rate, Name) and self.between is not None:
             return Bind(quantifier, self.rate.id, self.between, claim)
         return claim
@@ -103,5 +153,5 @@ def mean_of(model: Model, n: Node, rate: Node) -> Node:
     if model in ("bounded", "weighted"):
         return rate
     product = op("*", n, rate)
-    value = constants.rational(product)
+    value = None if free_names(product) else constants.rational(product)
     return product if value is None else tidy(value)

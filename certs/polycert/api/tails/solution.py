@@ -10,7 +10,7 @@ from flint import fmpq
 
 from polycert.api.results import Certificate, File, Result, Weights, companions
 from polycert.api.tails import textbook
-from polycert.api.tails.job import EXACT, Ask, worst_name
+from polycert.api.tails.job import EXACT, Ask, onward_name, worst_name
 from polycert.api.tails.question import Question, Unknown, whole
 from polycert.errors import LimitError, in_caller
 from polycert.exact import fraction, fraction_of
@@ -21,7 +21,7 @@ from polycert_checker.verdicts import Status, Verdict
 from polycert_grammar.numerals import decimal
 from polycert_grammar.parser import HEADER, parse_claim, parse_expression
 from polycert_grammar.printer import show
-from polycert_grammar.tree import HOLE, Node, node, walk
+from polycert_grammar.tree import HOLE, INFINITY, Node, free_names, node, walk
 
 if TYPE_CHECKING:
     import sympy
@@ -80,13 +80,31 @@ class Solution:
         )
 
     def _fraction(self, number: Node | str | None) -> Fraction | None:
+        if not isinstance(number, str | None) and free_names(number):  # a size was not found
+            return None
         with in_caller(self.limits):
             return fraction_of(number)
 
     @property
     def value(self) -> Fraction | None:
-        """The k, threshold or delta that was asked for."""
+        """The size, k, threshold or delta that was asked for."""
         return self._fraction(self.value_text)
+
+    @property
+    def n(self) -> int | None:
+        """The number of terms, keys or draws, if it is finite and known."""
+        n = None if self.solved.n == INFINITY else self._fraction(self.solved.n)
+        return None if n is None else int(n)
+
+    @property
+    def onward(self) -> int | None:
+        """Beside a least size, the one from which all work, if that was shown."""
+        verdict = self._named.get(onward_name(self._name))
+        return int(verdict.value) if verdict and verdict.value else None
+
+    @property
+    def is_onward_sharp(self) -> bool:
+        return self._is_sharp(onward_name(self._name))
 
     @property
     def k(self) -> int | None:
@@ -96,7 +114,7 @@ class Solution:
     def threshold(self) -> Fraction | None:
         if self.asked == "threshold":
             return self.value
-        return None if self.question.shape == "event" else self._fraction(self.question.threshold)
+        return None if self.question.shape == "event" else self._fraction(self.solved.threshold)
 
     @property
     def delta(self) -> Fraction | None:
@@ -160,12 +178,16 @@ class Solution:
     def counterexample(self) -> Weights | None:
         """A law that breaks the claim: at `refuted_at`, or as it stands if it is refuted."""
         breaking = self._named[self._name] if not self else self._companion(self._name)
+        if self.question.size is not None:  # its proof is about many sizes
+            return None
         return None if breaking is None else self.certificate[breaking.name].law
 
     @property
     def polynomial(self) -> "sympy.Expr | None":
         """The sandwich: a polynomial in S of degree at most k, above the event's indicator."""
-        return self._result(self._name if self else self._worst).polynomial
+        return self._result(
+            self._name if self and not self.question.size else self._worst
+        ).polynomial
 
     @cached_property
     def textbook(self) -> dict[str, Node | None]:
@@ -199,8 +221,8 @@ class Solution:
         """The seed of `polycert sample` at this k, if it has a construction for the model."""
         from polycert.generators.families import HALF, family_for
 
-        question, k = self.question, self.k
-        if not question.has_exact_worst_case or not k:
+        question, k = self.solved, self.k
+        if not question.has_exact_worst_case or not k or question.size is not None:
             return None
         with in_caller(self.limits):
             n, p, bias = whole(question.n), approximate(question.rate), approximate(question.bias)

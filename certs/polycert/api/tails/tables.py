@@ -61,6 +61,8 @@ def _columns(table: Table) -> dict[str, list[Cell]]:
         ]
     else:
         columns["worst case"] = [_number(answer.worst_text) for answer in table.answers]
+    if any(answer.onward for answer in table.answers):
+        columns["all from"] = [node(a.onward) if a.onward else "" for a in table.answers]
     columns["status"] = list(map(standing, table.answers))
     if "bracket" in columns["status"]:
         columns["false at"] = [_number(answer.refuted_text) for answer in table.answers]

@@ -110,7 +110,9 @@ def comparisons(question: Question) -> dict[str, Node | None]:
 
 
 def _setting(question: Question) -> Setting | None:
-    if question.model == "biased" or question.between or question.shape == "event":
+    if question.size is not None or question.model in ("biased", "drawn"):
+        return None
+    if question.between or question.shape == "event":
         return None
     n, mean = question.length(), approximate(question.mean())
     weighted = question.model == "weighted"

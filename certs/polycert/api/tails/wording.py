@@ -6,7 +6,7 @@ from flint import fmpq
 
 from polycert.api.results import LONGEST_TYPESET
 from polycert.api.tails.job import SHORT_BITS
-from polycert.api.tails.question import Question
+from polycert.api.tails.question import Question, Size
 from polycert.api.tails.solution import Solution
 from polycert.api.tails.textbook import FULLY_INDEPENDENT
 from polycert.errors import in_caller
@@ -16,7 +16,7 @@ from polycert_checker.limits import Limits
 from polycert_grammar.errors import shorten
 from polycert_grammar.parser import parse_expression
 from polycert_grammar.printer import show
-from polycert_grammar.tree import INFINITY, Node
+from polycert_grammar.tree import INFINITY, Node, children
 
 LABEL_WIDTH = 12
 
@@ -38,6 +38,8 @@ def headline(answer: Solution) -> str:
         return answer.status
     if answer.value_text is None:
         return "no k is enough" if answer.asked == "k" else f"no {answer.asked} will do"
+    if (size := answer.question.size) is not None:
+        return _size_headline(answer, size)
     if answer.asked != "delta":
         return f"{answer.asked} = {answer.value_text}" + " is enough" * (not answer.sharp)
     # Only a sharp value is the worst case itself.
@@ -48,13 +50,37 @@ def headline(answer: Solution) -> str:
     )
 
 
+def _size_headline(answer: Solution, size: Size) -> str:
+    found = f"{size.argument} = {answer.value_text}"
+    if size.sought == "most":
+        return f"{found} is the most" if answer.sharp else f"{found} is few enough"
+    if answer.sharp and answer.onward not in (None, answer.value):
+        return f"{found} is the least that works; all work from {answer.onward}"
+    return found + " is enough" * (not answer.sharp)
+
+
+def _size_facts(answer: Solution, size: Size) -> list[tuple[str, str]]:
+    if size.sought == "most":
+        return []
+    if answer.onward is None:
+        return [("onward", "not shown: a larger size may fail")]
+    if answer.onward == answer.value:
+        return [("onward", "every larger size works too")]
+    exception = f", but not {size.argument} = {answer.onward - 1}" * answer.is_onward_sharp
+    return [("onward", f"all sizes from {answer.onward} work{exception}")]
+
+
 def _subject(question: Question) -> str:
     n, rate = shorten(show(question.n)), shorten(show(question.rate))
     if question.between is not None:
         rate += f", anywhere in {shorten(show(question.between))}"
+    independent = "independent" if question.is_one_law else "k-wise independent"
+    if question.population is not None:
+        items, marked, _ = (shorten(show(part)) for part in children(question.law()))
+        return f"the marked among {n} draws without replacement, from {items} with {marked} marked"
     if question.model == "hashing" and question.union is not None:
         buckets = shorten(show(question.union))
-        return f"one bucket's load, with {n} keys hashed k-wise independently to {buckets} buckets"
+        return f"one bucket's load, with {n} keys hashed {independent}ly to {buckets} buckets"
     if question.model == "weighted":
         return "a sum of k-wise independent signs, weighted by any unit vector"
     if question.model == "bounded":
@@ -63,15 +89,17 @@ def _subject(question: Question) -> str:
     if question.model == "biased":
         bias = shorten(show(question.bias))
         return f"the sum of {n} bits, whose parities of up to k have bias at most {bias}"
-    return f"the sum of {n} k-wise independent bits, each 1 with probability {rate}"
+    return f"the sum of {n} {independent} bits, each 1 with probability {rate}"
 
 
 def _sharpness(answer: Solution) -> tuple[str, str]:
-    if answer.asked != "threshold" and answer.value_text == "0":
+    if answer.asked in ("k", "delta") and answer.value_text == "0":
         return "sharp", "nothing is less"
     if answer.refuted_text is None:
         return "bound", "a better value may hold, as none was refuted"
     refuted = f"false at {answer.asked} = {answer.refuted_text}"
+    if (size := answer.question.size) is not None and size.sought == "least":
+        return ("sharp", f"{refuted} and below") if answer.sharp else ("bracket", refuted)
     if answer.sharp:
         return "sharp", refuted
     if not answer.is_monotone:
@@ -87,6 +115,7 @@ def _facts(answer: Solution, exactly: bool) -> list[tuple[str, str]]:
         facts += [("", line) for line in reason.splitlines()]
     if answer.value_text is not None:
         facts.append(_sharpness(answer))
+        facts += _size_facts(answer, question.size) if question.size else []
     if question.union is not None:
         one = "bucket" if question.model == "hashing" else "event"
         sharp = f"; what is sharp is the bound for one {one}" * answer.sharp
@@ -105,7 +134,7 @@ def _facts(answer: Solution, exactly: bool) -> list[tuple[str, str]]:
     if answer.closed_forms:
         facts.append(("closed forms", "{} <= worst case <= {}".format(*answer.closed_forms)))
     if answer and answer.seed:
-        keys = f", for keys below {show(question.n)}" * (question.model == "hashing")
+        keys = f", for keys below {show(answer.solved.n)}" * (question.model == "hashing")
         facts.append(("seed", f"{answer.seed.bits} bits{keys}, by {answer.seed.construction}"))
     return facts
 
@@ -152,6 +181,7 @@ def record(answer: Solution) -> dict[str, object]:
         "value": answer.value_text,
         "sharp": answer.sharp,
         "refuted_at": answer.refuted_text,
+        "onward": answer.onward,
         "n": show(solved.n),
         "event": show(solved.event()),
         **{name: None if name == unsolved else value for name, value in given.items()},
