@@ -40,10 +40,19 @@ def _sums(random: Random, scale: int) -> str:
     return f"P[{event}, X ~ iid_sum({n}, {term}), Y ~ binom(9, 1/3)] <= ?"
 
 
+def _size(random: Random, scale: int) -> str:
+    excess = f"{random.randint(10, 60)}/{100 * scale}"
+    law = random.choice(("binom(3*n, 1/3)", "poisson(n)", "chi2(n)"))
+    event = random.choice((f"S >= (1 + {excess})*n", f"abs(S/n - 1) > {excess}"))
+    sizes = random.choice(("exists n in 1..?", "forall n in ?..inf"))
+    return f"{sizes}: P[{event}, S ~ {law}] <= 2^-{random.randint(5, 80)}"
+
+
 KINDS: dict[str, Callable[[Random, int], str]] = {
     "a tail": _tail,
     "a threshold": _threshold,
     "a rate": _rate,
     "a mean": _mean,
+    "a size": _size,
     "sums of finite laws": _sums,
 }

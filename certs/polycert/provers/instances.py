@@ -64,10 +64,10 @@ def settle(claim: Node) -> Finding | None:
     return Finding(is_exists, refutation)
 
 
-def refute(claim: Node, hints: tuple[Point, ...] = ()) -> Step | None:
+def refute(claim: Node, hints: tuple[Point, ...] = (), seconds: float = SECONDS) -> Step | None:
     """A proof of the negation of a `forall`. The `hints` are tried before the usual points."""
     scope, body = scopes.opened(claim)
-    deadline, tried = time.process_time() + SECONDS, set()
+    deadline, tried = time.process_time() + seconds, set()
     for point in chain(hints, points(scope, _orders(body)), _on_equations(scope)):
         if time.process_time() > deadline:
             break

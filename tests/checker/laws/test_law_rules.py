@@ -45,6 +45,8 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
         (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S >= 80", "one tail or two"),
         (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S in R", "one inequality"),
         (TAIL, CHERNOFF, "S >= 70", "abs(S - 50) <= 20", "one tail or two"),
+        (TAIL, CHERNOFF, "S >= 70", "S == 99", "one inequality"),
+        (TAIL, CHERNOFF, "S >= 70", "S == 0", "tilt"),
         (TAIL, CHERNOFF, "S >= 70", "0*S >= -70", "not evident"),
         (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S <= 49", "tilts must list 2"),
         (TAIL, CHERNOFF, "form = 1", "form = 0", "form must be"),

@@ -94,7 +94,9 @@ def _targets(claim: Node, samples: Samples) -> Iterator[Target]:
     for place, probability in enumerate(probabilities(body), 1):
         if free_names(probability):
             upper = -1 not in samples.signs(factor_and_rest(excess(body), probability)[0])
-            lines = half_lines(probability.body, probability.variable, scope, upper)
+            lines = half_lines(
+                probability.body, probability.variable, probability.domain, scope, upper
+            )
             yield Target(place, probability, upper, lines)
 
 

@@ -6,11 +6,12 @@ from contextlib import suppress
 from flint import fmpq
 
 from polycert.numerics.rounding import outward
+from polycert.provers import instances
 from polycert.provers.logic import as_forall, guess_by_forall
 from polycert.provers.sizes import bounding
 from polycert.provers.sizes.marching import Failure, March
-from polycert.provers.variables import points
 from polycert.search import Finding, Guess, Unproved, has_head, step
+from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import scopes, sets
 from polycert_checker.forms.scopes import Variable
 from polycert_checker.numbers import constants
@@ -28,6 +29,7 @@ from polycert_grammar.tree import (
 
 LARGEST_POWER = 64  # of 2, among the sizes that are tried
 REFINEMENTS = 4  # of the size from which no blocks are needed
+REFUTING_SECONDS = 1.5  # the prover for variables comes next
 END_BITS = 100
 NO_BOUND = (
     "no size was found from which Chernoff's bound, or one by moments, gives the claim; "
@@ -53,12 +55,13 @@ def _over_several(claim: Bind) -> Finding | None:
     used = free_names(body).union(*(free_names(x) for v in scope for x in (v.domain, *v.where)))
     if any(each.name not in used and not each.where for each in scope):
         return None  # the prover for variables drops it
-    if (refutation := points.counterexample(claim, points.QUICK)) is not None:
-        return Finding(False, refutation)
-    if (way := bounding.by_dominating_law(claim)) is not None:
-        with suppress(Unproved):
+    with suppress(Unproved, Rejected):
+        if (way := bounding.by_dominating_law(claim)) is not None:
             return Finding(True, way.proof())
-    return None if (proof := bounding.prove(claim)) is None else Finding(True, proof)
+    if (proof := bounding.prove(claim)) is not None:
+        return Finding(True, proof)
+    refutation = instances.refute(claim, seconds=REFUTING_SECONDS)
+    return None if refutation is None else Finding(False, refutation)
 
 
 def _refuted(failure: Failure) -> Finding:
@@ -148,7 +151,12 @@ def _first_failure(claim: Bind, digits: int) -> Guess | None:
         start = fmpq(sets.ceil(low))
         failure = march.cover(start, _failing_size(march, start), 1).failure
         return failure and Guess(failure.value - 1, failure.value, False)
-    march = March(Variable(claim.variable, op("..", 1, high)), claim.body)
+    try:
+        march = March(Variable(claim.variable, op("..", 1, high)), claim.body)
+    except Unsupported as reason:
+        if high == INFINITY and not isinstance(claim.body, Bind):  # no other family reaches these
+            raise Unproved(str(reason)) from None
+        raise
     far = _takeover(march, one) if high == INFINITY else fmpq(constants.floor(high) + 1)
     failure = far if isinstance(far, Failure) else march.cover(far - 1, one, -1).failure
     last = fmpq(0) if failure is None else failure.value

@@ -48,7 +48,9 @@ class March:
 
     def failure_at(self, value: fmpq) -> Failure | None:
         """Raises Unproved if the body is not settled there."""
-        if (finding := self._finding(block := Block(self.name, value, value))) is None:
+        finding = self._finding(block := Block(self.name, value, value))
+        # A refutation of comparisons that are joined is more than one step.
+        if finding is None or (not finding.holds and search.has_head(self.body, "and", "or")):
             finding = self._trials[block] = search.settle(block.claim(self.body, self._reading))
         return None if finding.holds else Failure(value, finding.step)
 

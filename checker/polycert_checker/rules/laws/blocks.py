@@ -129,9 +129,9 @@ def read(body: Node, scope: Scope) -> Reading:
     for probability, variable, law, event in chances:
         factor, rest = factor_and_rest(rest, probability)
         try:
-            upper, lines = True, half_lines(event, variable, scope)
+            upper, lines = True, half_lines(event, variable, law, scope)
         except Unsupported:
-            upper, lines = False, half_lines(event, variable, scope, upper=False)
+            upper, lines = False, half_lines(event, variable, law, scope, upper=False)
         terms.append(Term(tidied(factor), variable, law, upper, lines))
     relation = "<" if isinstance(comparison, Op) and comparison.head in ("<", ">") else "<="
     return {body: Inequality(terms, tidied(rest), relation)}

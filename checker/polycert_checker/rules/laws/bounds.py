@@ -61,7 +61,9 @@ def _covered(body: Node, fields: Fields, scoped: Scoped) -> tuple[Bind, bool, li
         raise Rejected(f"place must be from 1 to {len(found)}, the number of probabilities")
     factor, _ = factor_and_rest(excess(body), probability := found[place - 1])
     scoped.need(op(">=" if upper else "<=", tidied(factor), 0), "the probability's factor")
-    lines = half_lines(probability.body, probability.variable, scoped.scope, upper)
+    lines = half_lines(
+        probability.body, probability.variable, probability.domain, scoped.scope, upper
+    )
     return probability, upper, lines
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from polycert_checker.errors import Unsupported
+from polycert_checker.forms import laws
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.parameters import tidied
@@ -10,7 +11,18 @@ from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import negate
 from polycert_checker.messages import brief
 from polycert_checker.rules.laws import cuts
-from polycert_grammar.tree import Bind, Name, Node, Op, free_names, minus, op, replace, walk
+from polycert_grammar.tree import (
+    Bind,
+    Name,
+    Node,
+    Op,
+    children,
+    free_names,
+    minus,
+    op,
+    replace,
+    walk,
+)
 
 TAILS = "an event with variables must be one tail or two, or what lies between them"
 _CHANCE = "#chance"  # no variable has this name
@@ -28,8 +40,13 @@ class HalfLine(NamedTuple):
         return op(relation, Name(variable), self.end)
 
 
-def half_lines(event: Node, variable: str, scope: Scope, upper: bool = True) -> list[HalfLine]:
+def half_lines(
+    event: Node, variable: str, law: Node, scope: Scope, upper: bool = True
+) -> list[HalfLine]:
     """At most one on each side. Their union is the event or, unless `upper`, its complement."""
+    if (record := laws.find(law)) and record.discrete:  # an end of the support is a tail
+        for end, beyond in zip(children(record.support(*children(law))), ("<=", ">="), strict=True):
+            event = replace(event, op("==", Name(variable), end), op(beyond, Name(variable), end))
     event = cuts.plain(event)
     found = _united(event if upper else negate(event), variable, Evident(scope))
     if not 0 < len(found) == len({line.side for line in found}):
