@@ -253,6 +253,8 @@ def _bracketed(tree: Op, texts: list[str]) -> str:
             return rf"{texts[0]}^{{\otimes {_show(tree.args[1], POWER, flat=True)}}}"
         case "P":
             return r"\Pr" + _fenced("[", listed, "]")
+        case "mean":
+            return r"\mathbb{E}" + _fenced("[", listed, "]")
         case "index":
             return texts[0] + _fenced("[", texts[1], "]")
         case "apply" | "derivative":

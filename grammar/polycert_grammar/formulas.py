@@ -208,10 +208,11 @@ def _probability(call: Part, scope: Scope) -> Node:
 
 
 def _function_of_draws(call: Part, scope: Scope) -> Node:
-    """E[f, x ~ LAW, ...] or law(f, x ~ LAW, ...)."""
+    """E[f, x ~ LAW, ...], law(f, x ~ LAW, ...), or E[f] under a model."""
     head = str(parts(call)[0])
     if not (draws := _draws(call, domains.law if head == "E" else domains.discrete_law, scope)):
-        arguments(call, 2)
+        body, *_ = arguments(call, 1 if head == "E" and scope.variables else 2)
+        return op("mean", number(body, scope))
     return _drawn(head, draws, lambda inner: number(arguments(call)[0], inner), scope)
 
 

@@ -146,6 +146,8 @@ def _bracketed(head: str, texts: list[str], tree: Op) -> str:
             return f"R^{_show(tree.args[0], SIGNED)}"
         case "P":
             return f"P[{texts[0]}]"
+        case "mean":
+            return f"E[{texts[0]}]"
         case "index":
             return f"{texts[0]}[{texts[1]}]"
         case "apply":

@@ -113,6 +113,8 @@ def _trend(tree: Node, scope: Scope) -> Signs:
             return _bound_trend(tree, scope)
         case Op("+" | "min" | "max" | "and" | "or" | "meets" | "union" | "P" | "poly", parts):
             return _any_of(map(of, parts))
+        case Op("mean", (inner,)):
+            return of(inner)
         case Op("neg" | "not", (inner,)):
             return against(inner)
         case Op("implies" | "<=" | "<", (less, more)) | Op(">=" | ">", (more, less)):
@@ -237,6 +239,8 @@ def _sign_by_form(tree: Node, scope: Scope) -> Signs:
             return _sign(body, {**scope, variable: _Variable(domain, NONE)})
         case Bind("Pr"):
             return UP
+        case Op("mean", (inner,)):
+            return _sign(inner, scope)
         case Op("table", entries):
             return _any_of(_sign_by_form(value, scope) for value in entries[::2])
         case Op("iid_sum", (_, term)):

@@ -11,7 +11,8 @@ TOLERATED = 90  # characters of a side that is left whole, as fractions are set 
 
 def _is_arithmetic(tree: Node) -> bool:
     is_plain = not any(
-        isinstance(part, Bind) or (isinstance(part, Op) and part.head == "P") for part in walk(tree)
+        isinstance(part, Bind) or (isinstance(part, Op) and part.head in ("P", "mean"))
+        for part in walk(tree)
     )
     return is_plain and isinstance(tree, Op) and tree.head in ("+", "*", "/")
 

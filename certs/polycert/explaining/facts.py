@@ -69,6 +69,17 @@ FACTS = {
         "its second derivative is convex, at most its normal mean (Eaton). Markov's inequality "
         "then bounds the probability."
     ),
+    "majorant": (
+        "A polynomial that lies above a function, or above an event's indicator, has the larger "
+        "mean. At degree at most $k$ the model bounds that mean: by the binomial's, up to any "
+        "bias; for variables in $[0, 1]$ if it is convex (Hoeffding); and for weighted signs by "
+        "the normal's, if its second derivative is convex (Eaton). A lower bound is the mirror "
+        "image."
+    ),
+    "between": (
+        "Under every law, each probability and mean lies in a range. What holds for all numbers "
+        "in those ranges holds under every law."
+    ),
     "rounding": (
         "Round each variable at random to a bit of the same mean: the bits are $k$-wise "
         "independent. For a polynomial of degree at most $k$ that is convex at the integers, "

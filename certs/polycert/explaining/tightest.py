@@ -30,7 +30,7 @@ class Tightest(NamedTuple):
 def is_in_several_variables(claim: Node) -> bool:
     scope, body = scopes.opened(claim)
     is_plain = all(part.head == "sum" for part in walk(body) if isinstance(part, Bind))
-    return len(scope) > 1 and is_plain and not mentions(body, "P")
+    return len(scope) > 1 and is_plain and not mentions(body, "P", "mean")
 
 
 def named_point(trace: Trace) -> dict[str, fmpq]:

@@ -106,13 +106,15 @@ def _drawn(tree: Bind) -> Text:
 
 
 def _is_quantity(tree: Node) -> bool:
-    return isinstance(tree, Bind | Op) and tree.head in ("P", "Pr", "sup", "integral", "E")
+    return isinstance(tree, Bind | Op) and tree.head in ("P", "mean", "Pr", "sup", "integral", "E")
 
 
 def _amount(tree: Node) -> Text:
     match tree:
         case Op("P", (event,)):
             return say("the probability that {event}", event=event)
+        case Op("mean", (function,)):
+            return say("the mean of {function}", function=function)
         case Bind("E" | "Pr"):
             what = "the mean of {it}" if tree.head == "E" else "the probability that {it}"
             return say(what + ", with {drawn},", it=draws(tree)[1], drawn=_drawn(tree))

@@ -116,7 +116,7 @@ def _domain_of(name: str, binders: Binders) -> Node:
 
 def _assuming(binders: Binders, hypothesis: Node) -> Binders:
     """One about a law is left out, since in an event that law's name stands for a number."""
-    if any(_head(part) == "P" for part in walk(hypothesis)):
+    if any(_head(part) in ("P", "mean") for part in walk(hypothesis)):
         return binders
     return (*binders[:-1], binders[-1]._replace(variable=binders[-1].variable.assuming(hypothesis)))
 
@@ -217,6 +217,8 @@ class _Judgement:
                 self.require(op("and", op(">=", modulus, 1), _whole(modulus)), binders, tree)
             case Op("P", (event,)):
                 self.formula(event, _in_event(event, binders))
+            case Op("mean", (function,)):
+                self.mean(function, binders)
             case Bind("Pr"):
                 self.draw(tree, binders)
             case Op("apply" | "derivative" | "index" | "norm"):
@@ -232,6 +234,15 @@ class _Judgement:
                 self.quantity(tree, binders, finite=True)
             case _:
                 raise Undefined(f"{brief(tree)} is not a number")
+
+    def mean(self, function: Node, binders: Binders) -> None:
+        """Only kwise_bounded has laws on infinitely many points, where a mean could diverge."""
+        evaluated, self.evaluated = self.evaluated, False
+        self.number(function, inner := _in_event(function, binders, is_mean=True))
+        self.evaluated, evident = evaluated, _evident(inner)
+        for name, model, _ in (each.variable for each in binders):
+            if _head(model) == "kwise_bounded" and not is_tame(function, name, evident):
+                raise Unsupported(f"the mean of {brief(function)} is not shown to be finite")
 
     def draw(self, tree: Bind, binders: Binders) -> None:
         """An event or a function, all over the supports: an evaluation passes over rare values."""
@@ -350,15 +361,26 @@ def _dimension(tree: Node, binders: Binders) -> Node | None:
     return children(domain)[-1] if _head(domain) in ("space", "copies") else None
 
 
-def _in_event(event: Node, binders: Binders) -> Binders:
-    """In P[...] a model's variable is a number. Two models have no joint law."""
+def values_of(model: Node) -> Node:
+    """A set that holds every value of a model's variable."""
+    n = children(model)[0]
+    if _head(model) == "kwise_bounded":
+        return op("[)" if n == INFINITY else "[]", 0, n)
+    return REALS if _head(model) == "weighted_signs" else op("..", 0, n)
+
+
+def _in_event(event: Node, binders: Binders, is_mean: bool = False) -> Binders:
+    """In P[...] and E[...] a model's variable is a number. Two models have no joint law."""
     models = [each for each in binders if _head(each.variable.domain) in laws.MODELS]
     used = [each for each in models if each.variable.name in free_names(event)]
     if not models or len(used) > 1:
+        if is_mean:
+            raise Undefined(
+                "E[f] needs one model, and no P or E around it; else write E[f, x ~ LAW]"
+            )
         raise Undefined("P[...] needs one model, as in forall S ~ kwise(...): P[S >= 1] <= 1")
     drawn = []
     for name, model, _ in (each.variable for each in used):
-        counts_bits = _head(model) in ("kwise", "kwise_biased")
-        support = op("..", 0, children(model)[0]) if counts_bits else REALS
+        support = values_of(model) if is_mean or _head(model) != "kwise_bounded" else REALS
         drawn.append(Binder("P", Variable(name, support)))
     return (*(each for each in binders if each not in used), *drawn)

@@ -58,7 +58,7 @@ REJECTED = [
     (ALL + "P[S >= 4] + P[S == 0] <= 1/6", NODES, "cannot read"),
     (ALL + "P[S >= 4]^(1/2) <= 1/6", NODES, "cannot read"),
     (ALL + "P[S >= 4] <= S", NODES, "cannot read"),
-    (ALL + "P[S*S >= 4] <= 1/6", NODES, "cannot read"),
+    (ALL + "P[exp(S) >= 4] <= 1/6", NODES, "cannot read"),
     (ALL + "P[S >= 4] <= 1 + 0/0", NODES, "division by zero"),
     (ALL + "P[S >= 4 or 0*S > log(0)] <= 1", NODES, "log is undefined"),
     (ALL + "P[S % 0 == 0] <= 1", NODES, "a modulus must be an integer >= 1"),

@@ -7,7 +7,6 @@ import pytest
 from polycert import search
 from polycert.certify import certify
 from polycert.provers.tails.optimum import _largest
-from polycert.search import Unproved
 from polycert_grammar.parser import parse_claim
 from support import filled, holds
 
@@ -46,9 +45,8 @@ def test_truth(claim, truth):
     assert holds(claim) == truth
 
 
-def test_two_probabilities_in_one_comparison_name_the_supported_form():
-    with pytest.raises(Unproved, match=r"factor \* P\[event\] <= bound"):
-        holds(f"forall {MODEL} P[S >= 30] + P[S <= 3] <= 1/2")
+def test_two_probabilities_in_one_comparison_are_bounded_each_by_itself():
+    assert holds("forall S ~ kwise(n = 4, k = 2): P[S >= 4] + P[S <= 0] <= 1/3")
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,14 @@ from flint import fmpq, fmpq_poly
 from polycert import search
 from polycert.numerics.rounding import approximate, exponent, rarity
 from polycert.provers.models.bounds import BITS, LowerBound, UpperBound, attained
+from polycert.provers.models.majorants import majorants
 from polycert.provers.models.pairs import best_pairs
 from polycert.search import step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms.sets import Span
 from polycert_checker.numbers.exact import polynomial_node
-from polycert_checker.rules.models.sandwiches import nearest_ends
+from polycert_checker.rules.models.means import greatest_mean, require_covering
+from polycert_checker.rules.models.sandwiches import closure, nearest_ends
 from polycert_checker.rules.models.sums import (
     Sum,
     bits_claim,
@@ -136,6 +138,33 @@ def _rounding(variable: str, poly: fmpq_poly, hints: list[int]) -> Step:
     )
 
 
+@lru_cache(maxsize=256)
+def _covering(model: Sum, pieces: tuple[Span, ...]) -> list[fmpq_poly]:
+    def indicator(x: fmpq) -> fmpq:
+        return fmpq(any(within_closed(x, *piece) for piece in pieces))
+
+    def within_closed(x: fmpq, low: fmpq | None, high: fmpq | None) -> bool:
+        return (low is None or low <= x) and (high is None or x <= high)
+
+    marks = [end for piece in pieces for end in piece if end is not None]
+    return majorants(model, fmpq(0), indicator, marks)
+
+
+def _central(claim: Bind, event: Op, holds_mean: bool) -> Iterator[UpperBound]:
+    """For signs: an event that is no tail needs a polynomial that falls again past it."""
+    model, mean, _ = read_closed(claim, "forall")
+    pieces = tuple(closure(event, mean, (None, None)))
+    if not (holds_mean or any(None not in piece for piece in pieces)):
+        return
+    for poly in _covering(model, pieces):
+        with suppress(Rejected):
+            require_covering(claim, event, poly)
+            proof = partial(
+                step, "majorant", polynomial=polynomial_node(poly, Name(claim.variable))
+            )
+            yield UpperBound(node(greatest_mean(claim, poly)), proof)
+
+
 def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[UpperBound]:
     model, mean, _ = read_closed(claim, "forall")
     event = covered_event(comparison, comparison.is_upper_bound())
@@ -143,6 +172,8 @@ def ceilings(claim: Bind, comparison: Comparison, hurried: bool) -> Iterator[Upp
         with suppress(Rejected):
             bound = markov(model, mean, event, candidate[0](Y - mean))
             yield UpperBound(bound, partial(_convex, claim.variable, mean, candidate))
+    if model.order == 4 and not hurried:
+        yield from _central(claim, event, 0 in ends)
     degree = min(model.k, model.n or model.k, HURRIED_DEGREE)
     if model.order != 2 or len(ends) != 1 or ends[0] == 0:
         return

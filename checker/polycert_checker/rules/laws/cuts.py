@@ -67,6 +67,8 @@ def _irrational_brackets(relation: Op, variable: str) -> list[tuple[fmpq, fmpq]]
                 for way in (balls.lower, balls.upper)
             ]
             found.append((ends[0] or fmpq(0), ends[1] or fmpq(0)))
+        elif part.head == "positive":
+            raise Undecided("the ends of this event are not known")
         else:
             pending += [each for each in part.args if isinstance(each, Op)]
     return found

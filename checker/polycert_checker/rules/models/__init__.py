@@ -7,6 +7,8 @@ RULES = {
     "convex": "sums",
     "rounding": "sums",
     "from_bits": "sums",
+    "majorant": "means",
+    "between": "means",
     "cases": "ranges",
     "fixed_sandwich": "ranges",
     "moving_sandwich": "ranges",

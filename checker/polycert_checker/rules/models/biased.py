@@ -6,7 +6,7 @@ mean. Given S it is κ_j(S), Krawtchouk's polynomial of degree j scaled to κ_j(
 """
 
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import reduce
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly, fmpz
@@ -21,14 +21,13 @@ from polycert_checker.rules.tails.binomial import pay, total
 from polycert_checker.rules.tails.bounds import covered_event, require_bound
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs
 from polycert_checker.rules.tails.exhibited_laws import (
-    mass,
     read_points,
-    require_body,
+    require_under,
     with_probabilities,
 )
 from polycert_checker.rules.tails.interpolant import shortfall
 from polycert_checker.rules.tails.statement import Bits, Statement, read_bits, read_comparison
-from polycert_grammar.tree import Bind, Node, Op, op
+from polycert_grammar.tree import Bind, Node, Op, node, op, substitute
 
 # Up to this many integers for each degree, trying them all costs less than isolating roots.
 FEW_POINTS = 50
@@ -121,9 +120,8 @@ def biased_law(claim: Node, fields: Fields, context: Context) -> str:
             mean = about(fmpq(scaled, whole))
             raise Rejected(f"parities of size {j + 1} have mean {mean}, beyond {about(bias)}")
 
-    probability = partial(mass, dict(zip(points, weights, strict=True)))
-    law = f"under a law on {len(points)} points"
-    return require_body(Statement(bits, variable, body), probability, law)
+    law = dict(zip(points, weights, strict=True))
+    return require_under(Statement(bits, variable, body), law, f"under a law on {len(law)} points")
 
 
 def diluted_claim(claim: Node, point: int) -> Bind:
@@ -137,7 +135,11 @@ def diluted_claim(claim: Node, point: int) -> Bind:
     def mixed(before: Node, runs: Runs) -> Node:
         return op("+", op("*", rest, before), share if contains(runs, point) else 0)
 
-    owed = with_probabilities(Statement(bits, variable, body), mixed)
+    def mixed_mean(function: Node) -> Node:
+        moved = op("*", share, substitute(function, variable, node(point)))
+        return op("+", op("*", rest, op("mean", function)), moved)
+
+    owed = with_probabilities(Statement(bits, variable, body), mixed, mixed_mean)
     return Bind("exists", variable, op("kwise", *bits), owed)
 
 

@@ -5,13 +5,17 @@
     >=(end)  >(end)    S >= end and S > end, where `end` is an expression without S
     whole()            S is an integer
     %(modulus, event)  the remainder of S lies in `event`
+    positive(c0, ...)  c0 + c1·S + ... > 0, for rationals. Only `integer_runs` can read it.
 
 An empty `and` is the sure event, and an empty `or` the impossible one.
 """
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import pairwise
+
+from flint import fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
@@ -19,15 +23,68 @@ from polycert_checker.forms import sets
 from polycert_checker.forms.affine import affine
 from polycert_checker.formulas import SIGNS
 from polycert_checker.messages import brief
-from polycert_checker.numbers import constants
-from polycert_grammar.tree import Name, Node, Op, free_names, minus, op, replace, walk
+from polycert_checker.numbers import constants, exact, roots
+from polycert_grammar.tree import Name, Node, Number, Op, free_names, minus, node, op, replace, walk
 
 Runs = list[tuple[int, int]]  # (first, last), increasing, with a gap between neighbours
 
 EVENT_FORMS = (
-    "an event compares a*S + b or abs(a*S + b) with a constant, or is S in a..b or S % m == r, "
+    "an event compares polynomials in S, perhaps with abs, or is S in a..b or S % m == r, "
     "joined by not, and, or"
 )
+
+
+def _degree(tree: Node, atom: Node, variable: str) -> int:
+    """The degree in `atom` of a polynomial as it is written. Its coefficients are any constants."""
+    limits.spend(sum(1 for _ in walk(tree)))
+    if tree == atom or variable not in free_names(tree):
+        return int(tree == atom)
+    match tree:
+        case Op("+" | "neg" | "*" as head, parts):
+            degrees = [_degree(part, atom, variable) for part in parts]
+            return sum(degrees) if head == "*" else max(degrees)
+        case Op("/", (top, bottom)) if variable not in free_names(bottom):
+            return _degree(top, atom, variable)
+        case Op("^", (base, Number(power))) if power.q == 1 and power >= 1:
+            return limits.cap("degree", int(power) * _degree(base, atom, variable))
+    raise Unsupported(f"cannot read {brief(tree)}: {EVENT_FORMS}")
+
+
+def _root_taken(base: Node, power: int, slope: Node, offset: Node) -> Node:
+    """An expression of the sign of slope·base^power + offset, with the base to the first power."""
+    target = op("/", op("neg", offset), slope)
+    size, side = op("abs", target), constants.sign(target)
+    root = op("sqrt", size) if power == 2 else op("^", size, op("/", 1, power))
+    return op("*", slope, minus(base if power % 2 else op("abs", base), op("*", side, root)))
+
+
+def _lowered(difference: Node, degree: int, atom: Node, variable: str) -> Node | None:
+    """An expression of the same sign and a lower degree, for one power or a quadratic."""
+    powers = (x for x in walk(difference) if isinstance(x, Op) and x.head == "^")
+    if (power := next((x for x in powers if variable in free_names(x)), None)) is not None:
+        with suppress(Unsupported):
+            slope, offset = affine(difference, power, variable, EVENT_FORMS)
+            count = constants.whole_number(power.args[1], "a power", 1)
+            if constants.sign(slope) != 0:
+                return _root_taken(power.args[0], count, slope, offset)
+    if degree > 2:
+        return None
+    left, c, right = (replace(difference, atom, node(x)) for x in (-1, 0, 1))
+    a, b = minus(op("/", op("+", left, right), 2), c), op("/", minus(right, left), 2)
+    if constants.sign(a) == 0:
+        return op("+", op("*", b, atom), c)
+    shift = op("/", b, op("*", 2, a))
+    return _root_taken(op("+", atom, shift), 2, a, minus(c, op("*", a, shift, shift)))
+
+
+def _by_signs(difference: Node, relation: str, variable: str) -> Op:
+    if (poly := exact.polynomial(difference, variable)) is None:
+        raise Unsupported(
+            "a polynomial of degree 3 or more in an event needs rational coefficients"
+        )
+    above, below = op("positive", *poly.coeffs()), op("positive", *(-poly).coeffs())
+    regions = {-1: below, 0: op("not", op("or", above, below)), 1: above}
+    return op("or", *(regions[side] for side in regions if side in SIGNS[relation]))
 
 
 def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> Op:
@@ -41,6 +98,11 @@ def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> O
                 inner = _comparison(replace(difference, part, value), relation, atom, variable)
                 cases.append(op("and", _comparison(part.args[0], side, atom, variable), inner))
             return op("or", *cases)
+    degree = _degree(difference, atom, variable)
+    if degree > 1:
+        if (lower := _lowered(difference, degree, atom, variable)) is not None:
+            return _comparison(lower, relation, atom, variable)
+        return _by_signs(replace(difference, atom, Name(variable)), relation, variable)
     slope, offset = affine(difference, atom, variable, EVENT_FORMS)
     if (direction := constants.sign(slope)) == 0:
         return Op("and" if constants.sign(offset) in SIGNS[relation] else "or")
@@ -116,6 +178,10 @@ def integer_runs(event: Node, n: int, first_integer: Callable[[Op], int] = _firs
             return complement(runs, n)
         case Op(">=" | ">"):
             return union([(max(first_integer(event), 0), n)])
+        case Op("positive", coefficients):
+            poly = fmpq_poly([each.value for each in coefficients if isinstance(each, Number)])
+            signs = [] if poly.is_zero() else roots.integer_runs(poly, 0, n)
+            return union((first, last) for first, last, sign in signs if sign > 0)
         case Op("whole"):
             return [(0, n)]
         case Op("%", (modulus, remainders)):

@@ -16,7 +16,7 @@ from polycert_checker.rules.tails.binomial import binomial_moments, binomial_pro
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs, read_event
 from polycert_checker.rules.tails.statement import Bits, Statement, read_statement
 from polycert_grammar.printer import decimal
-from polycert_grammar.tree import Bind, Node, Number, Op, map_children, op, walk
+from polycert_grammar.tree import Bind, Node, Number, Op, map_children, node, op, substitute, walk
 
 SHOWN_POINTS = 6
 
@@ -33,10 +33,21 @@ def mass(law: Mapping[int, fmpq], runs: Runs) -> fmpq:
     return total([weight for point, weight in law.items() if contains(runs, point)])
 
 
-def with_probabilities(statement: Statement, value: Callable[[Node, Runs], Node]) -> Node:
-    """The body, with each P[...] replaced by a function of it and of its event's runs."""
+def average(law: Mapping[int, fmpq], variable: str, function: Node) -> Node:
+    limits.spend(5 * len(law) * sum(1 for _ in walk(function)))
+    terms = (op("*", weight, substitute(function, variable, node(x))) for x, weight in law.items())
+    return op("+", 0, *terms)
+
+
+def with_probabilities(
+    statement: Statement, value: Callable[[Node, Runs], Node], mean: Callable[[Node], Node]
+) -> Node:
+    """The body, with each P[...] replaced by a function of it and of its event's runs, and each
+    E[f] by a function of f."""
 
     def visit(tree: Node) -> Node:
+        if isinstance(tree, Op) and tree.head == "mean":
+            return mean(tree.args[0])
         if not (isinstance(tree, Op) and tree.head == "P"):
             return map_children(tree, visit)
         event = read_event(tree.args[0], statement.variable)
@@ -45,19 +56,35 @@ def with_probabilities(statement: Statement, value: Callable[[Node, Runs], Node]
     return visit(statement.body)
 
 
-def require_body(statement: Statement, probability: Callable[[Runs], fmpq], law: str) -> str:
-    """The body holds with each P[...] replaced by its value under the law so described."""
+def require_body(
+    statement: Statement,
+    probability: Callable[[Runs], fmpq],
+    mean: Callable[[Node], Node],
+    law: str,
+) -> str:
+    """The body holds with each P[...] and E[...] at its value under the law so described."""
     values = {}
 
     def evaluate(tree: Node, runs: Runs) -> Node:
         values[brief(tree, 80)] = value = probability(runs)
         return Number(value)
 
-    holds = holds_at(with_probabilities(statement, evaluate))
+    def evaluate_mean(function: Node) -> Node:
+        value = constants.enclose(found := mean(function), 90)
+        values[brief(op("mean", function), 80)] = balls.midpoint(value)
+        return found
+
+    holds = holds_at(with_probabilities(statement, evaluate, evaluate_mean))
     derived = ", ".join([law, *(f"{name} is {about(value)}" for name, value in values.items())])
     if not holds:
         raise Rejected(f"{derived}, which does not give {brief(statement.body, 200)}")
     return derived
+
+
+def require_under(statement: Statement, law: Mapping[int, fmpq], name: str) -> str:
+    return require_body(
+        statement, partial(mass, law), partial(average, law, statement.variable), name
+    )
 
 
 def _require_moments(bits: Bits, points: list[int], weights: list[fmpq]) -> None:
@@ -100,13 +127,14 @@ def moments(claim: Node, fields: Fields, context: Context) -> str:
     heaviest = sorted(sorted(law, key=law.__getitem__)[-SHOWN_POINTS:])
     shown = [f"{brief(point)}: {decimal(law[point], 4)}" for point in heaviest]
     shown += [f"and {len(law) - SHOWN_POINTS} lighter points"] * (len(law) > SHOWN_POINTS)
-    return require_body(statement, partial(mass, law), f"under the law {{{', '.join(shown)}}}")
+    return require_under(statement, law, f"under the law {{{', '.join(shown)}}}")
 
 
 def under_binomial(tree: Node, variable: str, bits: Bits) -> Node:
-    """`tree` with each P[event] as the number P[event, S ~ binom(n, p)]."""
-    if isinstance(tree, Op) and tree.head == "P":
-        return Bind("Pr", variable, op("binom", bits.n, bits.p), tree.args[0])
+    """`tree` with each P[event] as the number P[event, S ~ binom(n, p)], and so for E[f]."""
+    if isinstance(tree, Op) and tree.head in ("P", "mean"):
+        head = "Pr" if tree.head == "P" else "E"
+        return Bind(head, variable, op("binom", bits.n, bits.p), tree.args[0])
     return map_children(tree, lambda part: under_binomial(part, variable, bits))
 
 
@@ -114,7 +142,7 @@ def _require_enclosed(statement: Statement, precision: int, law: str) -> str:
     bits, variable, body = statement
     holds, said = holds_at(under_binomial(body, variable, bits), max_bits=precision), [law]
     for part in dict.fromkeys(walk(body)):
-        if isinstance(part, Op) and part.head == "P":
+        if isinstance(part, Op) and part.head in ("P", "mean"):
             value = constants.enclose(under_binomial(part, variable, bits), 90)
             said.append(f"{brief(part, 80)} is about {balls.show(value, 25)}")
     if not holds:
@@ -134,7 +162,8 @@ def binomial_law(claim: Node, fields: Fields, context: Context) -> str:
     law = "under full independence"
     if fields.has("bits"):
         return _require_enclosed(statement, fields.integer("bits"), law)
-    return require_body(statement, lambda runs: binomial_probability(n, p, runs), law)
+    mean = partial(Bind, "E", statement.variable, op("binom", n, p))
+    return require_body(statement, partial(binomial_probability, n, p), mean, law)
 
 
 def nonempty(claim: Node, fields: Fields, context: Context) -> str | None:

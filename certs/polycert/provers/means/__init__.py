@@ -1,0 +1,23 @@
+"""E[f] under a model, and formulas that are not affine in one probability."""
+
+from polycert.provers.logic import as_forall, guess_by_forall
+from polycert.search import Finding, Guess, ranges_over
+from polycert_grammar.tree import MODELS, Bind, Node
+
+
+def owns(claim: Node) -> bool:
+    return ranges_over(claim, *MODELS)
+
+
+def settle(claim: Node) -> Finding | None:
+    from polycert.provers.means import formulas
+
+    if not isinstance(claim, Bind) or (found := formulas.settle(as_forall(claim))) is None:
+        return None
+    return found._replace(holds=found.holds == (claim.head == "forall"))
+
+
+def guess(claim: Node, digits: int) -> Guess | None:
+    from polycert.provers.means import formulas
+
+    return guess_by_forall(claim, digits, formulas.guess) if isinstance(claim, Bind) else None
