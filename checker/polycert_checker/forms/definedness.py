@@ -15,7 +15,7 @@ from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.growth import is_tame
 from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Condition, Variable
-from polycert_checker.forms.supports import support
+from polycert_checker.forms.supports import has_finitely_many_values, support
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, quantities
 from polycert_checker.messages import brief
@@ -341,7 +341,8 @@ class _Judgement:
         evident = _evident(inner)
         body, place = evident.values(tree.body), evident.values(Name(variable.name))
         is_finite = body.is_bounded() and (tree.head != "integral" or place.is_bounded())
-        is_finite |= inner[-1].head == "E" and place.is_bounded()
+        if inner[-1].head == "E" and place.is_bounded():
+            is_finite |= has_finitely_many_values(tree.domain)
         if not is_finite and (place.is_bounded() or laws.find(tree.domain)):
             is_finite = is_tame(tree.body, variable.name, evident)
         has_value = is_finite or tree.head == "sup" or -1 not in body.signs

@@ -5,7 +5,7 @@ from polycert_checker.forms import laws
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.scopes import Scope, Variable
 from polycert_checker.messages import brief
-from polycert_grammar.tree import Bind, Name, Node, Op, draws, op
+from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, children, draws, op, walk
 
 _TERM = "#term"  # no variable has this name
 
@@ -26,3 +26,8 @@ def support(law: Node, scope: Scope = ()) -> Node:
             variables = (Variable(name, support(each, scope)) for name, each in drawn.items())
             return Evident((*scope, *variables)).hull(body)
     raise Unsupported(f"expected the law of a number, not {brief(law)}")
+
+
+def has_finitely_many_values(law: Node) -> bool:
+    """A bounded support does not show this: 1/(1 + j) has one for a Poisson draw j."""
+    return not any(INFINITY in children(support(part)) for part in walk(law) if laws.find(part))

@@ -2,9 +2,11 @@
 
 import pytest
 
+from polycert.search import Unproved
 from polycert_checker import limits
 from polycert_checker.forms import definedness
 from polycert_grammar.parser import parse_claim
+from support import run_typed
 
 
 def is_known_finite(quantity):
@@ -45,3 +47,13 @@ def test_polynomial_growth_is_finite(quantity):
 )
 def test_faster_growth_and_unbounded_sets_are_not(quantity):
     assert not is_known_finite(quantity)
+
+
+@pytest.mark.parametrize("law", ["{}", "iid_sum(1, {})"])
+def test_a_bounded_law_with_infinitely_many_values_can_give_an_infinite_mean(law):
+    """The function is defined on [0, 1], and is exp(exp(1 + j)) at y = 1/(1 + j)."""
+    values = law.format("law(1/(1 + j), j ~ {})")
+    claim = f"0*E[exp(exp(1/(y + 1 + sgn(-y)))), y ~ {values}] + 1 > 0"
+    run_typed(claim.format("binom(9, 1/2)"), "evident {}")
+    with pytest.raises(Unproved, match="< inf"):
+        run_typed(claim.format("poisson(1)"), "evident {}")
