@@ -17,6 +17,7 @@ from support import check
 PLANE = "forall x in R, y in R"
 QUADRANT = "forall x > 0, y > 0"
 CLOSED = "forall x >= 0, y >= 0"
+OFF_AXIS = "forall x in R, y in (-inf, 0) union (0, inf)"
 IDENTITY, SIGNS = "the identity fails", "do not give the sign"
 
 ACCEPTED = [
@@ -31,6 +32,7 @@ ACCEPTED = [
     ("forall n in 0..inf, k in 0..inf where n > k: n >= k + 1", "equals = n - k - 1"),
     ("forall x > 0, y in [0, x]: x^2 >= y^2", "equals = (x - y)*(x + y)"),
     (f"{PLANE}: abs(x) >= x", "equals = abs(x) - x, equal = [[x*y, y*x, combine {}]]"),
+    (f"{OFF_AXIS} where x*y > 0, x/y > 0: sqrt(x/y)*abs(y) == sqrt(x*y)", ""),
     (f"{PLANE}: floor(x + y) > x + y - 1", "equals = floor(x + y) - x - y + 1"),
     (
         f"{PLANE}: sqrt(x^2 + y^2) >= x",
@@ -63,6 +65,22 @@ REFUSED = [
     (f"{PLANE} where x > y or y > 0: x >= y", "equals = x - y", SIGNS),
     (f"{PLANE} where x > y: x >= y + 1", "equals = x - y - 1", SIGNS),
     ("forall x >= 0, y in R where x*y >= 0: y >= 0", "equals = y", SIGNS),
+    (f"{PLANE} where x*y^2 >= 0: x >= 0", "equals = x", SIGNS),
+    ("forall x in R, y > 0 where x^2*y > 0: x > 0", "equals = x", SIGNS),
+    (f"{CLOSED} where x*y >= 0: x > 0", "equals = x", SIGNS),
+    ("forall x in R, y in [-2, -1] union [1, 2] where x/y > 0: x > 0", "equals = x", SIGNS),
+    ("forall x in R, y < 0 where x/y > 0: x > 0", "equals = x", SIGNS),
+    ("forall x > 0, y < 0: x/y > 0", "equals = x/y", SIGNS),
+    (f"{PLANE} where y > 0 or x == 0 and y == 0: y != 0", "equals = y + 0*xlogy(x, y)", SIGNS),
+    ("forall n in 0..9, k in 0..9 where n >= k: n >= k + 1", "equals = n - k - 1", SIGNS),
+    (f"{PLANE}: ceil(x) > x", "equals = ceil(x) - x", SIGNS),
+    (f"{PLANE}: abs(x) > x", "equals = abs(x) - x", SIGNS),
+    (f"{CLOSED}: sqrt(x) > 0", "equals = sqrt(x)", SIGNS),
+    ("forall x in (-2, -1) where x != floor(x): factorial(x) > 0", "equals = factorial(x)", SIGNS),
+    # Definedness gives no sign to the base of a whole power, nor to a divisor.
+    (f"{PLANE}: x >= 0", "equals = x + 0*x^3", SIGNS),
+    (f"{PLANE}: x != 0", "equals = x + 0*x^0", SIGNS),
+    ("forall x < 0: x > 0", "equals = x + 0/x", SIGNS),
     ("forall x in [-2, -1] union [1, 2], y > 0: x <= -1", "equals = -1 - x", SIGNS),
 ]
 # An identity, a scope on which it holds, and a wider one on which it may not be used.
@@ -76,6 +94,17 @@ IDENTITIES = [
     ("(x^2)^n == x^(2*n)", "forall x > 0, n in 0..9", "forall x in R, n in 0..9"),
     ("0^x == 0", QUADRANT, CLOSED),
     ("floor(n) == n", "forall n in 0..9", "forall n in [0, 9]"),
+    ("prod(2, j in 1..n) == 2*prod(2, j in 1..n - 1)", "forall n in 1..9", "forall n in 0..9"),
+    (
+        "binomial(x, y)*factorial(y)*factorial(x - y) == factorial(x)",
+        "forall x >= 0, y in [0, x]",
+        "forall x in [1/4, 1/3], y in [-3/2, -4/3]",
+    ),
+    (
+        "binomial(x, y)*factorial(y)*factorial(x - y) == factorial(x)",
+        "forall x in [1/4, 1/3], y in [1/2, 1]",
+        "forall x in [1/4, 1/3], y in [3/2, 8/5]",
+    ),
     (
         "sum(j, j in 1..n + 1) == sum(k, k in 1..n) + n + 1",
         "forall n in 0..inf",
@@ -89,6 +118,7 @@ POSITIVE_IDENTITIES = [
     "sqrt(8*x/y)*y^(1/6) == 2*sqrt(2)*sqrt(x)/y^(1/3)",
     "gamma(x + 2) == (x + 1)*factorial(x)",
     "binomial(x + y, x) == factorial(x + y)/(factorial(x)*factorial(y))",
+    "prod(x + j, j in 1..2) == (x + 1)*(x + 2)",
     "binomial(x, 2) == x*(x - 1)/2",
     "cosh(x)^2 - sinh(x)^2 == sin(y)^2 + cos(y)^2",
     "xlogy(x, y) == x*log2(y)*log(2)",
@@ -123,6 +153,17 @@ def test_the_normal_form_knows(identity):
     combined(f"{QUADRANT}: {identity}")
     with pytest.raises(Rejected, match=IDENTITY):
         combined(f"{QUADRANT}: {identity} + 1e-30")
+
+
+def test_infinite_sides_give_no_contradiction():
+    """Both hypotheses are true, and would exclude each other for a finite number."""
+    top = "sup(t, t in R)"
+    claim = f"forall x > 0 where {top} > 0, {top} == 2*{top}: x < 0"
+    with pytest.raises(Rejected, match=SIGNS):
+        combined(claim, "equals = -x")
+    facts = f"above = [[{top}, 0, evident {{}}]], equal = [[{top}, 2*{top}, evident {{}}]]"
+    with pytest.raises(Rejected, match="< inf"):
+        combined(claim, f"equals = -x, {facts}")
 
 
 def test_a_huge_expansion_meets_a_limit():

@@ -1,4 +1,4 @@
-"""The rules `evident`, `split` and `instance`, and `both` and `either` under variables."""
+"""The rules `evident`, `split` and `instance`, and those of logic under variables."""
 
 import pytest
 
@@ -14,6 +14,10 @@ def instance(lemma, at, then=""):
     return f"instance {{ lemma = ({lemma}), by = {EVIDENT}, at = [{at}], {then} }}"
 
 
+def witness(value):
+    return f"witness {{ value = {value}, by = {EVIDENT} }}"
+
+
 def split(on):
     return f"split {{ on = ({on}), holds = {EVIDENT}, fails = {EVIDENT} }}"
 
@@ -27,6 +31,7 @@ ACCEPTED = [
     ("forall x > 0, y > 0: y/x > 0", instance("forall x > 0, y > 0: x/y > 0", "y, x")),
     ("forall x > 0: exp(x) != 0", instance("forall t in R: exp(t) > 0", "x", f"then = {EVIDENT}")),
     ("forall x > 2: abs(x) > 0", instance("forall t in (-inf, 0) union (1, inf): abs(t) > 0", "x")),
+    ("forall x > 0: exists y > 0: x*y > 0", witness("1/x")),
     ("forall x > 0: x > 0 and x >= 0", f"both {{ parts = [{EVIDENT}, {EVIDENT}] }}"),
     ("forall x > 0: x < 0 or x > 0", f"either {{ part = 2, by = {EVIDENT} }}"),
 ]
@@ -57,6 +62,15 @@ REFUSED = [
     ("forall x in R: x > 1", instance("forall t in R where t > 1: t > 1", "x"), "a hypothesis"),
     ("forall x > 0: x > 1", instance("forall t > 0: t > 0", "x"), "something else"),
     ("forall x > 0: x > 1", instance("forall t > 0: t > 0", "x", f"then = {EVIDENT}"), "evident"),
+    ("forall x in R: 1 > 0", instance("forall t in R: 1 > 0", "sup(z, z in R)"), "< inf"),
+    ("forall x in R: x > 0", instance("forall t in (0, 1) union [1, inf): t > 0", "x"), " or "),
+    ("1 > 0", instance("forall t in R: t^2 >= 0", "1", f"then = {EVIDENT}"), "must start with"),
+    ("forall x in R: x > 0 and x^2 >= 0", f"both {{ parts = [{EVIDENT}, {EVIDENT}] }}", "evident"),
+    ("forall x > 0: exists y in [0, 1]: y > 0", witness("x"), "needs .* x <= 1"),
+    ("forall x > 0: exists y in 0..inf: y > 0", witness("x"), "needs .* floor"),
+    ("forall x in R: exists y in R: 1 > 0", witness("1/x"), "needs .* x != 0"),
+    ("forall x in R: exists y in R: 1 > 0", witness("sup(z, z in R)"), "< inf"),
+    ("forall x > 0: exists y > 0: y < x", witness("x"), "not evident"),
     ("forall x in R: x > 0 or x < 0", f"either {{ part = 1, by = {EVIDENT} }}", "not evident"),
 ]
 
@@ -70,6 +84,26 @@ def test_accepted(claim, proof):
 def test_refused(claim, proof, reason):
     with pytest.raises(Rejected, match=reason):
         check(claim, proof)
+
+
+def test_a_condition_does_not_outlive_its_case():
+    lemma, term = "forall t > 0: t != 0", "x^2 - x*y + y^2"
+    fact = "combine { equals = (x - y)^2 + x*y }"
+    holds = f"instance {{ lemma = ({lemma}), by = {EVIDENT}, at = [{term}], given = [{fact}] }}"
+    fails = instance(lemma, term)
+    with pytest.raises(Rejected, match=r"needs .* where x\*y <= 0"):
+        check(
+            f"forall x in R, y in R: {term} != 0",
+            f"split {{ on = (x*y > 0), holds = {holds}, fails = {fails} }}",
+        )
+
+
+def test_a_binder_of_the_lemma_captures_no_term():
+    lemma = "forall t in R: sum(t, j in 1..2) == 2*t"
+    proof = f"instance {{ lemma = ({lemma}), by = combine {{}}, at = [j] }}"
+    check("forall j in R: sum(j, k in 1..2) == 2*j", proof)
+    with pytest.raises(Rejected, match="something else"):
+        check("forall j in R: sum(k, k in 1..2) == 2*j", proof)
 
 
 @pytest.mark.parametrize(("domain", "status"), [("> 0", "verified"), ("in R", "rejected")])
