@@ -137,6 +137,7 @@ INSTANCES: dict[str, Callable[[Trace], Text]] = {
     "split": _given("Here the condition is {on}."),
     "rewrite": _given("Here {old} gives way to {new}."),
     "monotone": _given("Here the margin is least where the last variable is {least}."),
+    "blocks": _given("Here {cuts} cuts bound the blocks."),
     "sandwich": _sandwich,
     "moments": _law,
     "compare": _compared,
