@@ -94,5 +94,10 @@ def probabilities(tree: Node) -> list[Bind]:
 
 def factor_and_rest(tree: Node, probability: Node) -> tuple[Node, Node]:
     """The a and b of a·probability + b."""
-    form = "a probability with variables may only be multiplied and added to"
-    return affine(replace(tree, probability, Name(_CHANCE)), Name(_CHANCE), _CHANCE, form)
+    try:
+        return affine(replace(tree, probability, Name(_CHANCE)), Name(_CHANCE), _CHANCE, "")
+    except Unsupported:
+        raise Unsupported(
+            "a probability with variables may only be multiplied and added to; "
+            "write P[...] <= 2^-40 for log2(P[...]) <= -40"
+        ) from None
