@@ -88,6 +88,22 @@ def _rate(random: Random, scale: int) -> str:
     return f"forall p in [{low}/100, {high}/100]: forall S ~ {model}: P[{event}] <= {bound}"
 
 
+def _mean(random: Random, scale: int) -> str:
+    n, k = random.randint(50, 2_000) * scale, random.randint(2, 10)
+    function = random.choice((f"abs(2*S - {n})", f"max(S - {n // 2 + isqrt(n)}, 0)", "sqrt(S)"))
+    return f"forall S ~ kwise(n = {n}, k = {k}): E[{function}] {random.choice(('<=', '>='))} ?"
+
+
+def _fooling(random: Random, scale: int) -> str:
+    half, error = random.randint(50, 1_000) * scale, random.randint(10, 30)
+    return f"forall S ~ kwise(n = {2 * half + 1}, k = ?): abs(P[S > {half}] - 1/2) <= {error}/100"
+
+
+def _central(random: Random, scale: int) -> str:
+    model = f"weighted_signs(k = {random.randint(4, 8)})"
+    return f"forall S ~ {model}: P[abs(S) >= {random.randint(1, 90)}/100] >= ?"
+
+
 KINDS: dict[str, Callable[[Random, int], str]] = {
     "almost independent": _biased,
     "small bias": _small_bias,
@@ -96,5 +112,8 @@ KINDS: dict[str, Callable[[Random, int], str]] = {
     "unlike variables, least k": _unlike_order,
     "unlike variables, threshold": _unlike_threshold,
     "weighted signs": _signs,
+    "mean of a function": _mean,
+    "fooling majority": _fooling,
+    "central event of signs": _central,
     "rate in a range": _rate,
 }

@@ -7,7 +7,7 @@ from polycert.coq.protocol import NotExported, Script, Session, focused
 from polycert.coq.statements import plain_event, predicate, term, variable
 from polycert_checker.numbers.constants import whole_number
 from polycert_checker.rules.tails.events import contains, integer_runs, read_event
-from polycert_grammar.tree import RELATIONS, Name, Node, Op, op, replace, walk
+from polycert_grammar.tree import RELATIONS, Name, Node, Op, free_names, op, replace, walk
 
 
 def _stretches(comparison: Op, name: str, last: int) -> Iterator[tuple[int, int, bool]]:
@@ -23,6 +23,12 @@ def _stretches(comparison: Op, name: str, last: int) -> Iterator[tuple[int, int,
 
 
 def _compared(comparison: Op, name: str, last: int, session: Session) -> Script:
+    for part in walk(comparison):
+        match part:
+            case Op("^", (base, _)) if name in free_names(base):
+                raise NotExported("a power in an event is not exported")
+            case Op("*", factors) if sum(name in free_names(x) for x in factors) > 1:
+                raise NotExported("a polynomial in an event is not exported")
     remainders = [x for x in walk(comparison) if isinstance(x, Op) and x.head == "%"]
     if remainders:
         dividend, modulus = remainders[0].args

@@ -7,7 +7,7 @@ from polycert.explaining.slack import universal
 from polycert.explaining.subjects import Subject
 from polycert.explaining.tightest import is_in_several_variables
 from polycert.explaining.traces import Trace, cases
-from polycert.reporting import duals, inequalities, laws, polynomials, surfaces, tails
+from polycert.reporting import duals, inequalities, laws, means, polynomials, surfaces, tails
 from polycert.reporting.charts import Chart
 from polycert_checker.errors import Unsupported
 from polycert_checker.rules.norms.statement import read_sides
@@ -17,7 +17,11 @@ MOST_TRIED = 4  # parts of a conjunction
 
 
 def _chart(trace: Trace, subject: Subject) -> Chart | None:
-    if tails.has_model(claim := trace.claim):
+    if means.is_drawn_here(claim := trace.claim):
+        if trace.rule == "between":  # the upper end of the first range
+            return _chart(trace.owed[1], subject)
+        return means.chart(trace)
+    if tails.has_model(claim):
         return tails.tail(trace, subject)
     if isinstance(claim, Bind) and isinstance(claim.domain, Op) and claim.domain.head == "poly":
         with suppress(Unsupported):

@@ -70,6 +70,21 @@ def test_each_condition_on_a_mean(claim, polynomial, reason):
         check(claim, majorant(polynomial))
 
 
+def test_a_scale_multiplies_the_bound_and_the_polynomial():
+    def scaled(scale):
+        by = proof_of("forall S in 0..4: S <= sqrt(2)*(1*S)")
+        return f"majorant {{ polynomial = S, scale = {scale}, by = {by} }}"
+
+    check(f"{BITS}: E[S] <= sqrt(8)", scaled("sqrt(2)"))
+    for bound, scale, reason in [
+        ("2.8", "sqrt(2)", "does not give"),
+        ("9", "sqrt(1/2)", "in the side claim"),
+        ("9", "-1", "must be positive"),
+    ]:
+        with pytest.raises(Rejected, match=reason):
+            check(f"{BITS}: E[S] <= {bound}", scaled(scale))
+
+
 def test_a_central_event():
     check(f"{SIGNS}: P[abs(S) <= 1] <= 3/2", CENTRAL)
     check(f"{SIGNS}: P[S^2 > 1] >= -1/2", CENTRAL)

@@ -1,6 +1,6 @@
 """The greatest mean of a function under a model: polynomials above it, and laws that come near."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly
 from polycert.numerics.compiled import compiled
 from polycert.numerics.rounding import approximate, as_rational
 from polycert.provers.duality import problems
-from polycert.provers.models.bounds import BITS, LowerBound
+from polycert.provers.models.bounds import BITS
 from polycert.provers.models.majorants import BOX, majorants
 from polycert.search import Unproved, has_head, step
 from polycert_checker.errors import Rejected
@@ -26,15 +26,18 @@ MANY = 2**40  # bits that stand in for any number of terms
 ROUNDS = 3  # of a sum of bits that stands for a wider model
 
 
+class Law(NamedTuple):
+    """The function's mean under a law, about, and the step that exhibits that law."""
+
+    value: fmpq
+    proof: Step
+
+
 class Round(NamedTuple):
     """Polynomials that are thought to lie above the function, and laws with its mean."""
 
     polynomials: list[fmpq_poly]
-    laws: list[LowerBound]
-
-
-def _always(proof: Step) -> Callable[[Node], Step]:
-    return lambda _: proof
+    laws: list[Law]
 
 
 def _interpolant(points: list[int], variable: str, function: Node) -> list[fmpq_poly]:
@@ -53,7 +56,7 @@ def _of_bits(bits: Bits, variable: str, function: Node) -> Iterator[Round]:
     binomial = op("binom", n, p)
     if bits.determined:
         value = approximate(Bind("E", variable, binomial, function), BITS)
-        yield Round([], [LowerBound(value, _always(step("binomial_law")))])
+        yield Round([], [Law(value, step("binomial_law"))])
         return
     q = op("apply", Name("#q"), Name(variable))
     above = Bind("forall", variable, op("..", 0, n), op(">=", q, function))
@@ -66,14 +69,10 @@ def _of_bits(bits: Bits, variable: str, function: Node) -> Iterator[Round]:
         points = [int(x) for x in witness.fields["points"]]  # type: ignore[union-attr, arg-type]
         law = dict(zip(points, binomial_moments(n, p, k).weights(points, points), strict=True))
         value = approximate(average(law, variable, function), BITS)
-        laws = [LowerBound(value, _always(step("moments", points=points)))]
+        laws = [Law(value, step("moments", points=points))]
         rounded = bracket.rounded(bracket.high - bracket.low)
         polynomials = [rounded, *_interpolant(points, variable, function)]
         yield Round(polynomials, laws if min(law.values()) >= 0 else [])
-
-
-def _wrapped(proof: Callable[[Node], Step | None], rule: str, /, **fields: fmpq | int) -> Step:
-    return step(rule, **fields, by=proof(node(0)) or [])
 
 
 def _of_biased(claim: Bind, function: Node) -> Iterator[Round]:
@@ -83,9 +82,9 @@ def _of_biased(claim: Bind, function: Node) -> Iterator[Round]:
     point, share = max(at, key=at.__getitem__), min(bias, fmpq(1))
     for polynomials, laws in _of_bits(bits, claim.variable, function):
         moved = [
-            LowerBound(
+            Law(
                 (1 - share) * law.value + share * at[point],
-                _always(_wrapped(law.proof, "diluted", point=point)),
+                step("diluted", point=point, by=law.proof),
             )
             for law in laws
         ]
@@ -103,15 +102,15 @@ def _lattices(model: sums.Sum, mean: fmpq) -> Iterator[tuple[int, fmpq, fmpq]]:
         yield 1, mean, min(n - mean, fmpq(1))
 
 
-def _by_bits(claim: Bind, function: Node, choice: tuple[int, fmpq, fmpq]) -> Iterator[LowerBound]:
+def _by_bits(claim: Bind, function: Node, choice: tuple[int, fmpq, fmpq]) -> Iterator[Law]:
     model, mean, _ = sums.read_closed(claim, "forall")
     holder = Bind("exists", claim.variable, claim.domain, function)
     bits, variable, moved = read_statement(sums.bits_claim(model, mean, holder, *choice), "exists")
     lattice = {"shift": choice[1], "scale": choice[2]} if model.order == 2 else {}
     for _, each in zip(range(ROUNDS), _of_bits(bits, variable, moved), strict=False):
         for law in each.laws:
-            proof = _wrapped(law.proof, "from_bits", bits=choice[0], **lattice)
-            yield LowerBound(law.value, _always(proof))
+            proof = step("from_bits", bits=choice[0], **lattice, by=law.proof)
+            yield Law(law.value, proof)
 
 
 @lru_cache(maxsize=64)

@@ -6,19 +6,19 @@ from contextlib import suppress
 from flint import fmpq, fmpq_poly
 
 from polycert import search
-from polycert.numerics.rounding import magnitude
-from polycert.provers.means.bounds import rounds
-from polycert.provers.models.bounds import LowerBound
+from polycert.numerics.rounding import approximate, magnitude, simplest
+from polycert.provers.means.bounds import Law, rounds
 from polycert.search import Finding, Guess, Unproved, step
 from polycert.turning.solving import turn_of
 from polycert_checker.errors import Rejected
-from polycert_checker.formulas import negate
+from polycert_checker.numbers import constants
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import means
 from polycert_grammar.numerals import decimal
-from polycert_grammar.tree import HOLE, Bind, Name, Step, node, op, replace
+from polycert_grammar.tree import HOLE, Bind, Name, Node, Step, node, op, replace
 
 MOST_FAILURES = 8
+NEAR = fmpq(1, 2**14)
 
 
 class _Side:
@@ -39,22 +39,37 @@ class _Side:
             with suppress(Rejected):
                 yield means.greatest_mean(self.claim, poly), poly
 
-    def proof(self, poly: fmpq_poly) -> Step | None:
+    def proof(self, poly: fmpq_poly, scale: Node = means.ONE) -> Step | None:
         if poly in self.failed or len(self.failed) >= MOST_FAILURES:
             return None
         signed = self.sign * poly
         try:
-            by = search.prove(means.pointwise(self.claim, self.function, signed, self.sign > 0))
+            by = search.prove(
+                means.pointwise(self.claim, self.function, signed, self.sign > 0, scale)
+            )
         except Unproved:
             self.failed.append(poly)
             return None
+        typed = polynomial_node(signed, Name(self.claim.variable))
         return step(
-            "majorant", polynomial=polynomial_node(signed, Name(self.claim.variable)), by=by
+            "majorant", polynomial=typed, **{"scale": scale} if scale != means.ONE else {}, by=by
         )
 
-    def refutation(self, laws: list[LowerBound]) -> Step | None:
+    def tie(self, best: fmpq_poly) -> Step | None:
+        """An irrational bound may be the optimum, of a plain polynomial times that bound."""
+        scale = op("abs", self.comparison.turning_point())
+        if constants.sign(self.comparison.slope) == 0 or constants.rational(scale) is not None:
+            return None
+        ratios = (best / approximate(scale)).coeffs()
+        plain = fmpq_poly([simplest(each - NEAR, each + NEAR) for each in ratios])
+        for value, _ in self.rated([plain]):
+            if self.comparison.holds_at(op("*", self.sign * value, scale)):
+                return self.proof(plain, scale)
+        return None
+
+    def refutation(self, laws: list[Law]) -> Step | None:
         breaking = (law for law in laws if not self.holds_at(law.value))
-        return next((law.proof(negate(self.claim.body)) for law in breaking), None)
+        return next((law.proof for law in breaking), None)
 
     def bracket(self, digits: int) -> tuple[fmpq | None, fmpq | None]:
         """A mean that some law has, and one that none exceeds, as near as the digits ask."""
@@ -74,13 +89,17 @@ class _Side:
 
 
 def settle(claim: Bind) -> Finding:
-    side = _Side(claim)
+    side, seen = _Side(claim), list[fmpq_poly]()
     for polynomials, laws in side.rounds:
         if found := side.refutation(laws):
             return Finding(False, found)
         for value, poly in side.rated(polynomials):
             if side.holds_at(value) and (found := side.proof(poly)):
                 return Finding(True, found)
+        seen += polynomials
+    for _, poly in sorted(side.rated(seen), key=lambda offer: offer[0])[:3]:
+        if found := side.tie(poly):
+            return Finding(True, found)
     low, high = _Side(claim).bracket(6)
     known = [
         f"{words} {decimal(side.sign * value, 6)}"

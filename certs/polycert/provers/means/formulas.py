@@ -13,11 +13,13 @@ from polycert.provers.means import deciding
 from polycert.provers.tails.reading import law_of
 from polycert.search import Finding, Guess, Unproved, has_head, mentions, step
 from polycert.side_conditions import completed
-from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.fields import Fields
+from polycert_checker.forms import definedness
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS, negate
+from polycert_checker.messages import brief
 from polycert_checker.rules.models import means
 from polycert_checker.rules.tails.events import integer_runs, read_event
 from polycert_checker.rules.tails.exhibited_laws import average, mass, under_binomial
@@ -34,7 +36,7 @@ class End(NamedTuple):
     reached: fmpq | None
 
 
-def _is_for_others(claim: Bind) -> bool:
+def is_for_others(claim: Bind) -> bool:
     """Whether each inequality is affine in one probability, or the body has quantifiers."""
     if mentions(claim.body, "forall", "exists", "implies", "meets"):
         return True
@@ -136,9 +138,18 @@ def _refutation(
     return None
 
 
+def _require_defined(claim: Bind) -> None:
+    """So that log(P[...]) is not searched for where some law makes the probability 0."""
+    for condition in definedness.conditions(claim):
+        if not search.settle(condition.claim()).holds:
+            needed = brief(condition.claim(), 200)
+            raise Undefined(f"{condition.purpose} is undefined: it needs {needed}, which is false")
+
+
 def settle(claim: Bind) -> Finding | None:
-    if _is_for_others(claim):
+    if is_for_others(claim):
         return None
+    _require_defined(claim)
     if (
         has_head(claim.domain, "kwise")
         and (bits := read_statement(claim, "forall").bits).determined
@@ -169,8 +180,10 @@ def guess(claim: Bind, digits: int) -> Guess | None:
     inside = (claim.domain, *means.unknowns(claim.body))
     if any(HOLE in walk(part) for part in inside) or not has_head(claim.body, *SIGNS):
         return None
-    if _is_for_others(claim):
+    if is_for_others(claim):
         return None
+    if any(len(means.unknowns(each)) > 1 for each in inside):
+        raise Undefined("no P or E may stand inside another; write the inner one as a number")
     if (
         has_head(claim.domain, "kwise")
         and (bits := read_statement(claim, "forall").bits).determined

@@ -13,6 +13,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 
 from polycert.numerics.rounding import exponent, magnitude, simplest, to_multiple
 from polycert_checker import limits
+from polycert_checker.forms.sets import Span
 from polycert_checker.rules.models.sums import Sum, support
 
 LARGEST_DEGREE = 16
@@ -83,6 +84,11 @@ class _Program:
                 self.include((a + b) / 2 for a, b in pairwise(near))
 
 
+def is_in(x: fmpq, span: Span) -> bool:
+    low, high = span
+    return (low is None or low <= x) and (high is None or x <= high)
+
+
 def majorants(
     model: Sum, mean: fmpq, target: Callable[[fmpq], fmpq], marks: Iterable[fmpq]
 ) -> list[fmpq_poly]:
@@ -101,9 +107,7 @@ def majorants(
     near = [mean + unit * fmpq(j, 8) for j in range(-64, 65)]
     far = [mean + side * unit * fmpq(3, 2) ** j for j in range(6, 50) for side in (-1, 1)]
     ends = [end for end in (low, high) if end is not None]
-    points = [
-        x for x in (*near, *far, *ends, *marks) if low is None or low <= x <= (high or abs(x))
-    ]
+    points = [x for x in (*near, *far, *ends, *marks) if is_in(x, (low, high))]
     size = magnitude(max(abs(target(x)) for x in [mean, *near[48:81]] if x in points))
     size = fmpq(2) ** exponent(size)
     program = _Program(moments, model.order, lambda y: target(mean + unit * y) / size)

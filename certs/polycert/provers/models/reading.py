@@ -48,19 +48,23 @@ def law_of(claim: Node, step: Step) -> dict[fmpq, fmpq] | None:
 
 
 def polynomial_of(claim: Node, step: Step) -> fmpq_poly | None:
-    """The polynomial in S of a `parities`, `convex` or `rounding` step; None for other rules.
+    """The polynomial in S of a `parities`, `convex`, `rounding` or `majorant` step, or None.
 
     It is above the event's indicator for an upper bound, and below it for a lower bound. For
     `rounding` that is so of the polygon through its values at the integers.
     """
     claim, fields = normal_form(claim), Fields(step.fields)
-    if not (step.rule in ("parities", "convex", "rounding") and isinstance(claim, Bind)):
+    if not (
+        step.rule in ("parities", "convex", "rounding", "majorant") and isinstance(claim, Bind)
+    ):
         return None
     comparison = read_comparison(claim.body, claim.variable)
     upper = comparison.is_upper_bound()
     if step.rule == "parities":
         n = biased.read_biased(claim, "forall")[0].bits.n
         poly = biased.combination(n, fields.rationals("coefficients"))
+    elif step.rule == "majorant":
+        poly = read_polynomial(fields, claim.variable, None)
     else:
         model, mean, _ = sums.read_closed(claim, "forall")
         poly = read_polynomial(fields, claim.variable, None)

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_poly
 from polycert import search
 from polycert.numerics.rounding import approximate, exponent, rarity
 from polycert.provers.models.bounds import BITS, LowerBound, UpperBound, attained
-from polycert.provers.models.majorants import majorants
+from polycert.provers.models.majorants import is_in, majorants
 from polycert.provers.models.pairs import best_pairs
 from polycert.search import step
 from polycert_checker.errors import Rejected
@@ -141,10 +141,7 @@ def _rounding(variable: str, poly: fmpq_poly, hints: list[int]) -> Step:
 @lru_cache(maxsize=256)
 def _covering(model: Sum, pieces: tuple[Span, ...]) -> list[fmpq_poly]:
     def indicator(x: fmpq) -> fmpq:
-        return fmpq(any(within_closed(x, *piece) for piece in pieces))
-
-    def within_closed(x: fmpq, low: fmpq | None, high: fmpq | None) -> bool:
-        return (low is None or low <= x) and (high is None or x <= high)
+        return fmpq(any(is_in(x, piece) for piece in pieces))
 
     marks = [end for piece in pieces for end in piece if end is not None]
     return majorants(model, fmpq(0), indicator, marks)

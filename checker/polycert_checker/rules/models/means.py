@@ -8,7 +8,7 @@ from polycert_checker.forms.affine import affine
 from polycert_checker.forms.definedness import values_of
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import about, brief
-from polycert_checker.numbers import exact, roots
+from polycert_checker.numbers import constants, exact, roots
 from polycert_checker.rules.models import biased, sandwiches, sums
 from polycert_checker.rules.tails.binomial import binomial_moments, pay
 from polycert_checker.rules.tails.bounds import covered_event, read_polynomial, require_bound
@@ -22,12 +22,14 @@ from polycert_grammar.tree import (
     bound_names,
     fresh_name,
     minus,
+    node,
     op,
     replace,
     walk,
 )
 
 FORM = "the supported form is `forall S ~ MODEL: factor * E[f] <= bound`"
+ONE = node(1)
 
 
 def unknowns(body: Node) -> list[Op]:
@@ -92,17 +94,18 @@ def require_covering(claim: Node, event: Op, poly: fmpq_poly) -> None:
             raise Rejected(f"the polynomial is below {height} at {about(point)}")
 
 
-def pointwise(claim: Bind, function: Node, poly: fmpq_poly, upper: bool) -> Bind:
+def pointwise(claim: Bind, function: Node, poly: fmpq_poly, upper: bool, scale: Node = ONE) -> Bind:
     """What `majorant` owes for a mean."""
     typed = exact.polynomial_node(poly, Name(claim.variable))
-    body = op("<=" if upper else ">=", function, typed)
+    body = op("<=" if upper else ">=", function, typed if scale == ONE else op("*", scale, typed))
     return Bind("forall", claim.variable, values_of(claim.domain), body)
 
 
 def majorant(claim: Node, fields: Fields, context: Context) -> str:
     """If f <= q at every value of the sum, then E[f] <= E[q], which the model bounds. Likewise >=.
 
-    q is `polynomial`, and `by` compares it with f. For P[event], f is an indicator.
+    q is `polynomial`, times any `scale`, and `by` compares it with f. For P[event], f is an
+    indicator.
     """
     claim, _ = _for_every_law(claim)
     poly = read_polynomial(fields, claim.variable, None)
@@ -114,9 +117,13 @@ def majorant(claim: Node, fields: Fields, context: Context) -> str:
     upper = comparison.is_upper_bound()
     bound = greatest_mean(claim, poly) if upper else -greatest_mean(claim, -poly)
     derived = f"the mean is at {'most' if upper else 'least'} {about(bound)}"
-    if not comparison.holds_at(bound):
+    if (scale := fields.expression("scale") if fields.has("scale") else ONE) != ONE:
+        derived += f" times {brief(scale)}"
+    if constants.sign(scale) <= 0:
+        raise Rejected("scale must be positive")
+    if not comparison.holds_at(op("*", scale, bound)):
         raise Rejected(f"{derived}, which does not give {brief(claim.body, 200)}")
-    context.owe(pointwise(claim, function, poly, upper), fields.step("by"))
+    context.owe(pointwise(claim, function, poly, upper, scale), fields.step("by"))
     return derived
 
 
