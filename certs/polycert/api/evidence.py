@@ -26,8 +26,8 @@ def _proofs(names: Sequence[str], accepted: Mapping[str, Claim]) -> Iterator[tup
 
 
 def _subject(formula: Node) -> list[Node]:
-    """The models, spaces of polynomials and events that a claim speaks of."""
-    heads = {*MODELS, "poly", "P"}
+    """The models, spaces of polynomials, events and means that a claim speaks of."""
+    heads = {*MODELS, "poly", "P", "mean"}
     return [part for part in walk(formula) if isinstance(part, Op) and part.head in heads]
 
 

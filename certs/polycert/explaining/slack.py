@@ -138,6 +138,8 @@ def _derived(trace: Trace) -> Slack | None:
     if trace.rule in FLOORS:
         claimed = constants.enclose(read_floor(claim).bound, 80)
         return _against(f"the floor{where}", floor_of(trace), claimed)
+    if isinstance(claim, Bind) and trace.rule == "majorant" and trace.owed:
+        return _of_mean(trace, claim)
     if isinstance(claim, Bind) and not trace.owed and (value := probability_of(trace)) is not None:
         bound = tails.read_comparison(claim.body, claim.variable).turning_point()
         return _against("the probability", value, constants.enclose(bound, 80))
@@ -149,6 +151,18 @@ def _derived(trace: Trace) -> Slack | None:
             return _against(f"the left side{where}", *ends)
         return _against(f"the right side{where}", *ends[::-1])
     return None
+
+
+def _of_mean(trace: Trace, claim: Bind) -> Slack | None:
+    from polycert.provers.models.reading import polynomial_of
+    from polycert_checker.rules.models import means
+
+    _, comparison = means.read_mean(claim.body, claim.variable)
+    if (poly := polynomial_of(claim, trace.step)) is None or constants.sign(comparison.slope) == 0:
+        return None
+    side = 1 if comparison.is_upper_bound() else -1
+    value = side * means.greatest_mean(claim, side * poly)
+    return _against("the mean", value, constants.enclose(comparison.turning_point(), 80))
 
 
 def universal(claim: Node) -> Node:

@@ -1,18 +1,17 @@
 """The figure of a mean under a model: the function with its polynomial, or the proof's law."""
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from polycert.explaining.traces import Trace
 from polycert.numerics.rounding import approximate
 from polycert.provers.means.formulas import is_for_others
-from polycert.provers.models.reading import law_of
+from polycert.provers.models.reading import law_of, polynomial_of
 from polycert.reporting.charts import Chart, Panel, Series, name_of, values_of
 from polycert.search import has_head, ranges_over
 from polycert_checker.forms import sets
 from polycert_checker.forms.definedness import values_of as range_of
 from polycert_checker.rules.models.far_events import read_model
-from polycert_checker.rules.models.means import ONE, read_mean
-from polycert_checker.rules.tails.bounds import read_polynomial
+from polycert_checker.rules.models.means import read_mean
 from polycert_grammar.tree import MODELS, Bind, Node, children, node, op, substitute
 
 COLUMNS, DEVIATIONS = 200, 4
@@ -34,10 +33,8 @@ def _places(model: Node) -> list[fmpq]:
     return sorted({fmpq(x.floor()) if piece.integers else x for x in even})
 
 
-def _sandwich(trace: Trace, claim: Bind) -> Chart:
+def _sandwich(claim: Bind, poly: fmpq_poly) -> Chart:
     (function, comparison), xs = read_mean(claim.body, claim.variable), _places(claim.domain)
-    scale = trace.fields.expression("scale") if trace.fields.has("scale") else ONE
-    poly = read_polynomial(trace.fields, claim.variable, None) * approximate(scale)
     values = [approximate(substitute(function, claim.variable, node(x))) for x in xs]
     series = [
         Series("function", "line", "red", xs, values),
@@ -51,8 +48,8 @@ def _sandwich(trace: Trace, claim: Bind) -> Chart:
 def chart(trace: Trace) -> Chart | None:
     if not isinstance(claim := trace.claim, Bind):
         return None
-    if trace.rule == "majorant":
-        return _sandwich(trace, claim)
+    if (poly := polynomial_of(claim, trace.step)) is not None:
+        return _sandwich(claim, poly)
     if trace.rule == "binomial_law" or not (law := law_of(claim, trace.step)):
         return None
     xs = sorted(x for x in law if law[x] > 0)

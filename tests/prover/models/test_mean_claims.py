@@ -7,6 +7,8 @@ from math import comb, prod
 
 import pytest
 
+import polycert
+from polycert.certify import certify
 from polycert.search import Unproved
 from support import filled, holds
 
@@ -89,6 +91,17 @@ def test_the_distance_of_a_probability_turns_exactly_there_too(seed):
 def test_known_values(true, false):
     assert holds(true)
     assert not holds(false)
+
+
+def test_no_k_is_enough_if_full_independence_is_not():
+    claim = "claim it: forall S ~ kwise(n = 1000, k = ?): E[abs(2*S - 1000)] >= 26"
+    assert [verdict.status for verdict in certify(claim).verdicts] == ["refuted"]
+
+
+def test_the_api_returns_the_polynomial_and_the_law_of_a_mean():
+    result = polycert.prove("forall S ~ kwise(n = 10, k = 2): E[abs(S - 5)] <= ?")
+    assert all(result.polynomial.subs("S", s) >= abs(s - 5) for s in range(11))
+    assert sum(mass * abs(s - 5) for s, mass in result.law.items()) == Fraction(3, 2)
 
 
 def test_paley_zygmund_is_improved_to_a_sharp_value():

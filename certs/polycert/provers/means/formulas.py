@@ -11,7 +11,7 @@ from polycert.numerics.rounding import approximate, to_digits
 from polycert.provers.logic import leaves
 from polycert.provers.means import deciding
 from polycert.provers.tails.reading import law_of
-from polycert.search import Finding, Guess, Unproved, has_head, mentions, step
+from polycert.search import Finding, Guess, NoValue, Unproved, has_head, mentions, step
 from polycert.side_conditions import completed
 from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.fields import Fields
@@ -177,10 +177,16 @@ def settle(claim: Bind) -> Finding | None:
 
 def guess(claim: Bind, digits: int) -> Guess | None:
     """A hole in the model, in an event or in a function is left to a search by proofs."""
+    if is_for_others(claim):
+        return None
+    match claim.domain:
+        case Op("kwise", (n, k, p)) if k == HOLE and sum(x == HOLE for x in walk(claim)) == 1:
+            independent = Bind("forall", claim.variable, op("kwise", n, n, p), claim.body)
+            with suppress(Unproved):
+                if not (finding := search.settle(independent)).holds:
+                    raise NoValue(independent, finding)
     inside = (claim.domain, *means.unknowns(claim.body))
     if any(HOLE in walk(part) for part in inside) or not has_head(claim.body, *SIGNS):
-        return None
-    if is_for_others(claim):
         return None
     if any(len(means.unknowns(each)) > 1 for each in inside):
         raise Undefined("no P or E may stand inside another; write the inner one as a number")

@@ -51,13 +51,17 @@ def polynomial_of(claim: Node, step: Step) -> fmpq_poly | None:
     """The polynomial in S of a `parities`, `convex`, `rounding` or `majorant` step, or None.
 
     It is above the event's indicator for an upper bound, and below it for a lower bound. For
-    `rounding` that is so of the polygon through its values at the integers.
+    `rounding` that is so of the polygon through its values at the integers. For a mean it bounds
+    the function, and an irrational scale is rounded.
     """
     claim, fields = normal_form(claim), Fields(step.fields)
     if not (
         step.rule in ("parities", "convex", "rounding", "majorant") and isinstance(claim, Bind)
     ):
         return None
+    if step.rule == "majorant" and fields.has("by"):
+        scale = approximate(fields.expression("scale"), BITS) if fields.has("scale") else 1
+        return read_polynomial(fields, claim.variable, None) * scale
     comparison = read_comparison(claim.body, claim.variable)
     upper = comparison.is_upper_bound()
     if step.rule == "parities":
