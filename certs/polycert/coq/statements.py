@@ -146,8 +146,8 @@ def _term(tree: Node) -> Text:
             return _call(FUNCTIONS[head], *arguments)
         case Op("apply", (Name(name), point)):
             return _call(variable(name), point)
-        case Op("supremum", (Number(index),)):
-            return Text(f"sup_{index}")  # no variable has this name
+        case Op("sup" | "integral" as head, (Number(index),)):
+            return Text(f"{head}_{index}")  # no variable has this name
         case Op("Pr", (Name(name), event)):
             return Text(f"Pr {law(name)} {predicate(name, event)}", CALL)
     raise _unknown(tree)
@@ -198,17 +198,41 @@ def _quantified(head: str, binder: str, hypothesis: Text | None, body: Node) -> 
     return Text(f"exists {binder}, {hypothesis.within(RELATION)} /\\\n{rest}", BINDER)
 
 
-def _with_suprema(comparison: Op, sups: list[Bind]) -> Text:
-    """Each sup is a real number, so the theorem also says that it is finite."""
-    names, parts = [op("supremum", index + 1) for index in range(len(sups))], []
+def interval_ends(domain: Node) -> tuple[Node, Node]:
+    """The ends of the set of an integral."""
+    if isinstance(domain, Op) and domain.head in SETS:
+        match sets.pieces(domain):
+            case [sets.Piece(low, high, integers=False)] if low is not None and high is not None:
+                return low, high
+    raise NotExported("an integral is exported only over one bounded interval")
+
+
+def _meaning(quantity: Bind, name: Node) -> str:
+    point = variable(quantity.variable)
+    function = f"(fun {point} => {_term(quantity.body).text})"
+    if quantity.head == "integral":
+        return " ".join(
+            ["is_integral", function, *map(term, (*interval_ends(quantity.domain), name))]
+        )
+    inside = proposition(membership(Name(quantity.variable), quantity.domain))
+    return f"is_sup {function} (fun {point} => {inside}) {term(name)}"
+
+
+def _with_quantities(comparison: Op) -> Text:
+    """Each sup and integral is a real number, so the theorem also says that it is finite."""
+    names, parts = [], []
     rest: Node = comparison
-    for name, sup in zip(names, sups, strict=True):
-        inside = proposition(membership(Name(sup.variable), sup.domain))
-        function, point = _term(sup.body).text, variable(sup.variable)
-        parts.append(f"is_sup (fun {point} => {function}) (fun {point} => {inside}) {term(name)}")
-        rest = replace(rest, sup, name)
+    for index, quantity in enumerate(named(comparison)):
+        names.append(name := op(quantity.head, index + 1))
+        parts.append(_meaning(quantity, name))
+        rest = replace(rest, quantity, name)
     body = " /\\\n".join([*parts, proposition(rest)])
     return Text(f"exists {' '.join(map(term, names))},\n{body}", BINDER)
+
+
+def named(tree: Node) -> list[Bind]:
+    """The quantities that a comparison's theorem names, in its order."""
+    return [each for each in dict.fromkeys(quantities(tree)) if each.head in ("sup", "integral")]
 
 
 def suprema(tree: Node) -> list[Bind]:
@@ -219,10 +243,10 @@ def _proposition(tree: Node) -> Text:
     match tree:
         case Op("and" | "or" as head, ()):
             return Text("True" if head == "and" else "False")
-        case Op(head) if head in RELATIONS and suprema(tree):
-            return _with_suprema(tree, suprema(tree))
+        case Op(head) if head in RELATIONS and named(tree):
+            return _with_quantities(tree)
         case Op("and", (Op("<" | "<=" as a, (low, x)), Op("<" | "<=" as b, (y, high)))) if (
-            x == y and not suprema(tree)
+            x == y and not named(tree)
         ):
             return Text(f"{_term(low).text} {a} {_term(x).text} {b} {_term(high).text}", RELATION)
         case Op("and" | "meets" | "defined" | "or" as head, parts):
@@ -286,6 +310,9 @@ def _with_law(tree: Node, name: str) -> Node:
 
 
 def _is_positive_numeral(tree: Node) -> bool:
+    """Such as 3 or 2^53."""
+    if isinstance(tree, Op) and tree.head == "^" and integer_numeral(tree.args[1]) is not None:
+        tree = tree.args[0]
     return isinstance(tree, Number) and tree.value > 0
 
 
@@ -325,6 +352,9 @@ def _domains(tree: Node) -> list[Node]:
     match tree:
         case Bind("sup", name, domain, body):
             return _domains(domain) + _over(name, domain, _domains(body))
+        case Bind("integral", name, domain, body):
+            ordered = op("<=", *interval_ends(domain))
+            return [*_domains(domain), ordered, *_over(name, domain, _domains(body))]
         case Bind():
             raise _unknown(tree)
         case Op(_, parts):

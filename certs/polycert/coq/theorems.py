@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import indent
 from typing import NamedTuple
 
-from polycert.coq import constants, grids, logic, ranges, statements, tails
+from polycert.coq import constants, degrees, grids, logic, ranges, statements, tails
 from polycert.coq.protocol import Kind, NotExported, Session
+from polycert.coq.reals import inequalities, integrals
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import normal_form
 from polycert_checker.limits import Limits, metered
@@ -22,7 +23,10 @@ KINDS: list[Kind] = [
     tails.QUANTIFIED,
     tails.DEFINED,
     grids.KIND,
+    degrees.KIND,
     ranges.KIND,
+    inequalities.KIND,
+    integrals.KIND,
     logic.WITNESS,
     constants.KIND,
 ]

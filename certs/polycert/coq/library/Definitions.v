@@ -29,7 +29,7 @@ Definition factorial (k : R) : R := falling k (Z.to_nat (Int_part k)).
 Definition binomial (n k : R) : R :=
   if Rlt_dec k 0 then 0 else falling n (Z.to_nat (Int_part k)) / factorial k.
 
-(** * Polynomials and suprema *)
+(** * Polynomials, suprema and integrals *)
 
 (* q is c0 + x (c1 + x (...)), with at most d + 1 coefficients. *)
 Definition polynomial (d : R) (q : R -> R) : Prop := exists coefficients,
@@ -39,6 +39,10 @@ Definition polynomial (d : R) (q : R -> R) : Prop := exists coefficients,
 (* s is the least upper bound of f on a set. *)
 Definition is_sup (f : R -> R) (set : R -> Prop) (s : R) : Prop :=
   is_lub (fun y => exists x, set x /\ y = f x) s.
+
+(* f has a Riemann integral from a to b, which is v. *)
+Definition is_integral (f : R -> R) (a b v : R) : Prop :=
+  exists integrable : Riemann_integrable f a b, RiemannInt integrable = v.
 
 (** * Events: comparisons as booleans, which && || and negb join *)
 

@@ -1,0 +1,1 @@
+"""Inequalities between elementary functions, and integrals, through CoqInterval."""
