@@ -66,6 +66,11 @@ def _exact(call: Op) -> tuple[Node, Script] | None:
 def _zero(tree: Node) -> Script:
     """Closes `tree = 0`, by replacing one function after another."""
     script = []
+    for call in [x for x in walk(tree) if isinstance(x, Op) and x.head in (*VALUES, "sqrt")]:
+        number = exact.rational(call.args[0])  # exp(1*1) and exp(1) must be one atom
+        if number is not None and (plain := op(call.head, number)) != call:
+            script.append(f"try replace {term(call)} with {term(plain)} by (f_equal; algebra).")
+            tree = replace(tree, call, plain)
     while not Fraction(tree).top.is_zero():
         parts = reversed([*walk(tree)])
         calls = (x for x in parts if isinstance(x, Op) and x.head in (*VALUES, "sqrt"))
