@@ -27,7 +27,7 @@ def on_interval(curve: Curve, name: str, dips: list[Dip]) -> Script:
     """Taylor models, or else first derivatives, which also serve where a root has no series."""
     lost, x, (low, high) = curve.lost_bits(dips), variable(name), _ends(curve.piece)
     halving = f"i_bisect {x}, i_depth {50 + lost + max(0, ball_exponent(high - low))}"
-    taylor = f"{halving}, i_taylor {x}, i_degree {min(5 + lost // 6, 30)}"
+    taylor = f"{halving}, i_taylor {x}, i_degree {min(5 + lost // 12, 30)}"
     precision = f"i_prec {lost + 40}"
     options = [taylor] * (lost <= FLOAT_ROOM)
     options += [f"{taylor}, {precision}", f"{halving}, i_autodiff {x}, {precision}"]
