@@ -14,11 +14,15 @@ from polycert_grammar.parser import parse_claim
 
 # A claim, with what makes it true and what makes it false.
 INEQUALITIES = [
+    ("forall x in [{}, 3]: log(x) <= 0", "pi", "e"),
+    ("exp(190530846200) {} 35", ">=", "<="),
+    ("atan(0) + cosh(0) {} 1", "==", "!="),
     ("forall x in [0, 1]: abs(exp(x) - 1 - x - 0.7*x^2) <= {}", "0.031", "0.03"),
     ("forall x in [-1, 0) union (0, 1]: abs(sin(x)/x - 1 + x^2/6) <= {}", "0.00814", "0.00813"),
     ("forall x in R: 1 + x {} exp(x)", "<=", "<"),
     ("forall x in {}0, 1]: sin(x) < x", "(", "["),
     ("forall x in (0, pi/2{}: x < tan(x)", ")", "]"),
+    ("forall x in R: exp(x) <= x + exp({}*x^2)", "1", "0.5"),
     ("forall t in R: cos(t) >= 1 - t^2/{}", "2", "2.001"),
     ("forall x > 0: x*log(x) >= -1/e + {}", "0", "1e-30"),
     ("forall x in [0, pi/2]: {}*x/pi <= sin(x)", "2", "2.0001"),
@@ -31,7 +35,7 @@ INEQUALITIES = [
     ("forall x in [0, 0.9]: min(asin(x), 1) <= {}*max(sinh(x), tanh(x))", "1.1", "1"),
     ("forall n in 1..inf: (1 + 1/n)^n <= {}", "3", "2.7"),
     ("forall x in R: (x^2 - 2)^2 {} 0", ">=", ">"),
-    ("forall a in R, b in R: {}*a*b <= a^2 + b^2", "2", "3"),
+    ("forall a > 0, H in R: {}*a*H <= a^2 + H^2", "2", "3"),
     ("forall x in [0, 1], y in [0, 2]: sin(x + y) - x*y <= {}", "1.01", "0.99"),
     ("forall x in [0, 1], y in [0, 1]: exp(x*y) + x <= e + {}", "1", "0.999"),
 ]

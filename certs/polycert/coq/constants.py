@@ -17,7 +17,9 @@ LONGEST_PRODUCT = 5000
 MOST_BITS = 10**8  # of a power; with far more, CoqInterval runs out of memory
 STEPPED = {"floor", "ceil", "binomial", "factorial"}  # `enclosed` cannot read these
 # Where a function has a rational value at a rational point, Coq has a lemma for it.
-SPECIAL_VALUES = {"exp": "exp_0", "log": "ln_1", "sin": "sin_0", "cos": "cos_0", "tan": "tan_0"}
+SPECIAL_VALUES = {"log": "ln_1", "acos": "acos_1"} | {
+    name: f"{name}_0" for name in ("exp", "sin", "cos", "tan", "asin", "atan", "sinh", "cosh")
+}
 
 
 def _is_linear(tree: Node) -> bool:
@@ -125,6 +127,12 @@ def _is_vast(part: Op) -> bool:
     return abs(ball_exponent(constants.enclose(part, 32))) > MOST_BITS
 
 
+def _faces_numeral(part: Op, tree: Node) -> bool:
+    """CoqInterval reads exp(u) <= 3 as it is, where with < it would subtract the sides."""
+    sides = tree.args if isinstance(tree, Op) and tree.head in ("<=", ">=") else ()
+    return part.head == "exp" and part in sides and any(isinstance(x, Number) for x in sides)
+
+
 def closing(tree: Node, session: Session, over: str | None = None) -> str:
     """The tactic for a comparison after `rewriting`. It may be monotone in one Coq variable."""
     if not (left := [part for part, value in _hard_parts(tree) if value is None]):
@@ -132,7 +140,7 @@ def closing(tree: Node, session: Session, over: str | None = None) -> str:
     for part in left:
         if part.head in STEPPED:
             raise NotExported(f"no proof is exported that needs an estimate of {brief(part, 80)}")
-        if part.head in ("^", "exp") and _is_vast(part):
+        if part.head in ("^", "exp") and _is_vast(part) and not _faces_numeral(part, tree):
             raise NotExported(f"{brief(part, 80)} is too far from 1 for CoqInterval")
     session.need("Enclosures")
     return f"enclosed_over {over}" if over else "enclosed"

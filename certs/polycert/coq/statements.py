@@ -38,9 +38,9 @@ FUNCTIONS = {"abs": "Rabs", "log": "ln", "min": "Rmin", "max": "Rmax"} | {
     )
 }
 LONGEST_POWER = 5000  # the exponent of Coq's ^ is written in unary
-# No name of these forms is a keyword, or is used by a statement.
+# No name of these forms is a keyword, or is used by a statement. Coq calls hypotheses H.
 PLAIN_NAME = re.compile(
-    r"(?![RZ]$)[A-Za-z]\d*|alpha|beta|gamma|delta|eps|epsilon|eta|theta|mu|nu|rho|sigma|tau"
+    r"(?![RZ]$|H)[A-Za-z]\d*|alpha|beta|gamma|delta|eps|epsilon|eta|theta|mu|nu|rho|sigma|tau"
 )
 # Coq's levels of notation. A lower level binds tighter.
 ATOM, CALL, POWER, SIGN, PRODUCT, SUM = 0, 10, 30, 35, 40, 50

@@ -9,6 +9,7 @@ from polycert.coq.protocol import NotExported
 from polycert.coq.statements import LONGEST_POWER, integer_numeral
 from polycert_checker.forms.derivatives import derivative
 from polycert_checker.forms.products import product
+from polycert_checker.numbers import exact
 from polycert_checker.numbers.constants import whole_number
 from polycert_grammar.tree import Node, Number, Op, free_names, map_children, node, op
 
@@ -34,6 +35,11 @@ def atoms(tree: Node) -> Iterator[Node]:
         yield tree
     for part in parts or ():
         yield from atoms(part)
+
+
+def numeral(tree: Node) -> fmpq | None:
+    """The value, if arithmetic alone gives it. To `field`, exp(0) is not 1."""
+    return None if any(atoms(tree)) else exact.rational(tree)
 
 
 def raised(base: Node, count: int) -> Node:

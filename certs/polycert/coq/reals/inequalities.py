@@ -12,7 +12,7 @@ from polycert.coq.statements import membership, variable
 from polycert_checker.forms import sets
 from polycert_checker.formulas import MIRRORED
 from polycert_checker.messages import brief
-from polycert_checker.numbers import balls
+from polycert_checker.numbers import balls, constants
 from polycert_grammar.tree import SETS, Bind, Name, Node, Op, Step, children, free_names, minus, op
 
 
@@ -103,6 +103,12 @@ class _Prover:
                         yield partial(split, name, box, point, partial(self.prove, formula))
 
     def prove(self, formula: Node, box: Box) -> Script:
+        for piece in box.values():
+            if piece.low is not None and piece.high is not None:
+                order = constants.sign(width := minus(piece.high, piece.low))
+                if order < (piece.low_open or piece.high_open):  # it is empty
+                    reversal = self.signs.fact(op("neg", width), {}, strict=order < 0)
+                    return [*reversal, "exfalso. lra."]
         match formula:
             case Bind("forall", name, domain, body):
                 boxes: list[Box] = [{**box, name: piece} for piece in _pieces(domain)]

@@ -56,6 +56,8 @@ def _enclosed(claim: Op, integrals: list[Bind]) -> list[tuple[fmpq, fmpq]]:
 def _integrated(integral: Bind, name: str, ends: tuple[fmpq, fmpq]) -> Script:
     """Adds that the integral is a number with this name, between these ends."""
     signs, x, (low, high) = Signs(), variable(integral.variable), interval_ends(integral.domain)
+    if low == high:
+        raise NotExported("CoqInterval does not integrate over one point")
     box = {integral.variable: Piece(low, high, False, False, False)}
     try:
         body, rewriting = expanded(integral.body, box, signs)

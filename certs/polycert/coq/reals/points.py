@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from polycert.coq.protocol import NotExported, Script, focused
 from polycert.coq.reals import cells
 from polycert.coq.reals.cells import BITS, value_of
-from polycert.coq.reals.fractions import Fraction, are_equal, atoms
+from polycert.coq.reals.fractions import Fraction, are_equal, atoms, numeral
 from polycert.coq.statements import term
 from polycert.numerics.rounding import ball_exponent
 from polycert.search import has_head
@@ -35,7 +35,7 @@ def _values(head: str, argument: Node) -> Iterator[tuple[Node, Node, str]]:
     for atom in atoms(argument):
         if head in INVERSES and isinstance(atom, Op) and atom.head == INVERSES[head][0]:
             yield atom, atom.args[0], INVERSES[head][1]
-    if (number := exact.rational(Fraction(argument).written())) is None:
+    if (number := numeral(Fraction(argument).written())) is None:
         return
     if head == "sqrt" and (root := exact.rational(op("sqrt", number))) is not None:
         yield op("*", root, root), node(root), "sqrt_square"
@@ -67,7 +67,7 @@ def _zero(tree: Node) -> Script:
     """Closes `tree = 0`, by replacing one function after another."""
     script = []
     for call in [x for x in walk(tree) if isinstance(x, Op) and x.head in (*VALUES, "sqrt")]:
-        number = exact.rational(call.args[0])  # exp(1*1) and exp(1) must be one atom
+        number = numeral(call.args[0])  # exp(1*1) and exp(1) must be one atom
         if number is not None and (plain := op(call.head, number)) != call:
             script.append(f"try replace {term(call)} with {term(plain)} by (f_equal; algebra).")
             tree = replace(tree, call, plain)

@@ -13,7 +13,7 @@ from flint import fmpq
 from polycert.coq.protocol import NotExported, Script, focused
 from polycert.coq.reals import bisection, cells, points
 from polycert.coq.reals.cells import HIGH, LOW, Box, Curve, end, is_open, range_shows, with_end
-from polycert.coq.reals.fractions import Fraction, atoms, factors, raised, slope_of
+from polycert.coq.reals.fractions import Fraction, atoms, factors, numeral, raised, slope_of
 from polycert.coq.reals.points import bracketed
 from polycert.coq.statements import integer_numeral, term, variable
 from polycert.numerics.rounding import approximate, halfway, rarity, roundest
@@ -71,10 +71,11 @@ def _is_plain(tree: Node) -> bool:
 
 def _linear_shows(tree: Node, name: str, piece: Piece, strict: bool) -> bool:
     """Whether it is a line that is 0 at a rational end, and rises from there."""
-    if (line := exact.polynomial(tree, name)) is None or line.degree() != 1:
+    line = exact.polynomial(tree, name) if {*atoms(tree)} == {Name(name)} else None
+    if line is None or line.degree() != 1:
         return False
     side = LOW if line[1] > 0 else HIGH
-    if (point := end(piece, side)) is None or (value := exact.rational(point)) is None:
+    if (point := end(piece, side)) is None or (value := numeral(point)) is None:
         return False
     return line(value) == 0 and (is_open(piece, side) or not strict)
 
