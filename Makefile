@@ -1,7 +1,7 @@
 PYTHON ?= python3
 JOBS ?= 2
 # How many claims of the library Coq confirms. Raise it when the exporter learns more.
-CONFIRMED := 42
+CONFIRMED := 53
 BIN := .venv/bin
 
 .PHONY: help verify check coq test test-coq lint lines library bench audit clean

@@ -104,6 +104,7 @@ def test_an_integral_is_stated_to_exist_and_its_integrand_to_be_defined():
         "1 <= exp 1 /\\ (forall x : R, 1 <= x <= exp 1 -> x <> 0) /\\ (exists integral_1, "
         "is_integral (fun x => 1 / x) 1 (exp 1) integral_1 /\\ integral_1 < 2)"
     )
+    assert stated("integral(x, x in (1, 1]) < 2").startswith("1 < 1 /")
 
 
 @pytest.mark.parametrize(

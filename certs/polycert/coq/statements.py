@@ -353,7 +353,8 @@ def _domains(tree: Node) -> list[Node]:
         case Bind("sup", name, domain, body):
             return _domains(domain) + _over(name, domain, _domains(body))
         case Bind("integral", name, domain, body):
-            ordered = op("<=", *interval_ends(domain))
+            ends = interval_ends(domain)
+            ordered = op("<=" if domain == op("[]", *ends) else "<", *ends)
             return [*_domains(domain), ordered, *_over(name, domain, _domains(body))]
         case Bind():
             raise _unknown(tree)
