@@ -1,6 +1,7 @@
 """Proofs about several variables, or one with hypotheses."""
 
 from polycert.search import QUANTITIES, Finding, Guess, mentions, ranges_over
+from polycert.side_conditions import completed
 from polycert_grammar.tree import MODELS, SETS, Node, unshadowed
 
 
@@ -25,7 +26,11 @@ def settle(claim: Node) -> Finding | None:
 
     if (flattened := _flattened(claim)) is not None:
         return suprema.settle(unshadowed(claim), flattened)
-    return strategy.settle(claim)
+    finding = strategy.settle(claim)
+    if finding.holds and finding.step.rule == "evident" and strategy.depth() == 0:
+        # It holds wherever it is defined. If that is not everywhere, another family says it better.
+        completed(claim, finding.step)
+    return finding
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
