@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import arb, arb_mat, arb_poly, fmpq
 
 from bench.measure import Row, certificate_of, check_seconds, prove_seconds
-from polycert.provers.reals.sampling import Sample
+from polycert.numerics.evaluation import Evaluator
 from polycert_checker.enclosures.terms import Terms
 from polycert_checker.numbers import balls
 from polycert_grammar.numerals import leading_digits
@@ -55,7 +55,8 @@ def remez(problem: Problem) -> tuple[list[tuple[int, int]], float]:
         grid = [
             low + (high - low) * (1 - math.cos(math.pi * k / steps)) / 2 for k in range(steps + 1)
         ]
-        values = [Sample(x).value(function) for x in grid]
+        evaluator = Evaluator([function], [terms.variable])
+        values = [evaluator.values(x)[function] for x in grid]
         weights = [value if problem.relative else arb(1) for value in values]
 
         def errors(poly: arb_poly) -> list[float]:

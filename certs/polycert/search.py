@@ -12,7 +12,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import normal_form
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Node, Op, Step, Value, node, walk
+from polycert_grammar.tree import Bind, Node, Op, Step, Value, node, substitute
 
 Field: TypeAlias = "Node | Step | int | fmpz | fmpq | Sequence[Field]"
 
@@ -107,12 +107,26 @@ def has_head(tree: Node, *heads: str) -> bool:
 
 
 def mentions(claim: Node, *heads: str) -> bool:
-    return any(isinstance(part, (Op, Bind)) and part.head in heads for part in walk(claim))
+    """Every family asks this of every claim, and a plain loop takes half the time of `walk`."""
+    pending = [claim]
+    for part in pending:
+        if isinstance(part, (Op, Bind)):
+            if part.head in heads:
+                return True
+            pending += part.args if isinstance(part, Op) else (part.domain, part.body)
+    return False
 
 
 def ranges_over(claim: Node, *heads: str) -> bool:
     """Whether the claim starts with a quantifier over a set or model of one of these kinds."""
     return isinstance(claim, Bind) and has_head(claim.domain, *heads)
+
+
+def put(tree: Node, point: Mapping[str, Node]) -> Node:
+    """The tree with the point's constants for its variables."""
+    for name, value in point.items():
+        tree = substitute(tree, name, value)
+    return tree
 
 
 def families(claim: Node) -> Iterator[Family]:

@@ -10,10 +10,7 @@ from flint import fmpq
 
 from polycert import search
 from polycert.numerics.rounding import simplest
-from polycert.provers.variables.instances import candidates
-from polycert.provers.variables.points import witnessed
-from polycert.provers.variables.short_values import put
-from polycert.search import Finding, Guess, Unproved
+from polycert.search import Finding, Guess, Unproved, put
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.forms import scopes, sets
@@ -66,6 +63,8 @@ def settle(claim: Node) -> Finding | None:
 
 def refute(claim: Node, hints: tuple[Point, ...] = (), seconds: float = SECONDS) -> Step | None:
     """A proof of the negation of a `forall`. The `hints` are tried before the usual points."""
+    from polycert.provers.variables.points import witnessed
+
     scope, body = scopes.opened(claim)
     deadline, tried = time.process_time() + seconds, set()
     for point in chain(hints, points(scope, _orders(body)), _on_equations(scope)):
@@ -110,6 +109,8 @@ def points(scope: Scope, orders: set[str]) -> Iterator[Point]:
 def _on_equations(scope: Scope) -> Iterator[Point]:
     """The usual values seldom meet a hypothesis that is an equation."""
     if any(search.mentions(hypothesis, "==") for hypothesis in scopes.hypotheses(scope)):
+        from polycert.provers.variables.instances import candidates
+
         yield from candidates(scope, simple=30, drawn=0)
 
 

@@ -9,8 +9,7 @@ from flint import fmpq
 
 from polycert import search
 from polycert.provers import instances
-from polycert.provers.variables.short_values import put
-from polycert.search import Finding, Unproved, step
+from polycert.search import Finding, Unproved, put, step
 from polycert.side_conditions import completed
 from polycert_checker.errors import InSideClaim, LimitReached, Rejected
 from polycert_checker.forms import scopes

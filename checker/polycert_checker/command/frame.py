@@ -1,5 +1,7 @@
 """What every command shares: its arguments, how it shows verdicts, and how it ends."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -106,6 +108,7 @@ def execute(name: str, arguments: Sequence[str], command: Callable[[], int]) -> 
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding stops the workers
+    atexit.register(gc.freeze)  # a last search for garbage would take a tenth of a small command
     try:
         if "stdout" in closed:
             raise UsageError("standard output is closed")

@@ -17,6 +17,7 @@ from polycert_checker.enclosures.intervals import INFINITE, Interval
 from polycert_checker.errors import LimitReached, Rejected, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.scopes import Scope, hypotheses
+from polycert_checker.forms.truth import holds_at_a_glance
 from polycert_checker.formulas import ARITHMETIC, MIRRORED, SIGNS
 from polycert_checker.numbers import balls, constants, exact, roots
 from polycert_checker.numbers.functions import TABLE
@@ -65,7 +66,7 @@ class Evident:
     def holds(self, formula: Node) -> bool:
         """Whether relations joined by `and` and `or` evidently hold. False says nothing."""
         match formula:
-            case _ if formula in self._assumed:
+            case _ if holds_at_a_glance(formula) or formula in self._assumed:
                 return True
             case Op("and" | "or" as head, parts):
                 return (all if head == "and" else any)(map(self.holds, parts))

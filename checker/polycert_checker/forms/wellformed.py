@@ -6,6 +6,7 @@ from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.truth import holds_at
+from polycert_checker.formulas import ARITHMETIC
 from polycert_checker.messages import brief
 from polycert_grammar.tree import INTERVALS, Node, Op, walk
 
@@ -15,8 +16,10 @@ def defect(formula: Node) -> str | None:
     quick = limits.current()._replace(work=100_000, precision=1024)
     with limits.metered(quick):
         for part in walk(formula):
+            if not isinstance(part, Op) or part.head in ARITHMETIC:
+                continue
             with suppress(Rejected, LimitReached):  # a variable, a hole, or a hard number
-                if isinstance(part, Op) and (reason := _defect(part)):
+                if reason := _defect(part):
                     return f"{brief(part, 120)} {reason}"
     return None
 

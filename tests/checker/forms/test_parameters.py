@@ -6,7 +6,7 @@ import pytest
 from flint import fmpq
 
 from polycert.provers.sampled_scope import SampledScope
-from polycert.provers.variables.short_values import put
+from polycert.search import put
 from polycert_checker.errors import Rejected, Undefined
 from polycert_checker.forms.parameters import tidied
 from polycert_checker.forms.weights import read_exponential

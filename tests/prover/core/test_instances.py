@@ -3,8 +3,7 @@
 import pytest
 
 from polycert.provers import instances
-from polycert.provers.variables.short_values import put
-from polycert.search import Unproved
+from polycert.search import Unproved, put
 from polycert_checker.forms import scopes
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import negate

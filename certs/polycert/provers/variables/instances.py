@@ -9,8 +9,8 @@ from time import process_time
 from polycert import search
 from polycert.provers.variables import points
 from polycert.provers.variables.charts import charts
-from polycert.provers.variables.short_values import Point, exact_point, put, roundings
-from polycert.search import Finding, Unproved
+from polycert.provers.variables.short_values import Point, exact_point, roundings
+from polycert.search import Finding, Unproved, put
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import scopes
 from polycert_checker.forms.examples import TRUE

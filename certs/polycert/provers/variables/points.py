@@ -17,8 +17,8 @@ from flint import arb
 from polycert import search
 from polycert.numerics.descent import Height, nelder_mead
 from polycert.provers.variables.charts import MEASURES, Chart, Shortfalls, charts
-from polycert.provers.variables.short_values import Point, exact_point, put, roundings, seems_met
-from polycert.search import Unproved, step
+from polycert.provers.variables.short_values import Point, exact_point, roundings, seems_met
+from polycert.search import Unproved, put, step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import scopes, sets
 from polycert_checker.forms.scopes import Scope

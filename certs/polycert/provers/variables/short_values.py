@@ -1,27 +1,21 @@
 """From a point that a search found to exact values, as short as they can be made."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from flint import arb, fmpq
 
 from polycert.numerics.rounding import as_rational, simplest, to_digits, to_multiple
 from polycert.provers.variables.charts import Chart
+from polycert.search import put
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls, constants
-from polycert_grammar.tree import Node, Number, Op, free_names, node, op, substitute
+from polycert_grammar.tree import Node, Number, Op, free_names, node, op
 
 Point = dict[str, Node]
 _DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 24, 36, 56)
 _NEUTRAL = {"+": 0, "*": 1, "/": 1}
 _PLAIN = [*map(fmpq, (0, 1, 2, -1, 3, 10, 100, 1000)), *(fmpq(1, q) for q in (2, 10, 100, 1000))]
-
-
-def put(tree: Node, point: Mapping[str, Node]) -> Node:
-    """The tree with the point's constants for its variables."""
-    for name, value in point.items():
-        tree = substitute(tree, name, value)
-    return tree
 
 
 def folded(tree: Node) -> Node:

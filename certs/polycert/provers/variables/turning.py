@@ -13,9 +13,8 @@ from polycert.numerics.rounding import approximate, as_rational
 from polycert.provers.variables import instances, points
 from polycert.provers.variables.extremes import Low, Lowest
 from polycert.provers.variables.problem import Problem
-from polycert.provers.variables.short_values import put
 from polycert.provers.variables.structure import with_hypotheses
-from polycert.search import Guess, Unproved
+from polycert.search import Guess, Unproved, put
 from polycert.turning.grids import grid_of, literal
 from polycert.turning.solving import is_rising, solution
 from polycert_checker.errors import Rejected
