@@ -1,6 +1,5 @@
 """Refute a theorem about polynomials or models by an instance, which the other provers settle."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from heapq import heappop, heappush
@@ -53,36 +52,43 @@ def guess(claim: Node, digits: int) -> Guess | None:
 
 def settle(claim: Node) -> Finding | None:
     is_exists = search.has_head(claim, "exists")
-    if (refutation := refute(negate(claim) if is_exists else claim)) is None:
+    if (proof := refute(negate(claim) if is_exists else claim)) is None:
         raise Unproved(
             "no rule gives this for all values of the variables, and no instance that was tried "
             "decides it; fix some variables, or state a lemma above it"
         )
-    return Finding(is_exists, refutation)
+    return Finding(is_exists, proof)
 
 
 def refute(claim: Node, hints: tuple[Point, ...] = (), seconds: float = SECONDS) -> Step | None:
     """A proof of the negation of a `forall`. The `hints` are tried before the usual points."""
-    from polycert.provers.variables.points import witnessed
+    from polycert.provers.variables.instances import refutation
 
     scope, body = scopes.opened(claim)
-    deadline, tried = time.process_time() + seconds, set()
-    for point in chain(hints, points(scope, _orders(body)), _on_equations(scope)):
-        if time.process_time() > deadline:
-            break
-        if (instance := put(body, point)) in tried:
-            continue
-        tried.add(instance)
-        if reason := defect(instance):
-            place = ", ".join(f"{name} = {show(value)}" for name, value in point.items())
-            raise Unproved(f"at {place}, {reason}")
-        work = min(WORK_PER_INSTANCE, limits.current().work)
-        with suppress(Unproved, Rejected, LimitReached):
-            with limits.metered(limits.current()._replace(work=work)):
-                finding = search.settle(instance)
-            if not finding.holds:
-                return witnessed(negate(claim), point, finding.step)
+    offered = chain(hints, points(scope, _orders(body)), _on_equations(scope))
+    return refutation(claim, seconds, _distinct(body, offered), _settled_cheaply)
+
+
+def _distinct(body: Node, offered: Iterator[Point]) -> Iterator[Point]:
+    """The points that give a new instance. One that is ill-formed ends the search."""
+    seen = set()
+    for point in offered:
+        if (instance := put(body, point)) not in seen:
+            seen.add(instance)
+            if reason := defect(instance):
+                raise Unproved(f"at {place_of(point)}, {reason}")
+            yield point
+
+
+def _settled_cheaply(instance: Node) -> Finding | None:
+    work = min(WORK_PER_INSTANCE, limits.current().work)
+    with suppress(LimitReached), limits.metered(limits.current()._replace(work=work)):
+        return search.settle(instance)
     return None
+
+
+def place_of(point: Point) -> str:
+    return ", ".join(f"{name} = {show(value)}" for name, value in point.items())
 
 
 def points(scope: Scope, orders: set[str]) -> Iterator[Point]:

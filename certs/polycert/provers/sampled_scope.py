@@ -18,7 +18,6 @@ from polycert_checker.forms.scopes import Scope, Variable
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import negate
 from polycert_checker.messages import brief
-from polycert_grammar.printer import show
 from polycert_grammar.tree import (
     SETS,
     Bind,
@@ -51,8 +50,7 @@ class SampledScope:
         for point in self._points:
             with suppress(Rejected, LimitReached):  # a tie, or a form that is no plain number
                 if not holds_at(put(formula, point), max_bits=128):
-                    place = ", ".join(f"{name} = {show(value)}" for name, value in point.items())
-                    where = f" at {place}" if place else ""
+                    where = f" at {instances.place_of(point)}" if point else ""
                     raise Unproved(f"{purpose} needs {brief(formula, 300)}, which fails{where}")
 
     def prove(self, formula: Node) -> Step:

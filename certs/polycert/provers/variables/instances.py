@@ -1,6 +1,6 @@
 """Refuting a claim by its instances, when what follows its variables is no plain comparison."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from random import Random
@@ -50,7 +50,7 @@ def candidates(scope: Scope, simple: int = 60, drawn: int = 20) -> list[Point]:
 def refutation(
     claim: Node,
     seconds: float = 3,
-    tried: list[Point] | None = None,
+    tried: Iterable[Point] | None = None,
     settle: Callable[[Node], Finding | None] = search.settle,
 ) -> Step | None:
     """A proof of the claim's negation, from the first instance that `settle` refutes.
