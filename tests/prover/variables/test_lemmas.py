@@ -5,6 +5,7 @@ import re
 import pytest
 
 from polycert import search
+from polycert.provers.variables import lemmas, strategy
 from polycert.side_conditions import stated
 from polycert_checker import limits
 from polycert_checker.kernel import Context
@@ -52,3 +53,16 @@ def test_a_lemma_is_used_at_the_right_terms(claim, cited):
 
 def test_a_lemma_is_not_used_outside_its_sets():
     assert settled("forall x > -1, r >= 0.99: (1 + x)^r >= 1 + r*x") == (False, [])
+
+
+def test_time_lost_on_lemmas_is_not_taken_from_the_other_tactics(monkeypatch):
+    now, tries = [0], []
+
+    def in_vain(problem, earlier):
+        now[0] += 2 * strategy.MOST_SECONDS
+        tries.append(problem)
+
+    monkeypatch.setattr(strategy, "process_time", lambda: now[0])
+    monkeypatch.setattr(lemmas, "_from_lemmas", in_vain)
+    assert settled(LEMMAS["hoeffding"]) == (True, [])
+    assert len(tries) == 1

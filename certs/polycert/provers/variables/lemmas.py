@@ -99,10 +99,15 @@ def _lemmas(claim: Node, name: str | None = None) -> list[Lemma]:
 
 
 def from_earlier(problem: Problem) -> Finding | None:
-    """Add instances of earlier claims, round by round, until the goal follows from them."""
     lemmas = [each for name, claim in search.earlier().items() for each in _lemmas(claim, name)]
     if not lemmas or not problem.scope or not is_comparison(problem.body):
         return None
+    with strategy.citing():
+        return _from_lemmas(problem, lemmas)
+
+
+def _from_lemmas(problem: Problem, lemmas: Sequence[Lemma]) -> Finding | None:
+    """Add their instances, round by round, until the goal follows from them."""
     known = [
         gap_of(problem.body)[0],
         *(gap_of(h)[0] for h in problem.hypotheses if is_comparison(h)),

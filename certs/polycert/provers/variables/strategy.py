@@ -25,7 +25,8 @@ from polycert_grammar.tree import Node, Step, Value, walk
 
 MOST_CLAIMS = 1500
 LONG_SHOT = 3
-MOST_SECONDS = 8  # of processor time, after which only the slow tactics get a third as much
+MOST_SECONDS = 10  # of processor time, after which only the slow tactics get a third as much
+CITING_SECONDS = 6  # besides those, for all attempts to use the claims above
 DEEPEST = 30
 # The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
 ROUNDS = ((3, 0), (5, 0), (7, 0), (7, 1), (7, DEEPEST))
@@ -41,6 +42,9 @@ class _Paused(NamedTuple):
 @dataclass
 class _Search:
     deadline: float = field(default_factory=lambda: process_time() + MOST_SECONDS)
+    most_claims: int = MOST_CLAIMS
+    citing_seconds: float = field(default_factory=lambda: CITING_SECONDS)
+    is_citing: bool = False
     memo: dict[Node, Finding | None] = field(default_factory=dict)
     paused: dict[Node, _Paused] = field(default_factory=dict)
     unsettled: list[Node] = field(default_factory=list)
@@ -50,7 +54,7 @@ class _Search:
     cuts: int = 0
 
     def is_spent(self) -> bool:
-        return len(self.memo) >= MOST_CLAIMS or process_time() > self.deadline
+        return len(self.memo) >= self.most_claims or process_time() > self.deadline
 
 
 _running: ContextVar[_Search | None] = ContextVar("running", default=None)
@@ -81,6 +85,26 @@ def costly(steps: int = 1) -> Iterator[None]:
         raise Unproved(NOT_FOUND)
     with _allowing(state, state.allowance - steps):
         yield
+
+
+@contextmanager
+def citing() -> Iterator[None]:
+    """Work with earlier claims has its own budget, so that useless ones cost no other proof."""
+    state = _running.get() or _Search()
+    if state.is_citing:
+        yield
+        return
+    if state.citing_seconds <= 0:
+        raise Unproved(NOT_FOUND)
+    start, deadline, claims = process_time(), state.deadline, len(state.memo)
+    state.is_citing, state.deadline = True, start + state.citing_seconds
+    try:
+        yield
+    finally:
+        spent = process_time() - start
+        state.is_citing, state.deadline = False, deadline + spent
+        state.citing_seconds -= spent
+        state.most_claims += len(state.memo) - claims
 
 
 def prove(claim: Node) -> Step | None:
