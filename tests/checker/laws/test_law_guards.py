@@ -28,6 +28,11 @@ DIE = "uniform(1..6)"
         ("P[S > 1, S ~ law(floor(1/(j + {})), j ~ binom(9999, 1/2))] <= 1/2", 1, 0, "needs forall"),
         ("E[1/(j + {}), j ~ poisson(300)] <= 1/2", 1, 0, "division by zero"),
         (f"E[log(j - {{}}), j ~ iid_sum(60, {DIE})] <= 9", 59, 60, "log is undefined"),
+        # These are undefined only at a value of mass 0.
+        ("E[1/(j - {}), j ~ binom(3, 0)] <= 0", 1.5, 1, "division by zero"),
+        ("E[log(j + {}), j ~ binom(10^12, 1)] <= 99", 1, 0, "log is undefined"),
+        ("E[k/(j + {}), j ~ poisson(0), k ~ uniform(0..1)] <= 1", 1, -1, "division by zero"),
+        ("E[1/(X + Y - {}), X ~ table(0: 1, 1: 0), Y ~ table(0: 1, 1: 0)] <= 0", 3, 2, "by zero"),
         ("P[S % 2 == 0, S ~ law(j*{}, j ~ uniform(1..6))] <= 1", 2, 0.5, "integer"),
         ("E[exp(j*{}), j ~ poisson(1)] <= 1e9", 1, "j", "not shown to be finite"),
         ("E[{}(X + Y), X ~ poisson(1), Y ~ poisson(1)] <= 99", "sqrt", "sinh", "to be finite"),

@@ -26,6 +26,7 @@ SIZES = "forall n in 10..19: P[S >= 0.9*n, S ~ binom(n, 1/10)] <= 1e-2"
 BLOCKS = "blocks { cuts = [10, 15, 20] }"
 RATES = "forall p in [0, 0.3]: P[S >= 70, S ~ binom(100, p)] <= 1e-9"
 MODEL = "forall n in 10..19: forall S ~ kwise(n = n, k = 2): P[abs(S - n/2) >= 30] <= 1"
+TERMS = "forall n in 10..19: P[S >= 2*n, S ~ iid_sum(n, table(0: 0.9, 3: 0.1))] <= 1"
 TRIVIAL = "moving_sandwich { upper = 1, polynomial = 1, by = compare {} }"
 STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
 
@@ -61,6 +62,7 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
         (TAIL, DOMINATED, "[100, ", "[", "must list 2"),
         (TAIL, DOMINATED, "S >= 70", "abs(S - 50) >= 20", "one tail"),
         (TAIL, DOMINATED, "binom(100, 1/2)", "normal", "moves one way"),
+        (TAIL, DOMINATED, "[100,", "[100.5,", "must be an integer"),
         (TAIL, DOMINATED, "0.51", "0.6", "side claim"),
         (SIZES, BLOCKS, "10..19", "10..19 where n > 11", "hypothes"),
         (SIZES, BLOCKS, "10..19", "10..19, m in 1..2", "one variable"),
@@ -75,11 +77,16 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
         (SIZES, BLOCKS, "20] }", "20], rest = compare {} }", "side claim"),
         (SIZES, BLOCKS, "1e-2", "1e-7", "a block needs"),
         (SIZES, BLOCKS, "binom(n, 1/10)", "exppower(n)", "move one way"),
+        (SIZES, BLOCKS, "<= 1e-2", "!= 1e-2", "one inequality"),
+        (SIZES, BLOCKS, "1e-2", "1e-2 and (exists x in R: x > 0)", "right after the variable"),
+        (SIZES, BLOCKS, "binom(n, 1/10)", "law(j, j ~ binom(n, 1/10))", "move one way"),
+        (TERMS, BLOCKS, "3: 0.1", "n: 0.1", "no variable"),
         (RATES, "blocks { cuts = [0, 0.3] }", "0.3]:", "0.31]:", "end below"),
         (MODEL, STEPS, "[10, 20]", "[10, 15, 20]", "one step for each"),
         (MODEL, STEPS, "k = 2", "k = n", "fixed k"),
         (MODEL, STEPS, "k = 2", "k = 2, p = 1/n", "fixed p"),
         (MODEL, STEPS, "] <= 1", "] <= 1 + P[S >= 1]", "one probability"),
+        (MODEL, STEPS, "] <= 1", "] <= 1 + E[S]", "is a variable|a number is needed"),
         (MODEL, STEPS, "] <= 1", "] <= 1/2", "side claim"),
     ],
 )
@@ -88,6 +95,22 @@ def test_a_condition(claim, proof, old, new, words):
     assert (old in claim) != (old in proof)
     with pytest.raises(Rejected, match=words):
         check(claim.replace(old, new), proof.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("chance", "parameters", "true", "false"),
+    [
+        ("P[S == 1, S ~ binom(1, 1/2)]", "[9, 1/2]", "511/512", "1/4"),
+        ("P[S == 0, S ~ uniform(0..1)]", "[-8, 1]", "9/10", "1/4"),
+        ("P[S == min(5, 1), S ~ hypergeom(10, 5, 1)]", "[10, 5, 5]", "251/252", "1/4"),
+    ],
+)
+def test_the_end_of_a_support_stays_a_tail_under_a_wider_law(chance, parameters, true, false):
+    """Each chance is 1/2, and the wider law gives that one value less than 1/4."""
+    proof = DOMINATED.replace("[100, 0.51]", parameters)
+    check(f"{chance} <= {true}", proof)
+    with pytest.raises(Rejected, match="side claim"):
+        check(f"{chance} <= {false}", proof)
 
 
 def binomial_masses(n, p):

@@ -12,6 +12,7 @@ from polycert_checker.messages import brief
 from polycert_checker.numbers import balls
 from polycert_checker.rules.laws.half_lines import (
     HalfLine,
+    ends_as_tails,
     excess,
     factor_and_rest,
     half_lines,
@@ -50,7 +51,8 @@ def dominating_law(body: Node, fields: Fields, scoped: Scoped) -> None:
     for old, new, way in zip(law.args, parameters, record.moves, strict=True):
         if old != new:
             scoped.need(op("<=" if way == line.side else ">=", old, new), "the dominating law")
-    bound = Bind("Pr", probability.variable, op(law.head, *parameters), probability.body)
+    event = ends_as_tails(probability.body, probability.variable, law)
+    bound = Bind("Pr", probability.variable, op(law.head, *parameters), event)
     scoped.owe(replace(body, probability, bound), fields.step("by"))
 
 

@@ -44,14 +44,19 @@ def half_lines(
     event: Node, variable: str, law: Node, scope: Scope, upper: bool = True
 ) -> list[HalfLine]:
     """At most one on each side. Their union is the event or, unless `upper`, its complement."""
-    if (record := laws.find(law)) and record.discrete:  # an end of the support is a tail
-        for end, beyond in zip(children(record.support(*children(law))), ("<=", ">="), strict=True):
-            event = replace(event, op("==", Name(variable), end), op(beyond, Name(variable), end))
-    event = cuts.plain(event)
+    event = cuts.plain(ends_as_tails(event, variable, law))
     found = _united(event if upper else negate(event), variable, Evident(scope))
     if not 0 < len(found) == len({line.side for line in found}):
         raise Unsupported(TAILS)
     return found
+
+
+def ends_as_tails(event: Node, variable: str, law: Node) -> Node:
+    """The same event under this law, though not under one with a wider support."""
+    if (record := laws.find(law)) and record.discrete:
+        for end, beyond in zip(children(record.support(*children(law))), ("<=", ">="), strict=True):
+            event = replace(event, op("==", Name(variable), end), op(beyond, Name(variable), end))
+    return event
 
 
 def _united(event: Node, variable: str, evident: Evident) -> list[HalfLine]:

@@ -25,6 +25,7 @@ from polycert_grammar.tree import (
     Number,
     Op,
     free_names,
+    minus,
     op,
 )
 
@@ -38,6 +39,8 @@ def mean(body: Node, drawn: dict[str, Node]) -> Real:
         raise Unsupported(
             "E under a density is no plain number, unless of a polynomial in several draws"
         )
+    if (spread := {name: _spread(law) for name, law in drawn.items()}) != drawn:
+        mean(body, spread)  # f must be defined at the values of mass 0 too, which a sum skips
     if not others and isinstance(law, Op) and laws.find(law):
         with suppress(Unsupported):
             return named.mean(body, name, law)
@@ -54,6 +57,19 @@ def mean(body: Node, drawn: dict[str, Node]) -> Real:
         # By Cauchy and Schwarz, a mass m adds at most sqrt(m·E[f^2]).
         square = _polynomial_mean(op("^", _majorant(body, box, drawn), 2), drawn)
         return found + balls.ball(missing * square).abs_upper().sqrt() * arb(0, 1)
+
+
+def _spread(law: Node) -> Node:
+    """A law with the same support and no mass of 0 on it, which is `law` itself if it can be."""
+    match law:
+        case Op("binom", (n, p)) if not (constants.sign(p) and constants.sign(minus(1, p))):
+            return op("binom", n, op("/", 1, op("+", n, 2)))
+        case Op("poisson", (rate,)) if not constants.sign(rate):
+            return op("poisson", 1)
+        case Op("table", entries) if not all(map(constants.sign, entries[1::2])):
+            mass = fmpq(2, len(entries))
+            return op("table", *(each for value in entries[::2] for each in (value, mass)))
+    return law
 
 
 def _majorant(tree: Node, box: dict[str, intervals.Interval], drawn: dict[str, Node]) -> Node:
@@ -78,7 +94,7 @@ def _majorant(tree: Node, box: dict[str, intervals.Interval], drawn: dict[str, N
 
 def range_over(tree: Node, box: dict[str, intervals.Interval]) -> intervals.Interval:
     """It returns only if `tree` is defined all over the box."""
-    if isinstance(tree, Name):
+    if isinstance(tree, Name) and tree.id in box:
         return box[tree.id]
     if isinstance(tree, Bind) and tree.head == "Pr":  # no rule is spared its conditions
         return intervals.Interval(fmpq(0), fmpq(1))
