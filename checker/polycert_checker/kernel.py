@@ -47,12 +47,12 @@ FAMILIES = (
 )
 # These rules put the whole body into their side claims, which are judged in their turn.
 HANDING_ON = {"both", "cite", "witness", "polynomial", "cases"}
-HANDING_ON |= {"nonempty", "diluted", "from_bits"}
+HANDING_ON |= {"nonempty", "diluted"}
 # These evaluate every part at every point that the claim is about, and refuse where they cannot.
 EVALUATING = {"compare", "cells", "crossing", "sign_table", "enclosures", "series"}
 EVALUATING |= {"moments", "binomial_law", "biased_law"}
-# The side claims of these stand for every point, except in what an empty sum passes over.
-EVALUATING |= {"periodic", "residues", "telescope"}
+# The side claims of these stand for every point, except in empty sums and in P[...] and E[...].
+EVALUATING |= {"periodic", "residues", "telescope", "from_bits"}
 
 
 @cache

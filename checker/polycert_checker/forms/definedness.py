@@ -149,6 +149,8 @@ class _Judgement:
         reach = _reach(formula, binders)
         is_constant = not reach and not any(isinstance(each, Bind) for each in walk(formula))
         is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
+        # One law may miss values of a model's variable, and an enclosure skips rare ones.
+        is_passed_over |= any(each.head == "P" for each in reach)
         if self.evaluated and not is_constant and not is_passed_over:
             return
         if _evident(reach).holds(formula):

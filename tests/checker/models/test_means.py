@@ -154,6 +154,44 @@ def test_what_is_undefined_off_the_law_is_refused(body):
         check(f"exists S ~ kwise(n = 4, k = 2): {body}", LAW)
 
 
+ENCLOSED = "binomial_law { bits = 64 }"
+
+
+@pytest.mark.parametrize(
+    ("model", "proof", "undefined", "defined"),
+    [
+        ("kwise(n = 100000, k = 2)", ENCLOSED, "1/S", "1/(S + 1)"),
+        ("kwise(n = 4, k = 2, p = 0)", ENCLOSED, "log(3 - S)", "log(5 - S)"),
+        (
+            "weighted_signs(k = 2)",
+            f"from_bits {{ bits = 3, by = {ENCLOSED} }}",
+            "1/S",
+            "1/(S^2 + 1)",
+        ),
+        (
+            "kwise_bounded(n = 4, k = 2, mean = 2)",
+            f"from_bits {{ bits = 4, shift = 0, scale = 1, by = {ENCLOSED} }}",
+            "1/(S - 1/2)",
+            "1/(S^2 + 1/2)",
+        ),
+    ],
+)
+def test_an_event_is_defined_at_values_that_the_law_misses(model, proof, undefined, defined):
+    check(f"exists S ~ {model}: P[{defined} >= 0] <= 2", proof)
+    with pytest.raises(Rejected, match="needs forall S in"):
+        check(f"exists S ~ {model}: P[{undefined} >= 0] <= 2", proof)
+
+
+def test_bits_give_no_meaning_to_the_remainder_of_a_real_sum():
+    claim = "exists S ~ {}: P[S % 2 == 0] == 1"
+    check(claim.format("kwise(n = 4, k = 2)"), LAW)
+    with pytest.raises(Rejected, match="needs a value that is an integer"):
+        check(
+            claim.format("kwise_bounded(n = 4, k = 2, mean = 2)"),
+            f"from_bits {{ bits = 4, shift = 0, scale = 1, by = {LAW} }}",
+        )
+
+
 def test_a_mean_that_may_diverge_is_refused():
     claim = "exists S ~ kwise_bounded(n = {}, k = 2, mean = 2): E[exp(S)] >= 0"
     proof = f"from_bits {{ bits = 4, shift = 0, scale = 1, by = {LAW} }}"

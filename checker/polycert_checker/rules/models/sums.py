@@ -29,7 +29,7 @@ from polycert_checker.rules.models.sandwiches import require_nonnegative
 from polycert_checker.rules.tails.binomial import pay, total
 from polycert_checker.rules.tails.bounds import covered_event, read_polynomial, require_bound
 from polycert_checker.rules.tails.statement import read_comparison
-from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, minus, node, op, substitute, walk
+from polycert_grammar.tree import INFINITY, Bind, Name, Node, Op, minus, node, op, substitute
 
 FORM = "S ~ kwise_bounded(n, k, mean)` or `... S ~ weighted_signs(k)"
 
@@ -226,7 +226,5 @@ def from_bits(claim: Node, fields: Fields, context: Context) -> str:
     if model.order == 2:
         shift, scale = fields.rational("shift"), fields.rational("scale")
         law = f"for {about(shift)} + {about(scale)}*(a sum of {about(fmpq(bits))} bits)"
-    if any(isinstance(part, Op) and part.head == "mean" for part in walk(claim)):
-        context.require_defined(claim)  # the side claim has its functions only on a lattice
     note = context.owe(bits_claim(model, mean, claim, bits, shift, scale), fields.step("by"))
     return f"{law}, {note}" if note else law
