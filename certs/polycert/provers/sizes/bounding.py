@@ -10,8 +10,8 @@ from flint import fmpq
 from polycert import search
 from polycert.numerics.rounding import approximate, to_digits
 from polycert.provers.tail_bounds import candidates
-from polycert.provers.tail_bounds.like_terms import collected
 from polycert.provers.tail_bounds.samples import Samples, side_claims
+from polycert.provers.terms import collected
 from polycert.search import Unproved, has_head, put, step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import laws, scopes, sets

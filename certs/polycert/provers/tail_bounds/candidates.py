@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from polycert.provers.tail_bounds.like_terms import collected
 from polycert.provers.tail_bounds.samples import Samples
+from polycert.provers.terms import collected
 from polycert.search import has_head, mentions, step
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.evident import Evident

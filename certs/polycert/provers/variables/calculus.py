@@ -3,18 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from polycert.provers.terms import addends, negative, size
 from polycert.provers.variables import samples, steps, strategy
 from polycert.provers.variables.arranging import Line, lines
 from polycert.provers.variables.equations import solutions
 from polycert.provers.variables.problem import Problem
-from polycert.provers.variables.simplifying import (
-    addends,
-    atoms_of,
-    negative,
-    shortest,
-    simplified,
-    size,
-)
+from polycert.provers.variables.simplifying import atoms_of, shortest, simplified
 from polycert.provers.variables.steps import SOUGHT
 from polycert.search import Finding, has_head, mentions, step
 from polycert_checker.errors import Rejected

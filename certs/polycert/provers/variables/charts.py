@@ -10,13 +10,14 @@ from typing import NamedTuple
 from flint import arb
 
 from polycert.numerics.compiled import Compiled, compiled
+from polycert.provers.terms import size
 from polycert.provers.variables.axes import Axis, Ends
 from polycert.provers.variables.equations import solutions
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.scopes import Scope, hypotheses
 from polycert_checker.formulas import SIGNS
-from polycert_grammar.tree import Name, Node, Op, free_names, op, substitute, walk
+from polycert_grammar.tree import Name, Node, Op, free_names, op, substitute
 
 MOST_CHARTS = 12
 LARGEST_SOLUTION = 3000  # nodes
@@ -178,7 +179,7 @@ def _solving(pending: list[Node], ranges: dict[str, sets.Piece], done: Solved) -
         if name in movable
         and isinstance(equation, Op)
         and (found := solutions(equation.args[0], equation.args[1], name))
-        and sum(1 for _ in walk(found[0])) < LARGEST_SOLUTION
+        and size(found[0]) < LARGEST_SOLUTION
     ]
     if not options:
         yield from _solving(rest, ranges, done)

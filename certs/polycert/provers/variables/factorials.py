@@ -1,8 +1,9 @@
 """Stirling's formula, with bounds on its remainder that the prover for one variable proves."""
 
+from polycert.provers.terms import total
 from polycert.provers.variables import samples, steps
 from polycert.provers.variables.problem import Problem
-from polycert.provers.variables.simplifying import relation, simplified, total
+from polycert.provers.variables.simplifying import relation, simplified
 from polycert.search import Finding, mentions
 from polycert_checker.forms.derivatives import derivative
 from polycert_checker.numbers import patterns

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from polycert.provers.terms import addends, total
 from polycert.provers.variables import algebraic, samples, steps
 from polycert.provers.variables.arranging import constant_range
 from polycert.provers.variables.problem import Problem
-from polycert.provers.variables.simplifying import addends, relation, simplified, total
+from polycert.provers.variables.simplifying import relation, simplified
 from polycert.provers.variables.steps import SOUGHT
 from polycert.provers.variables.structure import restricted
 from polycert.search import Finding, has_head, mentions, step

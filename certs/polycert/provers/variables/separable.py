@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from polycert.numerics.rounding import approximate, as_rational, to_tolerance
+from polycert.provers.terms import total
 from polycert.provers.variables import algebraic, points, strategy
 from polycert.provers.variables.extremes import Lowest
 from polycert.provers.variables.problem import Problem
@@ -54,7 +55,7 @@ def _grouped(gap: Node) -> tuple[Node, list[Node]]:
         groups = [group for group in groups if not group[0] & names]
         parts = [part for _, earlier in linked for part in earlier]
         groups.append((names.union(*(used for used, _ in linked)), [*parts, addend]))
-    sums = [op("+", *parts) if parts[1:] else parts[0] for _, parts in groups]
+    sums = [total(parts) for _, parts in groups]
     return op("+", node(0), *constants), sums
 
 

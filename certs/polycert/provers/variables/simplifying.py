@@ -5,6 +5,7 @@ from functools import lru_cache, reduce
 
 from flint import fmpq
 
+from polycert.provers.terms import addends, size, total
 from polycert.provers.variables import samples, steps, strategy
 from polycert.provers.variables.problem import Problem
 from polycert.search import Finding, has_head, mentions, step
@@ -29,27 +30,6 @@ from polycert_grammar.tree import (
 )
 
 MOST_FACTORS = 12
-
-
-def size(tree: Node) -> int:
-    return sum(1 for _ in walk(tree))
-
-
-def total(terms: list[Node]) -> Node:
-    return op("+", *terms) if len(terms) > 1 else terms[0] if terms else node(0)
-
-
-def addends(tree: Node) -> list[Node]:
-    match tree:
-        case Op("+", parts):
-            return [addend for part in parts for addend in addends(part)]
-        case Op("neg", (inner,)):
-            return [negative(addend) for addend in addends(inner)]
-    return [tree]
-
-
-def negative(tree: Node) -> Node:
-    return tree.args[0] if isinstance(tree, Op) and tree.head == "neg" else op("neg", tree)
 
 
 def _spelled(tree: Node) -> Node:

@@ -14,6 +14,7 @@ from time import process_time
 from typing import NamedTuple
 
 from polycert import search
+from polycert.provers.terms import size
 from polycert.provers.variables.pacing import SLOW, is_in_vain
 from polycert.provers.variables.problem import Problem, Tactic
 from polycert.provers.variables.tactics import INDIRECT, TACTICS
@@ -21,7 +22,7 @@ from polycert.search import Finding, Unproved
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate, normal_form
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Node, Step, Value, walk
+from polycert_grammar.tree import Node, Step, Value
 
 MOST_CLAIMS = 1500
 LONG_SHOT = 3
@@ -42,8 +43,8 @@ class _Paused(NamedTuple):
 @dataclass
 class _Search:
     deadline: float = field(default_factory=lambda: process_time() + MOST_SECONDS)
-    most_claims: int = MOST_CLAIMS
-    citing_seconds: float = field(default_factory=lambda: CITING_SECONDS)
+    citing_seconds: float = CITING_SECONDS
+    citing_claims: int = 0
     is_citing: bool = False
     memo: dict[Node, Finding | None] = field(default_factory=dict)
     paused: dict[Node, _Paused] = field(default_factory=dict)
@@ -54,7 +55,7 @@ class _Search:
     cuts: int = 0
 
     def is_spent(self) -> bool:
-        return len(self.memo) >= self.most_claims or process_time() > self.deadline
+        return len(self.memo) - self.citing_claims >= MOST_CLAIMS or process_time() > self.deadline
 
 
 _running: ContextVar[_Search | None] = ContextVar("running", default=None)
@@ -104,7 +105,7 @@ def citing() -> Iterator[None]:
         spent = process_time() - start
         state.is_citing, state.deadline = False, deadline + spent
         state.citing_seconds -= spent
-        state.most_claims += len(state.memo) - claims
+        state.citing_claims += len(state.memo) - claims
 
 
 def prove(claim: Node) -> Step | None:
@@ -247,5 +248,5 @@ def _reason(claim: Node, state: _Search) -> str:
     sides = [each for each in state.unsettled if each != claim and state.memo[each] is None]
     if not sides:
         return f"{NOT_FOUND}; a lemma above the claim may lead the way"
-    smallest = min(sides, key=lambda side: sum(1 for _ in walk(side)))
+    smallest = min(sides, key=size)
     return f"{NOT_FOUND}; the smallest side claim that was not settled is {show(smallest)}"

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
+from polycert.provers.terms import size
 from polycert.provers.variables import samples, steps, strategy
 from polycert.provers.variables.algebraic import factors
 from polycert.provers.variables.arranging import Line, constant_range, hull, lines, widened
 from polycert.provers.variables.equations import solutions
 from polycert.provers.variables.problem import Problem
-from polycert.provers.variables.simplifying import atoms_of, shortest, simplified, size
+from polycert.provers.variables.simplifying import atoms_of, shortest, simplified
 from polycert.provers.variables.steps import SOUGHT
 from polycert.provers.variables.structure import restricted, with_hypotheses
 from polycert.search import Finding, step

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from polycert.numerics.rounding import to_digits
+from polycert.provers.terms import total
 from polycert.search import has_head
 from polycert_checker.enclosures import intervals
 from polycert_checker.forms.products import ONE, product
@@ -60,8 +61,7 @@ def product_of(factors: Iterable[Node]) -> Node:
 
 def sum_of(terms: Iterable[Node]) -> Node:
     """Not flat, since the checker looks up the sign of a sum as a whole."""
-    kept = [term for term in terms if term != ZERO]
-    return op("+", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
+    return total([term for term in terms if term != ZERO])
 
 
 def unbroken(tree: Node) -> Node:
@@ -91,10 +91,10 @@ def by_powers(poly: Poly, index: int) -> list[Poly]:
 
 
 def substituted(poly: Poly, index: int, value: Poly) -> Poly:
-    total = poly * 0
+    found = poly * 0
     for coefficient in reversed(by_powers(poly, index)):
-        total = total * value + coefficient
-    return total
+        found = found * value + coefficient
+    return found
 
 
 def slope(poly: Poly, index: int) -> fmpq | None:

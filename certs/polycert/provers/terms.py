@@ -1,4 +1,4 @@
-"""Shorter spellings of an expression, so that a proof's fields read well and have evident signs."""
+"""Sums and their terms, with every function left as it was written."""
 
 from collections import Counter
 from typing import TypeAlias
@@ -7,7 +7,7 @@ from flint import fmpq
 
 from polycert_checker.forms.products import product
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Node, Number, Op, node, op
+from polycert_grammar.tree import Node, Number, Op, node, op, walk
 
 Monomial: TypeAlias = frozenset[tuple[Node, int]]  # atoms with their powers
 Terms: TypeAlias = dict[Monomial, fmpq]
@@ -15,11 +15,35 @@ Terms: TypeAlias = dict[Monomial, fmpq]
 MOST_TERMS = 32
 
 
+def size(tree: Node) -> int:
+    return sum(1 for _ in walk(tree))
+
+
+def total(terms: list[Node]) -> Node:
+    return op("+", *terms) if len(terms) > 1 else terms[0] if terms else node(0)
+
+
+def addends(tree: Node) -> list[Node]:
+    match tree:
+        case Op("+", parts):
+            return [addend for part in parts for addend in addends(part)]
+        case Op("neg", (inner,)):
+            return [negative(addend) for addend in addends(inner)]
+    return [tree]
+
+
+def negative(tree: Node) -> Node:
+    return tree.args[0] if isinstance(tree, Op) and tree.head == "neg" else op("neg", tree)
+
+
 def collected(tree: Node) -> Node:
-    """The same value, with products multiplied out and like terms added up."""
+    """The same value, with products multiplied out and like terms added up.
+
+    A proof's fields then read well and have evident signs. The normal form of `combine` would not
+    do for them, as it takes roots, logarithms and exponentials apart.
+    """
     ordered = sorted(_terms(tree).items(), key=lambda term: (term[1] < 0, not term[0]))
-    parts = [_term(monomial, factor) for monomial, factor in ordered]
-    return op("+", *parts) if len(parts) > 1 else parts[0] if parts else node(0)
+    return total([_term(monomial, factor) for monomial, factor in ordered])
 
 
 def _terms(tree: Node) -> Terms:
@@ -34,11 +58,11 @@ def _terms(tree: Node) -> Terms:
             for monomial, factor in (term for part in parts for term in _terms(part).items()):
                 found[monomial] = found.get(monomial, fmpq(0)) + factor
         case Op("*", parts):
-            total: Terms = {frozenset(): fmpq(1)}
+            expanded: Terms = {frozenset(): fmpq(1)}
             for part in parts:
-                if len(total := _times(total, _terms(part))) > MOST_TERMS:
+                if len(expanded := _times(expanded, _terms(part))) > MOST_TERMS:
                     return found
-            found = total
+            found = expanded
         case Op("/", (above, below)) if len(divisor := _terms(below)) == 1:
             [(monomial, factor)] = divisor.items()
             inverse = frozenset((atom, -power) for atom, power in monomial)
@@ -66,5 +90,5 @@ def _term(monomial: Monomial, factor: fmpq) -> Node:
     if not monomial:
         return node(factor) if factor > 0 else op("neg", -factor)
     above, below = side(abs(int(factor.p)), 1), side(int(factor.q), -1)
-    size = above if below == node(1) else op("/", above, below)
-    return size if factor > 0 else op("neg", size)
+    unsigned = above if below == node(1) else op("/", above, below)
+    return unsigned if factor > 0 else op("neg", unsigned)
