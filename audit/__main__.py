@@ -2,7 +2,7 @@
 
 examples:
   make audit
-  make audit ARGS="mutate --only tails --tests tests/checker/tails"
+  make audit ARGS="mutate --only rules/tails --tests tests/checker/tails"
 """
 
 import random

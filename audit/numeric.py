@@ -150,6 +150,11 @@ def _quantity(node: Bind, bound: tuple[tuple[str, Any], ...]) -> Real:
     def body(x: Real, part: Node = node.body) -> Real:
         return value(part, {**scope, node.variable: x})
 
+    if node.head == "prod":
+        [stretch] = stretches(node.domain, scope)
+        if stretch.high - stretch.low > LONGEST_SUM:
+            raise CannotJudge("a long product")
+        return mp.fprod(body(mp.mpf(j)) for j in range(int(stretch.low), int(stretch.high) + 1))
     if node.head == "sup":
         return largest(body, stretches(node.domain, scope))
     if node.head == "E":

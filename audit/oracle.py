@@ -22,6 +22,7 @@ from audit.numeric import (
     stretches,
     value,
 )
+from polycert_grammar.limits import LimitReached
 from polycert_grammar.tree import MODELS, Bind, Node, Op, Step, Value, free_names, walk
 
 PRECISION = 600
@@ -29,6 +30,7 @@ PRECISION = 600
 TOLERANCE, QUANTITY_TOLERANCE = 1e-100, 1e-7
 SIMPLE_POLYNOMIALS = [(0,), (1,), (1, 0), (0.5, 0), (1, 0, -1)]
 RATES = 12
+UNREAD = ("Pr", "law", "mean")
 STAND_IN_LENGTH = 4096  # of a sum whose model allows any length
 
 
@@ -50,6 +52,8 @@ def steps_in(part: Value) -> Iterator[Step]:
 
 def contradicts(claim: Node, proofs: Sequence[Step] = ()) -> bool:
     """Whether the claim is seen to be false. Raises CannotJudge."""
+    if any(isinstance(part, Op | Bind) and part.head in UNREAD for part in walk(claim)):
+        raise CannotJudge("a probability under a named law, or a mean under a model")
     rough = any(isinstance(p, Bind) and p.head in ("sup", "integral", "E") for p in walk(claim))
     with mp.workprec(PRECISION):
         return bool(
@@ -175,7 +179,10 @@ def _probability(claim: Bind, scope: Scope, hints: Hints, upper: bool) -> object
             return _happens(event, {**inner, claim.variable: outcome})
 
         runs = laws.runs_of(happens, n, int(n * p), map(int, hints.points))
-        return real(laws.extreme(n, int(given["k"]), p, runs, upper))
+        try:
+            return real(laws.extreme(n, int(given["k"]), p, runs, upper))
+        except LimitReached:
+            raise CannotJudge("an order beyond the exact solver") from None
 
     return probability
 
