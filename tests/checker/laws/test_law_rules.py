@@ -113,6 +113,20 @@ def test_the_end_of_a_support_stays_a_tail_under_a_wider_law(chance, parameters,
         check(f"{chance} <= {false}", proof)
 
 
+def test_a_slope_that_may_be_infinite_is_not_cancelled():
+    """With an infinite Q, S·Q <= Q always holds. It is not the rare event S <= 1."""
+    endless = "sup(x, x in [0, inf))"
+    start = f"forall a in [1, 2] where {endless} > 0"
+    is_positive = "enclosures { each = [extremes { at = 1, defined = sign_table {} }] }"
+    proof = (
+        "chernoff { place = 1, upper = 1, form = 1, tilts = [-1], by = evident {}, examples = ["
+        f"witness {{ value = 1, by = both {{ parts = [{is_positive}, compare {{}}] }} }}] }}"
+    )
+    check(f"{start}: P[S*2 <= 2, S ~ chi2(100)] <= 1/2", proof)
+    with pytest.raises(Rejected, match="may be infinite"):
+        check(f"{start}: P[S*{endless} <= {endless}, S ~ chi2(100)] <= 1/2", proof)
+
+
 def binomial_masses(n, p):
     return {j: comb(n, j) * p**j * (1 - p) ** (n - j) for j in range(n + 1)}
 
