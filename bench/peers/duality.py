@@ -34,6 +34,7 @@ PROBLEMS = [
     Problem("exp(x)", "-4", "4", 40, True, 300),
 ]
 OR_SIZE, OR_DEGREE = 10**4, 80
+CAP = 10  # seconds, at which a peer that has not finished is counted
 
 
 def goal(problem: Problem) -> str:
@@ -52,10 +53,15 @@ def sollya_seconds(problem: Problem) -> float | None:
         t = time(p = remez({target}, {degree}, I, {weight}, 1e-4));
         u = time(r = supnorm(p, {function}, I, {"relative" if relative else "absolute"}, 2^-13));
         if sup(r) < 1 then print("seconds", round(t + u, 30, RN)); quit;"""
-    runs = [
-        subprocess.run(["sollya"], input=script, capture_output=True, text=True, timeout=120).stdout
-        for _ in range(2)
-    ]
+    try:
+        runs = [
+            subprocess.run(
+                ["sollya"], input=script, capture_output=True, text=True, timeout=CAP
+            ).stdout
+            for _ in range(2)
+        ]
+    except subprocess.TimeoutExpired:
+        return CAP
     return min(float(re.findall(r"seconds (\S+)", output)[0]) for output in runs)
 
 
@@ -67,6 +73,7 @@ def or_error(n: int, degree: int) -> float:
     solver, (rows, columns) = highspy.Highs(), matrix.shape
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("presolve", "off")
+    solver.setOptionValue("time_limit", float(CAP))
     solver.addVars(columns, np.zeros(columns), np.full(columns, np.inf))
     solver.changeColsCost(columns, np.arange(columns), np.hstack([-values, values]))
     starts, places = np.arange(rows) * columns, np.tile(np.arange(columns), rows)
@@ -83,9 +90,11 @@ def rows() -> Iterator[Row]:
     for problem in PROBLEMS:
         kind = ("absolute", "relative")[problem.relative]
         name = f"best error of {problem.function}, degree {problem.degree}, {kind}"
-        yield Row(name, prove_seconds(goal(problem), 4), "Sollya", sollya_seconds(problem), 2)
+        ours, sollya = prove_seconds(goal(problem), 4), sollya_seconds(problem)
+        yield Row(name, ours, "Sollya", sollya, 2, "stopped unfinished" * (sollya == CAP))
     ours = prove_seconds(or_goal(OR_SIZE, OR_DEGREE), 7)
     theirs = seconds(lambda: or_error(OR_SIZE, OR_DEGREE))
-    yield Row(f"OR on 10^4 bits, degree {OR_DEGREE}", ours, "HiGHS", theirs, 2, "both sides")
+    remark = "stopped unfinished" * (theirs >= CAP)
+    yield Row(f"OR on 10^4 bits, degree {OR_DEGREE}", ours, "HiGHS", theirs, 2, remark)
     large = prove_seconds(or_goal(10**6, OR_DEGREE), 7)
     yield Row(f"OR on 10^6 bits, degree {OR_DEGREE}", large, "polycert on 10^4", ours)
