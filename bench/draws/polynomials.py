@@ -1,5 +1,6 @@
 """Random polynomial inequalities on all of space, on an orthant and on a ball."""
 
+from collections.abc import Callable
 from random import Random
 
 
@@ -36,3 +37,8 @@ def ball(rng: Random, scale: int) -> str:
     return (
         f"forall {sets} where {norm} <= 1: {form} <= sqrt({sum(w * w for w in weights.values())})"
     )
+
+
+KINDS: dict[str, Callable[[Random, int], str]] = {
+    draw.__name__: draw for draw in (squares, means, ball)
+}
