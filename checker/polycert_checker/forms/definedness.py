@@ -161,7 +161,7 @@ class _Judgement:
         elif not any(map(holds_at, children(formula) if _head(formula) == "or" else [formula])):
             raise Undefined(f"{purpose} is undefined: it needs {brief(formula, 200)}")
 
-    def formula(self, tree: Node, binders: Binders) -> None:
+    def formula(self, tree: Node, binders: Binders, in_event: bool = False) -> None:
         match tree:
             case Bind(head, _, _, body) if head in QUANTIFIERS:
                 self.formula(body, (*binders, self.binder(tree, binders)))
@@ -170,10 +170,14 @@ class _Judgement:
                 self.formula(body, _assuming(binders, hypothesis))
             case Op("and" | "or" | "not" | "implies" | "meets", parts):
                 for part in parts:
-                    self.formula(part, binders)
+                    self.formula(part, binders, in_event)
             case Op("in", (member, domain)):
                 self.number(member, binders)
                 self.domain(domain, binders)
+            case Op(head, sides) if head in SIGNS and in_event:
+                # Rules solve an event for its variable, which would cancel an infinite factor.
+                for side in (each for each in sides if each not in INFINITIES):
+                    self.number(side, binders)
             case Op(head, (left, right)) if head in SIGNS:
                 self.side(left, binders)
                 self.side(right, binders)
@@ -218,7 +222,7 @@ class _Judgement:
                     raise Undefined(f"{brief(tree)} needs a value that is an integer")
                 self.require(op("and", op(">=", modulus, 1), _whole(modulus)), binders, tree)
             case Op("P", (event,)):
-                self.formula(event, _in_event(event, binders))
+                self.formula(event, _in_event(event, binders), in_event=True)
             case Op("mean", (function,)):
                 self.mean(function, binders)
             case Bind("Pr"):
@@ -252,8 +256,10 @@ class _Judgement:
         inner = (*binders, self.binder(tree, binders))
         if isinstance(tree.body, Bind) and tree.body.head == tree.head:
             self.draw(tree.body, inner)
+        elif tree.head == "Pr":
+            self.formula(tree.body, inner, in_event=True)
         else:
-            (self.formula if tree.head == "Pr" else self.number)(tree.body, inner)
+            self.number(tree.body, inner)
         self.evaluated = evaluated
 
     def operation(self, tree: Op, binders: Binders) -> None:

@@ -97,6 +97,12 @@ PAIRS = [
         "one model",
         f"{BITS}: forall T ~ kwise(n = 4, k = 2): P[S < 1] > P[T < 1]",
     ),
+    (f"{BITS}: P[S <= sup(x, x in R)] > 2", "< inf", f"{BITS}: P[S <= sup(x, x in [0, 1])] > 2"),
+    (
+        "P[S*sup(x, x in R) <= 1, S ~ chi2(9)] > 2",
+        "< inf",
+        "P[S*sup(x, x in [0, 1]) <= 1, S ~ chi2(9)] > 2",
+    ),
     ("sup(x[3], x in R^2) > 0", "3 <= 2", "sup(x[2], x in R^2) > 0"),
     ("sup(1/norm(x), x in R^2) > 0", "!= 0", "integral(1/norm(x), x in R^2) > 0"),
     (
