@@ -123,8 +123,10 @@ def test_a_slope_that_may_be_infinite_is_not_cancelled():
         f"witness {{ value = 1, by = both {{ parts = [{is_positive}, compare {{}}] }} }}] }}"
     )
     check(f"{start}: P[S*2 <= 2, S ~ chi2(100)] <= 1/2", proof)
-    with pytest.raises(Rejected, match="may be infinite"):
+    with pytest.raises(Rejected, match="< inf"):
         check(f"{start}: P[S*{endless} <= {endless}, S ~ chi2(100)] <= 1/2", proof)
+    with pytest.raises(Rejected, match="may be infinite"):
+        check(f"{start}: P[S*sup(x, x in [0, 1]) <= 1, S ~ chi2(100)] <= 1/2", proof)
 
 
 def binomial_masses(n, p):
