@@ -70,7 +70,7 @@ def test_a_long_fraction_is_printed_only_if_asked():
         ("--n 20 --k 2 --at-least 15 --delta 1/6", 0, "verified"),
         ("--n 20 --k 2 --at-least 15 --delta 16%", 1, "refuted"),
         ("--n 20 --at-least 15 --delta 1e-9", 1, "refuted"),
-        ("--n 20 --k 2 --event 'S^2 > 3' --delta 1/2", 1, "unproved"),
+        ("--n 20 --k 2 --event 'sin(S) > 0' --delta 1/2", 1, "unproved"),
         ("--n 1e9 --k 100 --at-least 6e8 --max-degree 50", 3, "limit"),
     ],
 )
