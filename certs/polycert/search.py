@@ -21,7 +21,6 @@ FORMS = (
     "`forall S ~ MODEL: P[event] <= bound`, and `forall q in poly(d): ...` comparing two norms "
     "of q or bounding its distance from a function"
 )
-QUANTITIES = ("sup", "integral", "E")
 _earlier: ContextVar[Mapping[str, Node]] = ContextVar("earlier")
 
 

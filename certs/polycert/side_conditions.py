@@ -13,10 +13,12 @@ from polycert_checker.forms import definedness, examples, sets
 from polycert_checker.forms.scopes import Condition
 from polycert_checker.formulas import negate, normal_form
 from polycert_checker.kernel import Context
+from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
 from polycert_grammar.tree import (
+    JOINS,
     Bind,
     Node,
     Op,
@@ -81,7 +83,7 @@ class _Completer(Context):
 
     def next_given(self, condition: Condition) -> Step:
         claim = condition.claim()
-        wanted = f"{condition.purpose} needs {shorten(show(claim), 400)}"
+        wanted = f"{condition.purpose} needs {brief(claim, 400)}"
         try:
             if claim in self._open:
                 raise Unproved("its only proof needs it")
@@ -127,9 +129,7 @@ def _undefined_points(claim: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _without(tree: Node, variable: str, point: Node) -> Node:
-    if not (
-        isinstance(tree, Bind) and tree.variable == variable and tree.head not in ("sum", "prod")
-    ):
+    if not (isinstance(tree, Bind) and tree.variable == variable and tree.head not in JOINS):
         return map_children(tree, lambda part: _without(part, variable, point))
     kept = [part for piece in sets.pieces(tree.domain) for part in _punctured(piece, point)]
     if not kept:

@@ -34,6 +34,11 @@ def quantities(tree: Node) -> list[Bind]:
     return [found for child in children(tree) for found in quantities(child)]
 
 
+def integrality(tree: Node) -> Node:
+    """The formula that `tree` is an integer, in the one spelling that is seen to be evident."""
+    return Op("==", (tree, Op("floor", (tree,))))
+
+
 def normal_form(claim: Node, negated: bool = False) -> Node:
     """The claim, or its negation, with every `not` pushed into the relations."""
     match claim:

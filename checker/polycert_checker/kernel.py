@@ -106,14 +106,11 @@ class Context:
 
     def need(self, condition: Condition) -> None:
         """Establish a condition by the next step of `given`, unless this proof has shown it."""
-        earlier, entries = (
-            self._shown.setdefault(condition.formula, []),
-            condition.premises(),
-        )
+        earlier, premises = self._shown.setdefault(condition.formula, []), condition.premises()
         limits.spend(10 * len(earlier))
-        if not any(scope <= entries for scope in earlier):
+        if not any(known <= premises for known in earlier):
             self.owe(condition.claim(), self.next_given(condition))
-            earlier.append(entries)
+            earlier.append(premises)
 
     def require_defined(
         self, claim: Node, handed_on: bool = False, evaluated: bool = False

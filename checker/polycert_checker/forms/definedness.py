@@ -17,7 +17,7 @@ from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.forms.supports import has_finitely_many_values, support
 from polycert_checker.forms.truth import holds_at
-from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, quantities
+from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, integrality, quantities
 from polycert_checker.messages import brief
 from polycert_checker.numbers import functions, patterns
 from polycert_grammar.errors import shorten
@@ -75,7 +75,7 @@ def is_settled(condition: Condition) -> bool:
         return True
     if any(isinstance(part, Name | Bind) for part in walk(formula)):
         return False
-    if not any(map(holds_at, children(formula) if _head(formula) == "or" else [formula])):
+    if not _holds_of_constants(formula):
         raise Rejected(f"{condition.purpose} needs {brief(formula, 200)}, which is false")
     return True
 
@@ -98,8 +98,9 @@ def _head(tree: Node) -> str:
     return tree.head if isinstance(tree, Op | Bind) else ""
 
 
-def _whole(tree: Node) -> Node:
-    return op("==", tree, op("floor", tree))
+def _holds_of_constants(formula: Node) -> bool:
+    """One part of an `or` is enough, as a domain's parts are defined but may be undecidable."""
+    return any(map(holds_at, children(formula) if _head(formula) == "or" else [formula]))
 
 
 def _evident(binders: Binders) -> Evident:
@@ -158,7 +159,7 @@ class _Judgement:
         purpose = brief(part, 120)
         if not is_constant:
             self.owed.append(Condition(tuple(each.variable for each in reach), formula, purpose))
-        elif not any(map(holds_at, children(formula) if _head(formula) == "or" else [formula])):
+        elif not _holds_of_constants(formula):
             raise Undefined(f"{purpose} is undefined: it needs {brief(formula, 200)}")
 
     def formula(self, tree: Node, binders: Binders, in_event: bool = False) -> None:
@@ -220,7 +221,7 @@ class _Judgement:
                 self.number(modulus, binders)
                 if not _evident(binders).is_integer(value):
                     raise Undefined(f"{brief(tree)} needs a value that is an integer")
-                self.require(op("and", op(">=", modulus, 1), _whole(modulus)), binders, tree)
+                self.require(op("and", op(">=", modulus, 1), integrality(modulus)), binders, tree)
             case Op("P", (event,)):
                 self.formula(event, _in_event(event, binders), in_event=True)
             case Op("mean", (function,)):
@@ -232,7 +233,7 @@ class _Judgement:
             case Bind("sum" | "prod", _, Op("..", (first, last)), body):
                 for end in (first, last)[: 1 + (last != INFINITY)]:
                     self.number(end, binders)
-                    self.require(_whole(end), binders, tree)
+                    self.require(integrality(end), binders, tree)
                 self.number(body, (*binders, self.binder(tree, binders)))
                 if last == INFINITY:  # only the rule `series` shows this, and absolutely
                     self.require(op("<", tree, INFINITY), binders, tree)
@@ -278,7 +279,9 @@ class _Judgement:
                 raise Undefined(f"{brief(tree)} needs a vector")
             for index in tree.args[1:]:
                 self.number(index, binders)
-                within = op("and", op(">=", index, 1), op("<=", index, dimension), _whole(index))
+                within = op(
+                    "and", op(">=", index, 1), op("<=", index, dimension), integrality(index)
+                )
                 self.require(within, binders, tree)
             return
         polynomial, argument = tree.args

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
+from polycert_checker.forms.products import ONE
 from polycert_checker.messages import brief
 from polycert_checker.numbers import functions, patterns
 from polycert_grammar.tree import Name, Node, Op, free_names, node, op, walk
-
-ONE = node(1)
 
 
 def derivative(tree: Node, name: str) -> Node:

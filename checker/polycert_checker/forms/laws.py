@@ -10,6 +10,7 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms.parameters import NUMBERS, Parameters, require
 from polycert_checker.forms.products import ONE, product
+from polycert_checker.formulas import integrality
 from polycert_checker.messages import brief
 from polycert_checker.numbers import exact
 from polycert_grammar.printer import show
@@ -58,7 +59,7 @@ class Law(NamedTuple):
 
 
 def count(name: str, value: Node, least: int = 0) -> Conditions:
-    formulas: list[Node] = [op(">=", value, least), op("==", value, op("floor", value))]
+    formulas: list[Node] = [op(">=", value, least), integrality(value)]
     return {f"{name} must be an integer, at least {least}": formulas}
 
 
@@ -140,7 +141,7 @@ def _urn_variance(total: Node, marked: Node, draws: Node) -> Node:
 
 
 def _integers(a: Node, b: Node) -> Conditions:
-    whole: list[Node] = [op("==", end, op("floor", end)) for end in (a, b)]
+    whole: list[Node] = [integrality(end) for end in (a, b)]
     return {"the ends must be integers, the lower one first": [*whole, op("<=", a, b)]}
 
 

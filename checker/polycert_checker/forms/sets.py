@@ -9,6 +9,7 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected, Undecided, Unsupported
 from polycert_checker.forms.parameters import Parameters, require
 from polycert_checker.forms.truth import holds_at
+from polycert_checker.formulas import integrality
 from polycert_checker.numbers import balls, constants, exact
 from polycert_grammar.tree import (
     INFINITY,
@@ -67,7 +68,7 @@ class Piece(NamedTuple):
         return [op(side + "=" * (not strict), point, end) for end, side, strict in ends if end]
 
     def members(self, point: Node) -> list[Node]:
-        return self.bounds(point) + [op("==", point, op("floor", point))] * self.integers
+        return self.bounds(point) + [integrality(point)] * self.integers
 
     def inhabited(self) -> Node:
         """The formula that says that it is not empty, for ends that may have variables."""

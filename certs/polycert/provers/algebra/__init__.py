@@ -1,6 +1,7 @@
 """Exact decisions on rational functions of one real or integer variable."""
 
-from polycert.search import QUANTITIES, Finding, Guess, mentions
+from polycert.search import Finding, Guess, mentions
+from polycert_checker.formulas import QUANTITIES
 from polycert_grammar.tree import MODELS, Bind, Node
 
 

@@ -1,6 +1,7 @@
 """How near polynomials can come to the sign function, and to others with kinks, under a weight."""
 
-from polycert.search import QUANTITIES, Finding, Guess, mentions
+from polycert.search import Finding, Guess, mentions
+from polycert_checker.formulas import QUANTITIES
 from polycert_grammar.tree import MODELS, Node, Op
 
 

@@ -11,6 +11,7 @@ from polycert.provers.means.bounds import Law, rounds
 from polycert.search import Finding, Guess, Unproved, step
 from polycert.turning.solving import turn_of
 from polycert_checker.errors import Rejected
+from polycert_checker.forms.products import ONE
 from polycert_checker.numbers import constants
 from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import means
@@ -39,7 +40,7 @@ class _Side:
             with suppress(Rejected):
                 yield means.greatest_mean(self.claim, poly), poly
 
-    def proof(self, poly: fmpq_poly, scale: Node = means.ONE) -> Step | None:
+    def proof(self, poly: fmpq_poly, scale: Node = ONE) -> Step | None:
         if poly in self.failed or len(self.failed) >= MOST_FAILURES:
             return None
         signed = self.sign * poly
@@ -51,9 +52,7 @@ class _Side:
             self.failed.append(poly)
             return None
         typed = polynomial_node(signed, Name(self.claim.variable))
-        return step(
-            "majorant", polynomial=typed, **{"scale": scale} if scale != means.ONE else {}, by=by
-        )
+        return step("majorant", polynomial=typed, **{"scale": scale} if scale != ONE else {}, by=by)
 
     def tie(self, best: fmpq_poly) -> Step | None:
         """An irrational bound may be the optimum, of a plain polynomial times that bound."""

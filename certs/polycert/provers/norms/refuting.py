@@ -10,8 +10,9 @@ from polycert_grammar.tree import Bind, Node, Op, Step, substitute
 
 
 def refutation(universal: Bind, poly: fmpq_poly) -> Step:
-    from polycert.provers.quantities.estimates import USUAL, estimate
+    from polycert.provers.quantities.estimates import estimate
     from polycert.provers.quantities.polynomials import exhibit
+    from polycert.provers.quantities.ranges import USUAL
 
     claim = negate(universal)
     match instantiate(claim, poly) if isinstance(claim, Bind) else None:

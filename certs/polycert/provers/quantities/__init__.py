@@ -1,7 +1,7 @@
 """Proofs about a sup, an integral or an expectation."""
 
-from polycert.search import QUANTITIES, Finding, Guess, Unproved, mentions
-from polycert_checker.formulas import SIGNS
+from polycert.search import Finding, Guess, Unproved, mentions
+from polycert_checker.formulas import QUANTITIES, SIGNS
 from polycert_grammar.tree import MODELS, Bind, Node, Op
 
 

@@ -11,7 +11,7 @@ from polycert import search, symbolic
 from polycert.errors import InputError
 from polycert.provers.quantities import quadrature
 from polycert.provers.quantities.limits_at_ends import APPROACHES, start_towards
-from polycert.provers.quantities.ranges import Estimate
+from polycert.provers.quantities.ranges import ROUGH, Estimate
 from polycert.search import Field, Unproved, step
 from polycert_checker.errors import Rejected
 from polycert_checker.rules.quantities.antiderivatives import slope_claim
@@ -72,9 +72,7 @@ def exact_estimate(integral: Bind) -> Estimate | None:
         with suppress(Rejected):
             for end, start, value in zip(spans[0], starts, values, strict=True):
                 limit(approach, end, start, value, length)
-            finite: dict[str, Field] = {
-                **quadrature.estimate(integral, quadrature.ROUGH).step.fields
-            }
+            finite: dict[str, Field] = {**quadrature.estimate(integral, ROUGH).step.fields}
             slope = search.prove(slope_claim(integral, primitive, inside))
             at_ends: dict[str, Field] = {"limits": values, "starts": starts, "length": length}
             method = step("antiderivative", primitive=primitive, slope=slope, **at_ends, **finite)

@@ -6,13 +6,11 @@ from contextlib import suppress
 from polycert.provers.quantities import suprema
 from polycert.provers.quantities.estimates import (
     LEVELS,
-    ROUGH,
-    USUAL,
     by_antiderivative,
     estimate,
     exact_estimate,
 )
-from polycert.provers.quantities.ranges import Estimate
+from polycert.provers.quantities.ranges import ROUGH, USUAL, Estimate
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Undecided, Unsupported
 from polycert_checker.formulas import INFINITIES, SIGNS

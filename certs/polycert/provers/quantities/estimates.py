@@ -6,7 +6,7 @@ from functools import lru_cache
 from flint import fmpq
 
 from polycert.provers.quantities import closed_integrals, quadrature, sums, suprema
-from polycert.provers.quantities.ranges import Estimate
+from polycert.provers.quantities.ranges import ROUGH, USUAL, Estimate
 from polycert.search import Unproved
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.rules.quantities.statement import as_integral, on_line
@@ -14,7 +14,6 @@ from polycert_checker.rules.quantities.sums import is_binomial
 from polycert_grammar.tree import Bind, Node
 
 # Accuracies in bits. Asking only for these lets a hole and its two proofs share one estimate.
-ROUGH, USUAL = 20, 52
 LEVELS = (ROUGH, USUAL, 128, 256, 512, 1024)
 
 

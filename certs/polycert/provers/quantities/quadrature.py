@@ -9,7 +9,7 @@ from flint import acb
 
 from polycert.numerics.rounding import as_rational, ball_exponent
 from polycert.provers.quantities.cuts import Cutter
-from polycert.provers.quantities.ranges import Estimate
+from polycert.provers.quantities.ranges import ROUGH, USUAL, Estimate
 from polycert.search import Unproved, step
 from polycert_checker.enclosures.complex_quadrature import GUARD_BITS, Integrand
 from polycert_checker.enclosures.intervals import End, Interval, is_finite
@@ -27,8 +27,7 @@ from polycert_checker.rules.quantities.quadrature import (
 from polycert_checker.rules.quantities.statement import intervals
 from polycert_grammar.tree import Bind, Node, Number, Step, node, walk
 
-ROUGH = 20
-MOST_CELLS = {ROUGH: 1500, 52: 6000}
+MOST_CELLS = {ROUGH: 1500, USUAL: 6000}
 MOST_LIBRARY_CELLS = 40
 LARGEST_FOR_LIBRARY = 200  # nodes
 MOST_TERMS = 12

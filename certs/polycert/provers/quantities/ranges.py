@@ -9,6 +9,8 @@ from polycert.search import Field
 from polycert_checker.formulas import INFINITIES
 from polycert_grammar.tree import Node, Step
 
+ROUGH, USUAL = 20, 52  # accuracies, in bits
+
 
 class Side(NamedTuple):
     """One end of the range of a sup, and the fields that show it."""

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from polycert.search import QUANTITIES, Finding, Guess, mentions, step
+from polycert.search import Finding, Guess, mentions, step
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
-from polycert_checker.formulas import SIGNS, negate
+from polycert_checker.formulas import QUANTITIES, SIGNS, negate
 from polycert_grammar.tree import HOLE, JOINS, MODELS, Bind, Node, Op, walk
 
 

@@ -1,7 +1,8 @@
 """Proofs about several variables, or one with hypotheses."""
 
-from polycert.search import QUANTITIES, Finding, Guess, mentions, ranges_over
+from polycert.search import Finding, Guess, mentions, ranges_over
 from polycert.side_conditions import completed
+from polycert_checker.formulas import QUANTITIES
 from polycert_grammar.tree import MODELS, SETS, Node, unshadowed
 
 

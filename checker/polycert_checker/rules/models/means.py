@@ -6,6 +6,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_expression
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.definedness import values_of
+from polycert_checker.forms.products import ONE
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import about, brief
 from polycert_checker.numbers import constants, exact, roots
@@ -22,14 +23,12 @@ from polycert_grammar.tree import (
     bound_names,
     fresh_name,
     minus,
-    node,
     op,
     replace,
     walk,
 )
 
 FORM = "the supported form is `forall S ~ MODEL: factor * E[f] <= bound`"
-ONE = node(1)
 
 
 def unknowns(body: Node) -> list[Op]:

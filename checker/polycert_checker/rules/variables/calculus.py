@@ -6,7 +6,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import scopes, sets
 from polycert_checker.forms.derivatives import continuity, derivative
 from polycert_checker.forms.scopes import Variable
-from polycert_checker.formulas import SIGNS, canonical
+from polycert_checker.formulas import SIGNS, canonical, integrality
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.numbers import functions, patterns
 from polycert_grammar.tree import Name, Node, Number, Op, minus, node, op, substitute
@@ -113,7 +113,7 @@ def ends(body: Node, fields: Fields, scoped: Scoped) -> None:
             raise Rejected(f"the set has no {key} end")
         line.outer.owe(substitute(body, line.name, end), fields.step(key))
         if rest.integers:
-            line.outer.need(op("==", end, op("floor", end)), "an end of the range")
+            line.outer.need(integrality(end), "an end of the range")
         inner = moved(end, inward) if rest.integers else end
         if key == "low":
             rest = rest._replace(low=inner, low_open=not rest.integers)
@@ -128,7 +128,7 @@ def induction(body: Node, fields: Fields, scoped: Scoped) -> None:
     name, piece, outer = line = _line(scoped, integers=True)
     if piece.low is None:
         raise Rejected("the range must have a first integer")
-    outer.need(op("==", piece.low, op("floor", piece.low)), "the start of the range")
+    outer.need(integrality(piece.low), "the start of the range")
     outer.owe(substitute(body, name, piece.low), fields.step("first"))
     earlier = line.on(piece._replace(high=piece.high and moved(piece.high, -1)))
     following = substitute(body, name, op("+", Name(name), 1))
