@@ -54,6 +54,12 @@ def rarity(value: fmpq) -> int:
     return max(-exponent(value), 0)
 
 
+def log_size(ratio: fmpq) -> int:
+    """|log(ratio)|, scaled to a positive integer."""
+    with balls.precision(192):
+        return 1 + int(abs(balls.midpoint(arb(ratio).log()) * 2**64).floor())
+
+
 def magnitude(value: fmpq) -> fmpq:
     """The scale against which nearness to `value` is measured."""
     return abs(value) if value != 0 else fmpq(1)

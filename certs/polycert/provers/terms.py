@@ -7,7 +7,7 @@ from flint import fmpq
 
 from polycert_checker.forms.products import product
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Node, Number, Op, node, op, walk
+from polycert_grammar.tree import Node, Number, Op, free_names, node, op, walk
 
 Monomial: TypeAlias = frozenset[tuple[Node, int]]  # atoms with their powers
 Terms: TypeAlias = dict[Monomial, fmpq]
@@ -23,12 +23,17 @@ def total(terms: list[Node]) -> Node:
     return op("+", *terms) if len(terms) > 1 else terms[0] if terms else node(0)
 
 
-def addends(tree: Node) -> list[Node]:
+def addends(tree: Node, through_scales: bool = False) -> list[Node]:
+    """If `through_scales`, a sum is taken apart even where a constant multiplies or divides it."""
     match tree:
         case Op("+", parts):
-            return [addend for part in parts for addend in addends(part)]
+            return [addend for part in parts for addend in addends(part, through_scales)]
         case Op("neg", (inner,)):
-            return [negative(addend) for addend in addends(inner)]
+            return [negative(addend) for addend in addends(inner, through_scales)]
+        case Op("/", (above, below)) if through_scales and not free_names(below):
+            return [op("/", addend, below) for addend in addends(above, True)]
+        case Op("*", (factor, inner)) if through_scales and not free_names(factor):
+            return [op("*", factor, addend) for addend in addends(inner, True)]
     return [tree]
 
 

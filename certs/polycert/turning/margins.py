@@ -5,7 +5,6 @@ margin varies smoothly gets secant steps; the 1 and -1 of whole proofs get bisec
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -179,33 +178,3 @@ def _between_in_scale(grid: Grid, low: fmpq, high: fmpq) -> fmpq | None:
     if low == 0 and not isinstance(grid, Integers) and high > NEGLIGIBLE:
         return grid.round(min(high / 10, high * high), False)
     return None
-
-
-class Climb(NamedTuple):
-    """The state of a search for k, at an order that is not enough."""
-
-    previous: int
-    order: int
-    is_slow: bool  # at the latest rate of gain, twice the order would not be enough
-    is_stalled: bool
-
-
-def least_order(
-    margin: Callable[[int], int], review: Callable[[Climb], int | None], last: int = 2**200
-) -> int:
-    """The least k with a positive margin. An odd order adds little, so even ones are tried.
-
-    `review` may end the climb: by raising, or by naming an order that is enough.
-    """
-    low, high, gain = 0, 0, 0
-    while (short := -margin(high)) >= 0:
-        earlier, gain = gain, margin(high) - margin(low)
-        halves = short * (high - low) // 2 // gain + 1 if gain > 0 else last
-        # Once a doubling of k gains less than the one before, all later ones add about as much.
-        is_stalled = high >= last or (high >= 32 and gain <= earlier and 4 * gain < short)
-        if (enough := review(Climb(low, high, 2 * halves > high, is_stalled))) is not None:
-            low, high = high, enough + enough % 2
-            break
-        low, high = high, min(high + min(2 * halves, max(high, 2)), last)
-    least = 2 * crossing(lambda half: margin(2 * half), low // 2, high // 2) + 2 if high else 0
-    return least - (least > 0 and margin(least - 1) > 0)

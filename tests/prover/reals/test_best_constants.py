@@ -42,3 +42,10 @@ def test_an_unbounded_function_has_no_bound():
     [verdict] = certify("claim it: forall x in (0, 1]: -log(x) <= ?").verdicts
     assert verdict.status == "unproved"
     assert "keeps growing" in verdict.detail
+
+
+@pytest.mark.parametrize(
+    "claim", ["forall x in [-1, ?]: sin(x) <= 0", "forall x in [?, 1]: exp(x) >= 1"]
+)
+def test_a_set_may_end_at_zero(claim):
+    assert filled(claim) == ("0", ["it", "it_sharp"])

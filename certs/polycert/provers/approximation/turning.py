@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from contextlib import suppress
+from functools import cache
 
 from flint import arb, fmpq
 
 from polycert import search
-from polycert.numerics.rounding import to_digits
+from polycert.numerics.rounding import approximate, log_size, to_digits
 from polycert.provers.approximation import lower_bounds
 from polycert.provers.approximation.bounds import ball
 from polycert.provers.approximation.deciding import (
@@ -19,6 +20,7 @@ from polycert.provers.approximation.deciding import (
 from polycert.provers.approximation.fixed_degree import optimum, reach
 from polycert.provers.approximation.upper_bounds import ceilings, is_extremal
 from polycert.search import Guess, NoValue, Unproved
+from polycert.turning.orders import Climb, from_degree, least_order
 from polycert_checker.errors import Unsupported
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.approximation.statement import Distance
@@ -115,15 +117,24 @@ def _guess_degree(claim: Bind) -> Guess | None:
         return None
     problem, rising = problem_of(distance), claim.head == "exists"
 
-    def suffices(degree: int) -> bool:
-        return constants.sign(minus(optimum(problem, degree).value, distance.bound)) <= 0
+    most = reach(problem)
+
+    @cache
+    def margin(degree: int) -> int | fmpq:
+        """In size, the logarithm of the bound over the best error."""
+        error = optimum(problem, min(degree, most)).value
+        side = 1 if constants.sign(minus(error, distance.bound)) <= 0 else -1
+        allowed = approximate(distance.bound)
+        return side * log_size(allowed / error) if allowed * error > 0 else side
+
+    def review(climb: Climb) -> int | None:
+        if climb.order >= most:
+            raise Unproved
+        return most if climb.order >= 32 and climb.needed > most else None
 
     if is_extremal(problem):
-        most = reach(problem)
-        enough = next((d for d in (9, 31, 101, most) if d <= most and suffices(d)), None)
-        if enough is not None:
-            least = bisect_left(range(enough), True, key=suffices)
-            return _from_degree(claim, least)
+        with suppress(Unproved):
+            return from_degree(claim, least_order(margin, review, most))
     finding = search.settle(unbounded)
     if finding.holds != rising:
         if rising:
@@ -132,11 +143,3 @@ def _guess_degree(claim: Bind) -> Guess | None:
     if is_extremal(problem):
         raise Unproved(f"some degree has an error this small, but it is above {reach(problem)}")
     return None
-
-
-def _from_degree(claim: Bind, least: int) -> Guess:
-    if least == 0 and claim.head == "forall":
-        constant = replace(claim, HOLE, node(0))
-        if not (finding := search.settle(constant)).holds:
-            raise NoValue(constant, finding)
-    return Guess(fmpq(max(least - 1, 0)), fmpq(least), rising=claim.head == "exists")

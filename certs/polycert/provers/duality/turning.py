@@ -5,13 +5,13 @@ from functools import cache
 from flint import arb, fmpq
 
 from polycert import search
-from polycert.numerics.roots import crossing
 from polycert.numerics.rounding import as_rational
 from polycert.provers.duality import problems
 from polycert.provers.duality.problems import Problem
-from polycert.search import Guess, NoValue, Unproved
+from polycert.search import Guess, Unproved
+from polycert.turning.orders import Climb, from_degree, least_order
 from polycert_checker.rules.duality.demands import SIGNED
-from polycert_grammar.tree import HOLE, Bind, node, op, replace, walk
+from polycert_grammar.tree import HOLE, Bind, op, walk
 
 MOST_DEGREE, MOST_FOR_SANDWICH = 1024, 200
 
@@ -79,23 +79,17 @@ def _least_degree(claim: Bind) -> Guess:
     def lead(degree: int) -> fmpq:
         return _lead(at(degree))
 
-    low, high = -1, 0
     is_sandwich = any(each.head != "forall" and each.kind == SIGNED for each in at(0).asked)
     most = MOST_FOR_SANDWICH if is_sandwich else MOST_DEGREE
-    while lead(high) <= 0:
-        gain = lead(high) - lead(low) if low >= 0 else 0
-        needed = int((-lead(high) * (high - low) / gain).ceil()) if gain > 0 else most
+
+    def review(climb: Climb) -> None:
+        _, degree, needed, _ = climb
         # A sandwich gains less and less, but a uniform error may stand still at first.
-        is_slow = high >= 64 and (gain <= 0 or needed >= 8 * most)
-        if high >= most or is_slow or (is_sandwich and high >= 30 and needed >= most):
+        is_slow = is_sandwich and degree >= 30 and needed >= most
+        if degree >= most or is_slow or (degree > 64 and needed >= 8 * most):
             raise Unproved(
-                f"no polynomial was found up to degree {high}, and at the rate of gain none of "
+                f"no polynomial was found up to degree {degree}, and at the rate of gain none of "
                 f"degree {most} would do"
             )
-        low, high = high, min(high + min(needed + needed // 8 + 1, high + 2), most)
-    least = crossing(lead, low, high) + 1 if high else 0
-    if least == 0 and claim.head == "forall":
-        constant = replace(claim, HOLE, node(0))
-        if not (finding := search.settle(constant)).holds:
-            raise NoValue(constant, finding)
-    return Guess(fmpq(max(least - 1, 0)), fmpq(least), rising=claim.head == "exists")
+
+    return from_degree(claim, least_order(lead, review, most))

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from polycert.numerics.rounding import approximate
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import SMALL_BINOMIAL
-from polycert_checker.numbers import balls
 from polycert_checker.rules.tails.events import Runs
 from polycert_checker.rules.tails.statement import Bits, Comparison
 from polycert_grammar.tree import Node, Step
@@ -49,9 +48,3 @@ def allowance(comparison: Comparison) -> fmpq:
     """The probability of the covered event at which the comparison turns."""
     turn = approximate(comparison.turning_point(), BITS)
     return turn if comparison.is_upper_bound() else 1 - turn
-
-
-def log_size(ratio: fmpq) -> int:
-    """|log(ratio)|, scaled to a positive integer."""
-    with balls.precision(192):
-        return 1 + int(abs(balls.midpoint(arb(ratio).log()) * 2**64).floor())

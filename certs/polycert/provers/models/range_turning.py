@@ -6,9 +6,9 @@ from flint import fmpq
 
 from polycert import search
 from polycert.numerics.roots import crossing, crossing_from
-from polycert.numerics.rounding import approximate, halfway
+from polycert.numerics.rounding import approximate, halfway, log_size
 from polycert.provers.models import closed
-from polycert.provers.models.bounds import BITS, log_size
+from polycert.provers.models.bounds import BITS
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.parameter_intervals import evaluator
 from polycert.provers.models.ranges import (

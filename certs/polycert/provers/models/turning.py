@@ -10,10 +10,10 @@ from itertools import count
 from flint import arb, fmpq
 
 from polycert.numerics.roots import crossing, crossing_from
-from polycert.numerics.rounding import approximate, exponent, rarity, to_bits, to_multiple
+from polycert.numerics.rounding import approximate, exponent, log_size, rarity, to_bits, to_multiple
 from polycert.provers.logic import holed_leaf, joint, split
 from polycert.provers.models import biased, closed
-from polycert.provers.models.bounds import BITS, allowance, log_size
+from polycert.provers.models.bounds import BITS, allowance
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
 from polycert.provers.tails.estimates import deviation, moving_ends
@@ -21,7 +21,7 @@ from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
 from polycert.search import Finding, Guess, NoValue, Unproved
 from polycert.turning.grids import Integers, grid_of
-from polycert.turning.margins import Climb, least_order
+from polycert.turning.orders import Climb, least_order
 from polycert.turning.solving import turn_of
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.models.biased import read_biased

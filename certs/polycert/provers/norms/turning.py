@@ -5,7 +5,6 @@ from functools import cache
 
 from flint import arb, fmpq
 
-from polycert.numerics.roots import crossing
 from polycert.numerics.rounding import as_rational
 from polycert.provers.norms import cover, curves, deciding, theorems
 from polycert.provers.norms.problem import NoConstant
@@ -13,6 +12,7 @@ from polycert.provers.quantities.polynomials import exhibit
 from polycert.search import Finding, Guess, NoValue, Unproved
 from polycert.turning.grids import Decimals, Integers, grid_of
 from polycert.turning.margins import Search
+from polycert.turning.orders import Climb, least_order
 from polycert.turning.solving import turn_of
 from polycert_checker.errors import Rejected
 from polycert_checker.forms.products import ONE, product
@@ -68,18 +68,22 @@ def _guess_degree(claim: Node) -> Guess | None:
     def verdict(degree: int) -> bool | None:
         return deciding.numerically(read_comparison(replace(claim, HOLE, node(degree))))
 
-    if not verdict(low := 0):
+    def review(climb: Climb) -> int | None:
+        """Most claims that hold at the end of the search's reach are undecided just past it."""
+        if climb.order > 2**64:
+            raise Unproved
+        if climb.order == reach:
+            return reach + 1
+        return reach if climb.order < reach <= 2 * climb.order else None
+
+    if not verdict(0):
         return None
     reach = deciding.REACH[read_comparison(replace(claim, HOLE, ONE)).right.kind]
-    while verdict(high := reach if low < reach <= 2 * low else 2 * low + 1):
-        if (low := high) > 2**64:
-            return None
-    if low == reach and not verdict(low + 1):
-        high = low + 1
-    low = crossing(lambda degree: 1 if verdict(degree) else -1, low, high)
-    high = low + 1
-    refutable = verdict(high) is False or high <= reach
-    return Guess(fmpq(low), fmpq(high) if refutable else None, rising=False)
+    with suppress(Unproved):
+        least = least_order(lambda degree: -1 if verdict(degree) else 1, review)
+        is_refutable = verdict(least) is False or least <= reach
+        return Guess(fmpq(least - 1), fmpq(least) if is_refutable else None, rising=False)
+    return None
 
 
 def guess(claim: Bind, digits: int) -> Guess | None:

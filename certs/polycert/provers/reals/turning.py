@@ -8,9 +8,11 @@ from polycert import search
 from polycert.numerics.rounding import approximate
 from polycert.provers.reals.extremes import Height, Objective, grid, span
 from polycert.provers.reals.split_points import PLACE_BITS, PointInspector
-from polycert.search import Guess, Unproved
-from polycert.turning.grids import grid_of, literal
+from polycert.search import Guess
+from polycert.turning.grids import Decimals, Integers
+from polycert.turning.margins import Search
 from polycert.turning.solving import is_rising, solution, turn_of
+from polycert.turning.worst_points import corrected, keeps_growing
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
 from polycert_checker.numbers import balls
@@ -21,14 +23,10 @@ from polycert_grammar.tree import (
     Bind,
     Node,
     Number,
-    Op,
     children,
     op,
-    replace,
     walk,
 )
-
-_ROUNDS = 12
 
 
 def _holed_relation(formula: Node) -> Node:
@@ -47,14 +45,6 @@ def of_comparison(claim: Node, digits: int) -> Guess | None:
     return turn_of([claim], 4 * digits + 32)
 
 
-def _witness(claim: Node, value: Node) -> Node | None:
-    """The point that decides the claim. The search by proofs will find this trial cached."""
-    with suppress(Unproved):
-        point = search.settle(replace(claim, HOLE, value)).step.fields.get("value")
-        return point if isinstance(point, Number | Op) else None
-    return None
-
-
 def in_formula(claim: Bind, universal: Bind, digits: int) -> Guess | None:
     """`universal` is the claim, or its negation if that is the `forall`."""
     if (threshold := solution(relation := _holed_relation(universal.body))) is None:
@@ -70,29 +60,22 @@ def in_formula(claim: Bind, universal: Bind, digits: int) -> Guess | None:
     if rising is None:
         return None
     objective = objective if rising else Objective(op("neg", threshold), variable, accuracy)
-    best: Height | None = max(filter(None, map(objective.highest, pieces)), default=None)
-    values = grid_of(claim, digits)
-    for _ in range(_ROUNDS):
-        if best is None:
+
+    def needed(peak: Height | None) -> fmpq | None:
+        if peak is None:
             return None
-        if best.growing:
-            raise Unproved(
-                f"no value seems to fill the `?`: the one that is needed keeps growing near "
-                f"{variable} = {decimal(best.point, 3)}"
-            )
+        if peak.growing:
+            raise keeps_growing(f"{variable} = {decimal(peak.point, 3)}")
         with balls.precision(accuracy + 64):
-            reached = _rational(best.value - abs(best.value) / 2 ** (accuracy - 2))
-        reached = reached if rising else -reached
-        value = values.round(reached, up=rising)
-        guess = Guess(min(reached, value), max(reached, value), rising == (claim is universal))
-        if (witness := _witness(claim, literal(values, value))) is None:
-            return guess
-        piece = next(each for each in pieces if each.contains(witness))
-        better = objective.climb(approximate(witness, PLACE_BITS), piece)
-        if better is None or not better.value > best.value:
-            return guess if better is not None else None
-        best = better
-    return None
+            reached = _rational(peak.value - abs(peak.value) / 2 ** (accuracy - 2))
+        return reached if rising else -reached
+
+    def needed_near(point: list[Node]) -> fmpq | None:
+        piece = next(each for each in pieces if each.contains(point[0]))
+        return needed(objective.climb(approximate(point[0], PLACE_BITS), piece))
+
+    first = needed(max(filter(None, map(objective.highest, pieces)), default=None))
+    return None if first is None else corrected(claim, digits, first, rising, needed_near)
 
 
 def at_end(claim: Bind, universal: Bind, digits: int) -> Guess | None:
@@ -109,20 +92,23 @@ def at_end(claim: Bind, universal: Bind, digits: int) -> Guess | None:
     def fails(point: fmpq) -> bool:
         return inspector.glance(Number(point))[0] is False
 
-    points, values = grid(piece, 0)[:: 1 if upwards else -1], grid_of(claim, digits)
-    bad = next(filter(fails, points), None)
-    for _ in range(_ROUNDS):
+    points = grid(piece, 0)[:: 1 if upwards else -1]
+
+    def last_before(bad: fmpq | None) -> fmpq | None:
+        """The last point that is seen to hold, on the way to one that fails."""
         if bad is None or bad in span(piece):
             return None
         earlier = [point for point in points if point != bad and (point < bad) == upwards]
         if not earlier:
             return None
-        good = earlier[-1]
-        while abs(bad - good) > (1 if piece.integers else values.spacing(bad) / 64):
-            middle = fmpq(((good + bad) / 2).floor()) if piece.integers else (good + bad) / 2
-            good, bad = (good, middle) if fails(middle) else (middle, bad)
-        witness = _witness(claim, literal(values, value := values.round(good, up=not upwards)))
-        if witness is None or approximate(witness, PLACE_BITS) == value:
-            return Guess(min(good, bad), max(good, bad), upwards != (claim is universal))
-        bad = approximate(witness, PLACE_BITS)
-    return None
+        finer = Integers() if piece.integers else Decimals(digits + 2)
+        turn = Search(lambda point: -1 if fails(point) else 1, finer)
+        turn.margins |= {earlier[-1]: 1, bad: -1}
+        turn.close_in(not upwards)
+        return turn.edge(True, not upwards)
+
+    def needed_near(point: list[Node]) -> fmpq | None:
+        return last_before(approximate(point[0], PLACE_BITS))
+
+    first = last_before(next(filter(fails, points), None))
+    return None if first is None else corrected(claim, digits, first, not upwards, needed_near)

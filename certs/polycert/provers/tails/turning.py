@@ -15,7 +15,7 @@ from polycert.provers.tails import proofs
 from polycert.provers.tails.estimates import deviation, moving_ends
 from polycert.provers.tails.independent import estimate
 from polycert.search import Guess, NoValue
-from polycert.turning.margins import Climb, least_order
+from polycert.turning.orders import Climb, least_order
 from polycert.turning.solving import around, turn_of
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls, constants
@@ -55,7 +55,7 @@ def _order(claim: Bind, n: int, p: fmpq) -> Guess:
         return joint(body, partial(_margin, Bits(n, min(k, n), p), variable))
 
     def review(climb: Climb) -> None:
-        is_doubtful = climb.is_slow and climb.order >= min(DOUBTFUL_ORDER, n)
+        is_doubtful = climb.needed > climb.order >= min(DOUBTFUL_ORDER, n)
         if (is_doubtful or n <= proofs.SMALL_BINOMIAL) and margin(n) <= 0:
             at_full = replace(claim, HOLE, node(n))
             raise NoValue(at_full, proofs.settle(at_full))

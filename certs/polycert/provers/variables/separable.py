@@ -1,18 +1,16 @@
 """A sum of parts that share no variable is bounded part by part, and not on a product of boxes."""
 
-from collections.abc import Iterator
-
 from flint import fmpq
 
 from polycert.numerics.rounding import approximate, as_rational, to_tolerance
-from polycert.provers.terms import total
+from polycert.provers.terms import addends, total
 from polycert.provers.variables import algebraic, points, strategy
 from polycert.provers.variables.extremes import Lowest
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.structure import by_lemma, proved
 from polycert.search import Finding
 from polycert_checker.numbers import balls
-from polycert_grammar.tree import Node, Op, free_names, node, op
+from polycert_grammar.tree import Node, free_names, node, op
 
 LEAST_VARIABLES = 3
 
@@ -47,7 +45,7 @@ def _grouped(gap: Node) -> tuple[Node, list[Node]]:
     """The constant term, and the sums of the addends that variables link."""
     groups: list[tuple[set[str], list[Node]]] = []
     constants = []
-    for addend in _addends(gap):
+    for addend in addends(gap, through_scales=True):
         if not (names := free_names(addend)):
             constants.append(addend)
             continue
@@ -57,18 +55,3 @@ def _grouped(gap: Node) -> tuple[Node, list[Node]]:
         groups.append((names.union(*(used for used, _ in linked)), [*parts, addend]))
     sums = [total(parts) for _, parts in groups]
     return op("+", node(0), *constants), sums
-
-
-def _addends(tree: Node) -> Iterator[Node]:
-    match tree:
-        case Op("+", parts):
-            for part in parts:
-                yield from _addends(part)
-        case Op("neg", (inner,)):
-            yield from (op("neg", addend) for addend in _addends(inner))
-        case Op("/", (above, below)) if not free_names(below):
-            yield from (op("/", addend, below) for addend in _addends(above))
-        case Op("*", (factor, inner)) if not free_names(factor):
-            yield from (op("*", factor, addend) for addend in _addends(inner))
-        case _:
-            yield tree

@@ -14,50 +14,49 @@ from polycert.provers.variables import instances, points
 from polycert.provers.variables.extremes import Low, Lowest
 from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.structure import with_hypotheses
-from polycert.search import Guess, Unproved, put
-from polycert.turning.grids import grid_of, literal
+from polycert.search import Guess, put
 from polycert.turning.solving import is_rising, solution
+from polycert.turning.worst_points import corrected, keeps_growing
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import sets
 from polycert_checker.forms.evident import conjuncts
 from polycert_checker.forms.scopes import Scope, Variable
 from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls
-from polycert_grammar.tree import HOLE, Name, Node, Step, op, replace, walk
+from polycert_grammar.tree import HOLE, Name, Node, op, walk
 
-ROUNDS = 8
 BOUNDLESS = 10**20  # at a point this far out, a value this large seems to have no bound
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
-    is_exists = search.has_head(claim, "exists")
-    universal = negate(claim) if is_exists else claim
+    universal = negate(claim) if search.has_head(claim, "exists") else claim
     scope, relation = _failures(Problem.of(universal))
     if relation is None or (threshold := solution(relation)) is None:
         return None
     if (fails_above := _fails_above(scope, relation, threshold)) is None:
         return None
     bits, sign = 4 * digits + 12, 1 if fails_above else -1
-    grid = grid_of(claim, digits)
+
+    def needed(low: Low | None) -> fmpq | None:
+        if low is None:
+            return None
+        _require_bounded(low)
+        points.remember(low.point)
+        # The best value is often a short one, and must not be lost to the last bits.
+        level = low.value + abs(low.value) / 2**bits
+        return fmpq(0) if abs(level) < 2.0 ** (-2 * bits) else sign * as_rational(level)
+
+    def needed_near(point: list[Node]) -> fmpq | None:
+        pairs = zip(scope, point, strict=False)
+        start = {each.name: arb(approximate(value, balls.bits())) for each, value in pairs}
+        found = needed(lowest.near(start)) if len(start) == len(scope) else None
+        return first if found is None else found  # a search by proofs would be too slow here
+
     with balls.precision(points.working_bits(claim) + 2 * bits):
         lowest = Lowest(scope, op("*", sign, threshold), bits)
-        low = lowest.anywhere()
-        for _ in range(ROUNDS):
-            if low is None:
-                return None
-            _require_bounded(low)
-            points.remember(low.point)
-            # The best value is often a short one, and must not be lost to the last bits.
-            level = low.value + abs(low.value) / 2**bits
-            reached = fmpq(0) if abs(level) < 2.0 ** (-2 * bits) else sign * as_rational(level)
-            value = grid.round(reached, up=not fails_above)
-            found = Guess(min(reached, value), max(reached, value), fails_above == is_exists)
-            failure = _failure(replace(universal, HOLE, literal(grid, value)), scope)
-            better = None if failure is None else lowest.near(failure)
-            if better is None or not better.value < low.value:
-                return found
-            low = better
-    return None
+        if (first := needed(lowest.anywhere())) is None:
+            return None
+        return corrected(claim, digits, first, not fails_above, needed_near)
 
 
 def _failures(problem: Problem) -> tuple[Scope, Node | None]:
@@ -95,23 +94,4 @@ def _require_bounded(low: Low) -> None:
     is_far = any(abs(x) > BOUNDLESS or 0 < abs(x) * BOUNDLESS < 1 for x in low.point.values())
     if is_far and low.value < -BOUNDLESS:
         place = ", ".join(f"{name} = {balls.show(x, 3)}" for name, x in low.point.items())
-        raise Unproved(
-            f"no value seems to fill the `?`: the one that is needed keeps growing near {place}"
-        )
-
-
-def _failure(claim: Node, scope: Scope) -> dict[str, arb] | None:
-    """The point that refutes the claim."""
-    found: dict[str, arb] = {}
-    with suppress(Unproved):
-        finding = search.settle(claim)
-        proof: object = None if finding.holds else finding.step
-        while isinstance(proof, Step) and len(found) < len(scope):
-            match proof.fields:
-                case {"value": value, "by": proof} if not isinstance(value, Step | list):
-                    found[scope[len(found)].name] = arb(approximate(value, balls.bits()))
-                case {"parts": [_, proof]}:
-                    pass
-                case _:
-                    break
-    return found if len(found) == len(scope) else None
+        raise keeps_growing(place)
