@@ -30,7 +30,7 @@ from polycert_grammar.tree import (
     walk,
 )
 
-__all__ = ["Context", "Fields", "Rule", "Scoped", "rule_modules", "under_variables"]
+__all__ = ["Context", "Fields", "Rule", "Scoped", "rule_modules", "rule_named", "under_variables"]
 
 Rule: TypeAlias = "Callable[[Node, Fields, Context], str | None]"
 FAMILIES = (
@@ -65,6 +65,13 @@ def rule_modules() -> dict[str, str]:
     return modules
 
 
+def rule_named(name: str) -> Rule:
+    if name not in rule_modules():
+        raise Rejected(f"there is no rule named {shorten(name)}")
+    rule: Rule = getattr(import_module(f"polycert_checker.rules.{rule_modules()[name]}"), name)
+    return rule
+
+
 class Context:
     """What a proof may rely on: the verified claims above it in its file."""
 
@@ -72,6 +79,8 @@ class Context:
         self._verified = verified or {}
         self._given: Iterator[Step] = iter(())
         self._shown: dict[Node, list[set[object]]] = {}
+        self._defined: set[Node] = set()
+        self._seen: definedness.Seen = {}
 
     def cited(self, name: str) -> Node:
         if name not in self._verified:
@@ -112,10 +121,14 @@ class Context:
             self.owe(condition.claim(), self.next_given(condition))
             earlier.append(premises)
 
-    def require_defined(
-        self, claim: Node, handed_on: bool = False, evaluated: bool = False
-    ) -> None:
-        for condition in definedness.conditions(claim, handed_on, evaluated):
+    def require_defined(self, claim: Node) -> None:
+        """The whole judgement, which one proof passes only once for each claim."""
+        if claim not in self._defined:
+            self._judge(claim)
+            self._defined.add(claim)
+
+    def _judge(self, claim: Node, handed_on: bool = False, evaluated: bool = False) -> None:
+        for condition in definedness.conditions(claim, handed_on, evaluated, self._seen):
             self.need(condition)
 
     def next_given(self, condition: Condition) -> Step:
@@ -132,16 +145,13 @@ class Context:
         limits.spend(10 + 2 * len(nodes))
         if free_names(claim) or HOLE in nodes:
             raise Rejected("the claim has a free variable or a `?`")
-        if step.rule not in rule_modules():
-            raise Rejected(f"there is no rule named {shorten(step.rule)}")
-        rule: Rule = getattr(
-            import_module(f"polycert_checker.rules.{rule_modules()[step.rule]}"), step.rule
-        )
+        rule = rule_named(step.rule)
         claim, fields, outer = normal_form(unshadowed(claim)), Fields(step.fields), self._given
         try:
             self._given = iter(fields.steps("given") if fields.has("given") else ())
             note = rule(claim, fields, self)
-            self.require_defined(claim, step.rule in HANDING_ON, step.rule in EVALUATING)
+            if not self._defined or claim not in self._defined:
+                self._judge(claim, step.rule in HANDING_ON, step.rule in EVALUATING)
             if next(self._given, None) is not None:
                 raise Rejected("`given` has a step that no condition needs")
             fields.finish()

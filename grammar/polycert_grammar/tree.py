@@ -35,6 +35,9 @@ class Number:
     value: fmpq
     spelling: str = field(default="", compare=False)
 
+    def __hash__(self) -> int:
+        return hash((self.value.p, self.value.q))  # fmpq's own hash builds a Fraction
+
 
 @dataclass(frozen=True, slots=True)
 class Name:

@@ -16,8 +16,8 @@ from polycert_checker.forms.growth import is_tame
 from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.forms.supports import has_finitely_many_values, support
-from polycert_checker.forms.truth import holds_at
-from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, integrality, quantities
+from polycert_checker.forms.truth import holds_at, holds_at_a_glance, short_value
+from polycert_checker.formulas import QUANTITIES, SIGNS, integrality, quantities
 from polycert_checker.messages import brief
 from polycert_checker.numbers import functions, patterns
 from polycert_grammar.errors import shorten
@@ -40,6 +40,7 @@ from polycert_grammar.tree import (
 )
 
 QUANTIFIERS = ("forall", "exists")
+_INFINITIES = (INFINITY, MINUS_INFINITY)  # a look-up in a dict would hash the whole side
 SPACES = ("poly", "space", "copies")
 
 
@@ -50,15 +51,19 @@ class Binder(NamedTuple):
 
 
 Binders = tuple[Binder, ...]
+# Whether a formula is evident under some binders. Side claims repeat most of these questions.
+Seen = dict[tuple[Node, Binders], bool]
 
 
-def conditions(claim: Node, handed_on: bool = False, evaluated: bool = False) -> list[Condition]:
+def conditions(
+    claim: Node, handed_on: bool = False, evaluated: bool = False, seen: Seen | None = None
+) -> list[Condition]:
     """What is left to show of the definedness of a closed claim in normal form.
 
     The set of its outermost quantifier is always judged. If the body is `handed_on` to side claims,
     that is all. If it is `evaluated`, what remains is what an evaluation could pass over.
     """
-    judgement = _Judgement()
+    judgement = _Judgement({} if seen is None else seen)
     binders: Binders = ()
     if isinstance(claim, Bind) and claim.head in QUANTIFIERS:
         binders, claim = (judgement.binder(claim, ()),), claim.body
@@ -140,13 +145,21 @@ def _reach(formula: Node, binders: Binders) -> Binders:
 
 
 class _Judgement:
-    def __init__(self) -> None:
+    def __init__(self, seen: Seen) -> None:
         self.owed: list[Condition] = []
         self.evaluated = False
         self._dimensions: dict[Node, Node] = {}
+        self._seen = seen
+
+    def is_evident(self, formula: Node, binders: Binders) -> bool:
+        if (known := self._seen.get((formula, binders))) is None:
+            known = self._seen[formula, binders] = _evident(binders).holds(formula)
+        return known
 
     def require(self, formula: Node, binders: Binders, part: Node) -> None:
         """`part` is defined only if `formula` holds."""
+        if holds_at_a_glance(formula):
+            return
         reach = _reach(formula, binders)
         is_constant = not reach and not any(isinstance(each, Bind) for each in walk(formula))
         is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
@@ -154,7 +167,7 @@ class _Judgement:
         is_passed_over |= any(each.head == "P" for each in reach)
         if self.evaluated and not is_constant and not is_passed_over:
             return
-        if _evident(reach).holds(formula):
+        if self.is_evident(formula, reach):
             return
         purpose = brief(part, 120)
         if not is_constant:
@@ -177,7 +190,7 @@ class _Judgement:
                 self.domain(domain, binders)
             case Op(head, sides) if head in SIGNS and in_event:
                 # Rules solve an event for its variable, which would cancel an infinite factor.
-                for side in (each for each in sides if each not in INFINITIES):
+                for side in (each for each in sides if each not in _INFINITIES):
                     self.number(side, binders)
             case Op(head, (left, right)) if head in SIGNS:
                 self.side(left, binders)
@@ -191,7 +204,7 @@ class _Judgement:
         for scale in scales:
             self.number(scale, binders)
         positive = (
-            _evident(binders).holds(each) or (not free_names(each) and holds_at(each))
+            self.is_evident(each, binders) or (not free_names(each) and holds_at(each))
             for each in (op(">", scale, 0) for scale in scales)
         )
         if quantity is not None and all(positive):
@@ -200,7 +213,7 @@ class _Judgement:
             self.quantity(quantity, binders, finite=False)
             for scale in scales:
                 self.require(op(">", scale, 0), binders, tree)
-        elif tree not in INFINITIES:
+        elif tree not in _INFINITIES:
             self.number(tree, binders)
 
     def number(self, tree: Node, binders: Binders) -> None:
@@ -264,9 +277,8 @@ class _Judgement:
         self.evaluated = evaluated
 
     def operation(self, tree: Op, binders: Binders) -> None:
-        domain, last = functions.TABLE[tree.head].domain, tree.args[-1]
-        is_count = isinstance(last, Number) and last.value > 0 and last.value.q == 1
-        if domain != functions.EVERYWHERE and not (tree.head in ("/", "^") and is_count):
+        domain = functions.TABLE[tree.head].domain
+        if domain != functions.EVERYWHERE and not _is_plainly_defined(tree):
             pattern = patterns.formula(domain)
             formula = patterns.evaluate(pattern, tree.args, lambda h, xs: op(h, *xs), node)
             self.require(formula, binders, tree)
@@ -330,7 +342,7 @@ class _Judgement:
                 self.require(formula, binders, tree)
         # An integral over one point evaluates nothing, like an empty sum.
         may_be_empty = tree.head != "sup" and (
-            tree.head not in JOINS or not any(map(_evident(binders).holds, inhabited))
+            tree.head not in JOINS or not any(self.is_evident(each, binders) for each in inhabited)
         )
         return Binder(tree.head, Variable(tree.variable, domain), may_be_empty)
 
@@ -349,17 +361,35 @@ class _Judgement:
         doubts = [each for each in self.owed[start:] if is_integral and variable in each.scope]
         if not self.evaluated:
             self.owed[start:] = [each for each in self.owed[start:] if each not in doubts]
-        evident = _evident(inner)
-        body, place = evident.values(tree.body), evident.values(Name(variable.name))
-        is_finite = body.is_bounded() and (tree.head != "integral" or place.is_bounded())
-        if inner[-1].head == "E" and place.is_bounded():
-            is_finite |= has_finitely_many_values(tree.domain)
-        if not is_finite and (place.is_bounded() or laws.find(tree.domain)):
-            is_finite = is_tame(tree.body, variable.name, evident)
-        has_value = is_finite or tree.head == "sup" or -1 not in body.signs
-        if doubts or not (is_finite if finite else has_value):
+        if doubts or not _has_value(tree, inner, finite):
             bound = op("<", tree, INFINITY) if finite else op(">", tree, MINUS_INFINITY)
             self.require(bound, binders, tree)
+
+
+def _is_plainly_defined(tree: Op) -> bool:
+    """The commonest cases: a numeral as divisor, a natural exponent, or a positive base."""
+    if tree.head not in ("/", "^"):
+        return False
+    first, last = map(short_value, tree.args)
+    if tree.head == "/":
+        return last is not None and last != 0
+    return (first is not None and first > 0) or (last is not None and last > 0 and last.q == 1)
+
+
+def _has_value(quantity: Bind, inner: Binders, finite: bool) -> bool:
+    """Whether a quantity with a defined body evidently has a value, which may have to be finite."""
+    if not finite and (quantity.head == "sup" or _head(quantity.body) == "abs"):
+        return True
+    evident = _evident(inner)
+    body, place = evident.values(quantity.body), evident.values(Name(quantity.variable))
+    if not finite and -1 not in body.signs:
+        return True
+    if body.is_bounded() and (quantity.head != "integral" or place.is_bounded()):
+        return True
+    if inner[-1].head == "E" and place.is_bounded() and has_finitely_many_values(quantity.domain):
+        return True
+    is_light = place.is_bounded() or laws.find(quantity.domain) is not None
+    return is_light and is_tame(quantity.body, quantity.variable, evident)
 
 
 def _scales_a_norm(scales: list[Node], quantity: Bind, binders: Binders) -> bool:

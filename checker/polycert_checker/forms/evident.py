@@ -48,6 +48,7 @@ class Evident:
     def __init__(self, scope: Scope, almost: Collection[str] = ()) -> None:
         self._domains = {entry.name: entry.domain for entry in scope}
         self._almost = almost
+        self._variables: dict[str, Values] = {}
         self._assumed = [part for each in hypotheses(scope) for part in conjuncts(each)]
         # The signs that hypotheses, and the ends of dependent sets, give to differences.
         self._facts: dict[Node, set[int]] = {}
@@ -108,14 +109,25 @@ class Evident:
         limits.spend(5)
         if isinstance(tree, Number):
             return Values(point := Interval(tree.value, tree.value), frozenset(point.signs()))
-        bounds, signs, open_ends = self._by_form(tree)
+        if not isinstance(tree, Name):
+            return self._narrowed(tree, *self._by_form(tree))
+        if tree.id not in self._variables:
+            self._variables[tree.id] = self._narrowed(tree, *self._by_form(tree))
+        return self._variables[tree.id]
+
+    def _narrowed(
+        self, tree: Node, bounds: Interval, signs: frozenset[int], open_ends: frozenset[int]
+    ) -> Values:
+        """What the range, the signs and the hypotheses each say of the others."""
         signs &= bounds.signs()
         if (-1 in open_ends and bounds.low >= 0) or (1 in open_ends and bounds.high <= 0):
             signs -= {0}
         if self._facts:
             signs &= self._facts.get(tree, signs)
-        if len(signs) > 1 and (isinstance(tree, Name) or tree.head == "+"):
+        if len(signs) > 1 and isinstance(tree, Op) and tree.head == "+":
             signs &= self._polynomial_signs(tree)
+        elif len(signs) > 1 and isinstance(tree, Name) and tree.id in self._almost:
+            signs -= {0} if self._pieces(tree.id) else set()
         if not signs:  # it has no value at all
             return Values(signs=signs)
         low = bounds.low if -1 in signs or bounds.low > 0 else fmpq(0)

@@ -12,6 +12,7 @@ from polycert_checker.numbers.exact import NO_VALUES, Values
 from polycert_grammar.tree import Node, Number, Op, minus
 
 SHORT_BITS = 256
+_MINUS_ONE = Number(fmpq(-1))
 
 
 def holds(formula: Node, compare: Callable[[Node, Node], int]) -> bool:
@@ -30,27 +31,30 @@ def holds(formula: Node, compare: Callable[[Node, Node], int]) -> bool:
     )
 
 
-def _short(tree: Node) -> fmpq | None:
-    """The value of a short numeral, or of one over another."""
-    match tree:
-        case Number(value) if value.height_bits() <= SHORT_BITS:
-            return value
-        case Op("/", (Number() as above, Number() as below)):
-            x, y = _short(above), _short(below)
-            return None if x is None or y is None or y == 0 else x / y
-    return None
+def short_value(tree: Node) -> fmpq | None:
+    """The value of a short numeral, of its negative, or of one over another."""
+    if isinstance(tree, Number):
+        return tree.value if tree.value.height_bits() <= SHORT_BITS else None
+    if not isinstance(tree, Op) or tree.head not in ("neg", "/"):
+        return None
+    above, below = tree.args if tree.head == "/" else (*tree.args, _MINUS_ONE)
+    if not isinstance(above, Number) or not isinstance(below, Number):
+        return None
+    x, y = short_value(above), short_value(below)
+    return None if x is None or y is None or y == 0 else x / y
 
 
 def holds_at_a_glance(formula: Node) -> bool:
     """A true comparison of short rationals, as most conditions are. False says nothing."""
     limits.spend(2)
-    match formula:
-        case Op("==", (left, Op("floor", (inner,)))):
-            return (x := _short(left)) is not None and x.q == 1 and inner == left
-        case Op(relation, (left, right)) if relation in SIGNS:
-            x, y = _short(left), _short(right)
-            return x is not None and y is not None and (x > y) - (x < y) in SIGNS[relation]
-    return False
+    if not isinstance(formula, Op) or formula.head not in SIGNS:
+        return False
+    left, right = formula.args
+    if (x := short_value(left)) is None:
+        return False
+    if isinstance(right, Op) and right.head == "floor":
+        return formula.head == "==" and x.q == 1 and right.args == (left,)
+    return (y := short_value(right)) is not None and (x > y) - (x < y) in SIGNS[formula.head]
 
 
 def holds_at(

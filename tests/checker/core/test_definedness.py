@@ -279,6 +279,42 @@ def test_a_rule_that_evaluates_nothing_cannot_verify_an_undefined_claim(monkeypa
     assert [check_text(text(s))[0].status for s in ("[0, 1]", "(0, 1]")] == ["rejected", "verified"]
 
 
+@pytest.mark.parametrize(
+    ("defined", "undefined"),
+    [
+        ("x/-2", "x/-0"),
+        ("x/(1/2)", "x/(0/2)"),
+        ("(1/2)^x", "(-1/2)^x"),
+        ("2^x", "(-2)^x"),
+        ("2^-1", "0^-1"),
+        ("x^(4/2)", "x^(1/2)"),
+        ("x^2", "x^-2"),
+    ],
+)
+def test_numerals_as_divisors_bases_and_exponents(defined, undefined):
+    claim = "1 < 2 or (forall x in [-1, 1]: {} > 0)".format
+    assert check(claim(defined), FIRST)
+    with pytest.raises(Rejected, match="needs"):
+        check(claim(undefined), FIRST)
+
+
+def test_what_is_evident_on_one_set_is_not_taken_for_another():
+    claim = "1 < 2 or (forall x in [1, 2]: 1/x > 0) or (forall x in [{}, 2]: 1/x > 0)".format
+    assert check(claim("1/2"), FIRST)
+    with pytest.raises(Rejected, match="!= 0"):
+        check(claim("0"), FIRST)
+
+
+def test_a_claim_under_variables_is_judged_once(monkeypatch):
+    judged, judge = [], kernel.definedness.conditions
+    monkeypatch.setattr(
+        kernel.definedness, "conditions", lambda *args: judged.append(args[0]) or judge(*args)
+    )
+    [verdict] = check_text("polycert 1\nclaim a: forall x in [1, 2]: 1/x > 0\nproof evident {}")
+    assert verdict.status == "verified"
+    assert len(judged) == 1
+
+
 def test_the_specification_names_the_rules_that_share_the_work():
     text = " ".join((ROOT / "grammar" / "SPEC.md").read_text(encoding="utf-8").split())
     for verb, rules in ("hand on", kernel.HANDING_ON), ("evaluate", kernel.EVALUATING):

@@ -6,6 +6,7 @@ from polycert_checker.numbers import constants
 from polycert_grammar.tree import minus, node, op
 
 SHORT = [node(-1), node(0), node(2), op("/", 1, 2), op("/", 4, 2), op("/", 1, -3)]
+SHORT += [op("neg", 2), op("neg", 0)]
 
 
 def evaluated(formula):
@@ -21,6 +22,8 @@ def test_a_glance_agrees_with_evaluation():
 
 
 def test_a_glance_passes_over_what_is_undefined_or_long():
-    for relation, x in product(SIGNS, [op("/", 1, 0), op("/", 0, 0), node(2**300)]):
+    for relation, x in product(
+        SIGNS, [op("/", 1, 0), op("/", 0, 0), node(2**300), op("neg", 2**300)]
+    ):
         assert not holds_at_a_glance(op(relation, x, 1))
         assert not holds_at_a_glance(op(relation, x, op("floor", x)))

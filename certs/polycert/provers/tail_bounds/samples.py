@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from importlib import import_module
 from itertools import islice
 
 from flint import fmpq
@@ -13,7 +12,7 @@ from polycert_checker.errors import Rejected, Undefined
 from polycert_checker.forms import scopes
 from polycert_checker.forms.scopes import Condition, Scope
 from polycert_checker.forms.truth import holds
-from polycert_checker.kernel import Context, Fields, Rule, rule_modules
+from polycert_checker.kernel import Context, Fields, rule_named
 from polycert_checker.numbers import balls, constants
 from polycert_checker.numbers.exact import Values
 from polycert_grammar.tree import Node, Op, Step, children, free_names, minus
@@ -37,17 +36,13 @@ class _Recorder(Context):
     def need(self, condition: Condition) -> None:
         self.needed.append(condition.claim())
 
-    def require_defined(
-        self, claim: Node, handed_on: bool = False, evaluated: bool = False
-    ) -> None:
+    def require_defined(self, claim: Node) -> None:
         pass
 
 
 def side_claims(claim: Node, step: Step) -> tuple[list[Node], Node]:
     """What a step that lacks its field `by` needs, and what that field must prove."""
-    module = import_module(f"polycert_checker.rules.{rule_modules()[step.rule]}")
-    rule: Rule = getattr(module, step.rule)
-    rule(claim, Fields({**step.fields, "by": step}), recorder := _Recorder())
+    rule_named(step.rule)(claim, Fields({**step.fields, "by": step}), recorder := _Recorder())
     return recorder.needed, recorder.owed[0]
 
 

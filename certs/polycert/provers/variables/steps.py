@@ -1,7 +1,6 @@
 """Ways for a tactic to write a step. Each runs the checker's rule to learn the side claims."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 
 from polycert import search
 from polycert.provers.variables import samples, strategy
@@ -10,7 +9,7 @@ from polycert.search import Field, Finding, step
 from polycert_checker.errors import Rejected
 from polycert_checker.forms.scopes import Condition
 from polycert_checker.formulas import normal_form
-from polycert_checker.kernel import Context, Fields, rule_modules
+from polycert_checker.kernel import Context, Fields, rule_named
 from polycert_grammar.parser import HEADER, parse_file
 from polycert_grammar.printer import show_step
 from polycert_grammar.tree import Name, Node, Step, bound_names, fresh_name, op
@@ -41,8 +40,7 @@ class _Rehearsal(Context):
         return _CONDITION
 
     def run(self, claim: Node, step: Step) -> None:
-        module = import_module(f"polycert_checker.rules.{rule_modules()[step.rule]}")
-        getattr(module, step.rule)(claim, Fields(step.fields), self)
+        rule_named(step.rule)(claim, Fields(step.fields), self)
 
 
 def _as_read(planned: Step) -> Step:
