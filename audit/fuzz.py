@@ -22,8 +22,9 @@ ODD = [
 @cache
 def seeds() -> list[str]:
     """Each claim of the frozen certificates as a file of its own, and each short file whole."""
+    from polycert.proof_text import show_proof
     from polycert_grammar.parser import HEADER, parse_file
-    from polycert_grammar.printer import show, show_proof
+    from polycert_grammar.printer import show
 
     texts = []
     for path in sorted((ROOT / "tests" / "frozen").rglob("*.cert")):

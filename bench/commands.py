@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.measure import Row, certificate_of, command_seconds, installed, peak_megabytes
 
-IMPORTS = [sys.executable, "-c", "import flint, lark"]
+IMPORTS = [sys.executable, "-c", "import flint"]
 SMALL = "claim small: forall S ~ kwise(n = 1000, k = 16): P[S >= 580] <= 2e-6"
 FILES, CLAIMS_IN_A_FILE = 200, 20
 
@@ -31,9 +31,7 @@ def rows() -> Iterator[Row]:
         ):
             bare, ours = command_seconds(IMPORTS), command_seconds(line)
             remark = f"{ours / bare:.2f} times as long; at most {most}"
-            yield Row(
-                f"`{title}`, a small problem", ours, "`import flint, lark`", bare, 1 / most, remark
-            )
+            yield Row(f"`{title}`, a small problem", ours, "`import flint`", bare, 1 / most, remark)
 
         times, sizes = [], []
         for count in (500, 5000):

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from polycert import search
 from polycert.certify import certify
+from polycert.proof_text import show_proof
 from polycert.side_conditions import completed, stated
 from polycert_checker import limits
 from polycert_checker.kernel import Context
 from polycert_grammar.parser import HEADER, parse_claim, parse_file
-from polycert_grammar.printer import show_proof
 
 ROOT = Path(__file__).parents[1]
 RELATIONS = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from polycert import search
 from polycert.claim_spans import Passage
+from polycert.proof_text import show_proof
 from polycert.search import Finding, Unproved
 from polycert.side_conditions import probably_meant, stated
 from polycert_checker import limits as meter
@@ -16,7 +17,7 @@ from polycert_checker.limits import metered
 from polycert_checker.verdicts import Status, Verdict
 from polycert_grammar.errors import Malformed
 from polycert_grammar.parser import Claim, parse_proof
-from polycert_grammar.printer import show, show_proof
+from polycert_grammar.printer import show
 from polycert_grammar.tree import Node
 
 

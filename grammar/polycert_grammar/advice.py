@@ -4,9 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from lark import Token
-
-from polycert_grammar import tables
+from polycert_grammar.automaton import Automaton, Token
 from polycert_grammar.errors import Malformed, shorten
 from polycert_grammar.names import DEFINED, KEYWORDS, RESERVED
 from polycert_grammar.tree import FUNCTIONS
@@ -116,9 +114,9 @@ MISTAKES = {
 
 
 def syntax_error(text: str, tokens: list[Token], culprit: Token) -> Malformed:
-    offset = culprit.start_pos or 0
-    before = [token for token in tokens if (token.start_pos or 0) < offset]
-    if culprit.type == "STRAY":
+    offset = culprit.start
+    before = [token for token in tokens if token.start < offset]
+    if culprit.kind == "STRAY":
         reason = f"unexpected {describe(culprit)}"
     else:
         found = describe(culprit) if culprit else "the end of the file"
@@ -131,10 +129,9 @@ def syntax_error(text: str, tokens: list[Token], culprit: Token) -> Malformed:
 
 def _expected(before: list[Token]) -> str:
     # Parse again up to the culprit: the failed attempt has already reduced past some choices.
-    parser = tables.load().parse_interactive()
-    for token in before:
-        parser.feed_token(token)
-    possible: set[str] = parser.accepts()  # type: ignore[no-untyped-call]
+    automaton = Automaton()
+    automaton.feed(before)
+    possible = set(filter(automaton.accepts, EXPECTED))
     if "NUMBER" in possible:
         possible -= {"NAME", "SIGN"}
     if "NUMBER" in possible or "SIGN" in possible:

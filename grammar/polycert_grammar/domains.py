@@ -1,25 +1,27 @@
 """Parse trees to what a variable ranges over: sets, models and laws."""
 
+from collections.abc import Sequence
+
 from polycert_grammar.expressions import extended, number
 from polycert_grammar.names import LAWS, OTHER_LAWS
 from polycert_grammar.scopes import Known, Scope
-from polycert_grammar.syntax import Part, arguments, callee, error, kind, named, parts
+from polycert_grammar.syntax import Part, arguments, callee, error, named
 from polycert_grammar.tree import INFINITY, MINUS_INFINITY, MODELS, REALS, Bind, Node, Op, op
 
 
-def real_set(pieces: list[Part], scope: Scope) -> Node:
+def real_set(pieces: Sequence[Part], scope: Scope) -> Node:
     sets = tuple([_piece(piece, scope) for piece in pieces])
     return sets[0] if len(sets) == 1 else Op("union", sets)
 
 
-def set_or_space(pieces: list[Part], scope: Scope) -> Node:
-    if len(pieces) == 1 and kind(pieces[0]) == "power" and parts(pieces[0])[0] == "R":
-        return op("space", number(parts(pieces[0])[1], scope))
+def set_or_space(pieces: Sequence[Part], scope: Scope) -> Node:
+    if len(pieces) == 1 and pieces[0].kind == "power" and pieces[0].parts[0] == "R":
+        return op("space", number(pieces[0].parts[1], scope))
     return real_set(pieces, scope)
 
 
-def quantified_set(pieces: list[Part], scope: Scope) -> Node:
-    if pieces == ["poly"]:
+def quantified_set(pieces: Sequence[Part], scope: Scope) -> Node:
+    if len(pieces) == 1 and pieces[0] == "poly":
         return op("poly")
     if len(pieces) == 1 and callee(pieces[0]) == "poly":
         return op("poly", number(arguments(pieces[0], 1)[0], scope))
@@ -27,7 +29,7 @@ def quantified_set(pieces: list[Part], scope: Scope) -> Node:
 
 
 def _piece(syntax: Part, scope: Scope) -> Node:
-    match kind(syntax), parts(syntax):
+    match syntax.kind, syntax.parts:
         case "NAME", _ if syntax == "R":
             return REALS
         case "range", [low, high]:
@@ -51,7 +53,7 @@ def model(syntax: Part, scope: Scope) -> Node:
         reason = "expected a model: kwise(...), kwise_bounded(...) or weighted_signs(...)"
         reason += ", or a law such as binom(n, p)"
         raise error(reason, syntax)
-    keys = [parts(each)[0] for each in arguments(syntax) if kind(each) == "keyword"]
+    keys = [each.parts[0] for each in arguments(syntax) if each.kind == "keyword"]
     if name == "kwise" and "bias" in keys:
         name = "kwise_biased"
     values: dict[str, Node] = dict.fromkeys(MODELS[name], op("/", 1, 2))  # p's default
@@ -62,7 +64,7 @@ def model(syntax: Part, scope: Scope) -> Node:
 
 
 def is_law(syntax: Part, scope: Scope) -> bool:
-    if kind(syntax) == "NAME":
+    if syntax.kind == "NAME":
         own = scope.own(str(syntax))
         return syntax in ("normal", "laplace") or (isinstance(own, Known) and own.sort == "law")
     return callee(syntax) in (*LAWS, *OTHER_LAWS) and not scope.own(callee(syntax))
@@ -77,18 +79,18 @@ def discrete_law(syntax: Part, scope: Scope) -> Node:
 
 def _pairs(call: Part, shape: str, example: str, scope: Scope) -> tuple[Node, ...]:
     """The numbers in arguments that are all a..b, or all a: b."""
-    if any(kind(each) != shape for each in arguments(call)):
+    if any(each.kind != shape for each in arguments(call)):
         raise error(f"expected {example}", call)
-    return tuple([number(part, scope) for each in arguments(call) for part in parts(each)])
+    return tuple([number(part, scope) for each in arguments(call) for part in each.parts])
 
 
 def law(syntax: Part, scope: Scope) -> Node:
     if syntax in ("normal", "laplace"):
         return op("normal") if syntax == "normal" else op("exppower", 1)
-    if kind(syntax) == "NAME" and scope.own(str(syntax)):
+    if syntax.kind == "NAME" and scope.own(str(syntax)):
         return scope.lookup(syntax, "law")
-    if kind(syntax) == "power":
-        base, count = parts(syntax)
+    if syntax.kind == "power":
+        base, count = syntax.parts
         return op("copies", scope.below(law, base), number(count, scope))
     if (name := callee(syntax) if is_law(syntax, scope) else "") in LAWS:
         given = named(syntax, LAWS[name], positional=True)

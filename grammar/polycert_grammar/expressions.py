@@ -1,12 +1,13 @@
 """Parse trees to numbers: arithmetic, calls, and the expansion of definitions."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from polycert_grammar.limits import DEFAULT_LIMITS
 from polycert_grammar.names import DEFINED, LAWS, OTHER_LAWS
 from polycert_grammar.numerals import read_number
 from polycert_grammar.scopes import CHARACTERS_PER_NODE, Function, Known, Reader, Reading, Scope
-from polycert_grammar.syntax import Part, arguments, error, kind, parts, statements
+from polycert_grammar.syntax import Part, arguments, error, statements
 from polycert_grammar.tree import FUNCTIONS, HOLE, INFINITY, MINUS_INFINITY, Node, Number, Op, op
 
 
@@ -16,10 +17,10 @@ def number(syntax: Part, scope: Scope) -> Node:
 
 def extended(syntax: Part, scope: Scope) -> Node:
     """A number, or an infinity."""
-    if kind(syntax) == "NAME" and syntax == "inf":
+    if syntax.kind == "NAME" and syntax == "inf":
         return INFINITY
-    if kind(syntax) == "signed" and parts(syntax)[1] == "inf":
-        return MINUS_INFINITY if parts(syntax)[0] == "-" else INFINITY
+    if syntax.kind == "signed" and syntax.parts[1] == "inf":
+        return MINUS_INFINITY if syntax.parts[0] == "-" else INFINITY
     return number(syntax, scope)
 
 
@@ -42,21 +43,21 @@ def literal(spelling: str, reading: Reading) -> Number:
 
 
 def _number(syntax: Part, scope: Scope) -> Node:
-    match kind(syntax):
+    match syntax.kind:
         case "NUMBER":
             return literal(str(syntax), scope.reading)
         case "NAME":
             return scope.lookup(syntax, "number")
         case "product":
-            return _product(parts(syntax), scope)
+            return _product(syntax.parts, scope)
         case "power":
-            return Op("^", tuple([number(part, scope) for part in parts(syntax)]))
+            return Op("^", tuple([number(part, scope) for part in syntax.parts]))
         case "sum":
-            items = ["+", *parts(syntax)]
-            pairs = zip(items[::2], parts(syntax)[::2], strict=True)
+            items = ["+", *syntax.parts]
+            pairs = zip(items[::2], syntax.parts[::2], strict=True)
             return Op("+", tuple([_signed(str(sign), term, scope) for sign, term in pairs]))
         case "signed":
-            return _signed(str(parts(syntax)[0]), parts(syntax)[1], scope)
+            return _signed(str(syntax.parts[0]), syntax.parts[1], scope)
         case "call" | "subscript" | "derivative":
             return _call(syntax, scope)
         case "HOLE" if scope.reading.place == "claim":
@@ -72,7 +73,7 @@ def _signed(sign: str, syntax: Part, scope: Scope) -> Node:
     return Op("neg", (term,)) if sign == "-" else term
 
 
-def _product(items: list[Part], scope: Scope) -> Node:
+def _product(items: Sequence[Part], scope: Scope) -> Node:
     operators = list(map(str, items[1::2]))
     if "%" in operators and not scope.in_event:
         reason = "`%` belongs in an event, as in P[S % 3 == 0]; a comment starts with #"
@@ -95,7 +96,7 @@ def _joined(factors: list[Node]) -> Node:
 
 def _call(call: Part, scope: Scope) -> Node:
     """A name with round or square brackets after it."""
-    name, shape = parts(call)[0], kind(call)
+    name, shape = call.parts[0], call.kind
     own = scope.own(word := str(name))
     if shape == "call" and isinstance(own, Function):
         given = arguments(call, len(own.parameters))
@@ -128,11 +129,11 @@ def _function(word: str, call: Part, scope: Scope) -> Node:
 @cache
 def _definition(word: str) -> Function:
     [(statement, _)] = statements(f"let it = {DEFINED[word]}", DEFAULT_LIMITS)
-    return Function(["x", "y"] if "(y)" in DEFINED[word] else ["x"], parts(statement)[-1])
+    return Function(["x", "y"] if "(y)" in DEFINED[word] else ["x"], statement.parts[-1])
 
 
 def _variable(syntax: Part, scope: Scope) -> Known | None:
-    return scope.variables.get(str(syntax)) if kind(syntax) == "NAME" else None
+    return scope.variables.get(str(syntax)) if syntax.kind == "NAME" else None
 
 
 def _argument(syntax: Part, scope: Scope) -> Known:

@@ -1,13 +1,13 @@
 """Parse trees to formulas, and to the numbers that hold a formula or bind a variable."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
 
 from polycert_grammar import domains
 from polycert_grammar.expressions import extended, measured, number
 from polycert_grammar.scopes import CHARACTERS_PER_NODE, Known, Reader, Scope
-from polycert_grammar.syntax import Part, arguments, error, kind, parts
+from polycert_grammar.syntax import Part, arguments, error
 from polycert_grammar.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -32,9 +32,9 @@ def formula(syntax: Part, scope: Scope) -> Node:
 
 
 def _formula(syntax: Part, scope: Scope) -> Node:
-    match kind(syntax), parts(syntax):
+    match syntax.kind, syntax.parts:
         case "quantifier", [quantifier, variables, *rest] if not scope.in_event:
-            found = _quantified(str(quantifier), parts(variables), rest, scope)
+            found = _quantified(str(quantifier), variables.parts, rest, scope)
             if isinstance(found, Op) and found.head in WHERE.values():
                 raise error("`where` needs a variable that ranges over numbers", rest[0])
             return found
@@ -49,7 +49,7 @@ def _formula(syntax: Part, scope: Scope) -> Node:
     raise error("expected a comparison, such as a <= b", syntax)
 
 
-def _chain(items: list[Part], scope: Scope) -> Node:
+def _chain(items: Sequence[Part], scope: Scope) -> Node:
     relations = [{"≤": "<=", "≥": ">="}.get(str(item), str(item)) for item in items[1::2]]
     directions = {relation[0] for relation in relations} - {"="}
     if len(directions) > 1 or ("!" in directions and len(relations) > 1):
@@ -67,7 +67,7 @@ class Binder(NamedTuple):
     """How to read what follows `in` or `~` where it allows them."""
 
     example: str
-    member_of: Callable[[list[Part], Scope], Node] | None = domains.set_or_space
+    member_of: Callable[[Sequence[Part], Scope], Node] | None = domains.set_or_space
     drawn_from: Reader | None = None
     shape: str = "call"  # the parse tree that it is written as
 
@@ -86,7 +86,7 @@ BINDERS = {
 def _variable(head: str, binding: Part, scope: Scope) -> tuple[Part, Node]:
     """A variable, and what it ranges over."""
     binder = BINDERS[head]
-    match kind(binding), parts(binding):
+    match binding.kind, binding.parts:
         case "binding", [variable, "in", *pieces] if binder.member_of:
             return variable, binder.member_of(pieces[::2], scope)
         case "binding", [variable, "~", source] if binder.drawn_from:
@@ -114,18 +114,18 @@ def _bind(head: str, variable: Part, domain: Node, read: BodyReader, scope: Scop
     return Bind(head, actual, domain, body)
 
 
-def _quantified(head: str, variables: list[Part], rest: list[Part], scope: Scope) -> Node:
+def _quantified(head: str, variables: Sequence[Part], rest: Sequence[Part], scope: Scope) -> Node:
     """One quantifier for each variable. A bare name shares the next range, as in x, y in R."""
     first, *others = variables
-    binding = next((each for each in variables if kind(each) != "NAME"), first)
+    binding = next((each for each in variables if each.kind != "NAME"), first)
 
     def read(inner: Scope) -> Node:
         if not others:
             return _under_hypotheses(head, rest, inner)
         return inner.below(lambda _, deeper: _quantified(head, others, rest, deeper), others[0])
 
-    if kind(binding) == "binding" and parts(binding)[1] == "~":
-        variable, _, source, *more = parts(binding)
+    if binding.kind == "binding" and binding.parts[1] == "~":
+        variable, _, source, *more = binding.parts
         if not more and domains.is_law(source, scope):
             return _under_law(variable if binding is first else first, source, read, scope)
     variable, domain = _variable(head, binding, scope)
@@ -141,10 +141,10 @@ def _under_law(variable: Part, source: Part, read: BodyReader, scope: Scope) -> 
     return body
 
 
-def _under_hypotheses(head: str, rest: list[Part], scope: Scope) -> Node:
+def _under_hypotheses(head: str, rest: Sequence[Part], scope: Scope) -> Node:
     if len(rest) == 1:
         return formula(rest[0], scope)
-    given = tuple([formula(each, scope) for each in parts(rest[0])[1:]])
+    given = tuple([formula(each, scope) for each in rest[0].parts[1:]])
     hypothesis = given[0] if len(given) == 1 else Op("and", given)
     if any(isinstance(part, Bind) and part.head in WHERE for part in walk(hypothesis)):
         raise error("a hypothesis compares numbers, and has no quantifier of its own", rest[0])
@@ -152,7 +152,7 @@ def _under_hypotheses(head: str, rest: list[Part], scope: Scope) -> Node:
 
 
 def _binder_call(call: Part, scope: Scope) -> Node:
-    head, (body, binding) = str(parts(call)[0]), arguments(call, 2)
+    head, (body, binding) = str(call.parts[0]), arguments(call, 2)
     return _bind(head, *_variable(head, binding, scope), lambda inner: number(body, inner), scope)
 
 
@@ -166,16 +166,16 @@ def _draws(call: Part, read_law: Reader, scope: Scope) -> list[tuple[Part, Node]
     """The draws after the first argument, or else the one of a `forall S ~ LAW` that it uses."""
     body, *bindings = arguments(call)
     for binding in bindings:
-        if kind(binding) != "binding" or parts(binding)[1::2] != ["~"]:
+        if binding.kind != "binding" or binding.parts[1::2] != ["~"]:
             raise error("expected a variable and its range, as in x ~ normal", binding)
     if bindings:
-        return [(parts(each)[0], scope.below(read_law, parts(each)[2])) for each in bindings]
+        return [(each.parts[0], scope.below(read_law, each.parts[2])) for each in bindings]
     used: dict[Part, Node] = {}
     pending = [body]
     for part in pending:
-        if kind(part) != "subscript" or len(arguments(part)) > 1:  # else it draws for itself
-            pending += parts(part)
-        if kind(part) == "NAME" and (known := _model_of(part, scope)):
+        if part.kind != "subscript" or len(arguments(part)) > 1:  # else it draws for itself
+            pending += part.parts
+        if part.kind == "NAME" and (known := _model_of(part, scope)):
             scope.reading.grow(known.size, known.height)
             used[part] = known.value
     if len(used) > 1:
@@ -209,7 +209,7 @@ def _probability(call: Part, scope: Scope) -> Node:
 
 def _function_of_draws(call: Part, scope: Scope) -> Node:
     """E[f, x ~ LAW, ...], law(f, x ~ LAW, ...), or E[f] under a model."""
-    head = str(parts(call)[0])
+    head = str(call.parts[0])
     if not (draws := _draws(call, domains.law if head == "E" else domains.discrete_law, scope)):
         body, *_ = arguments(call, 1 if head == "E" and scope.variables else 2)
         return op("mean", number(body, scope))

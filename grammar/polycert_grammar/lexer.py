@@ -2,9 +2,8 @@
 
 import re
 
-from lark import Token
-
 from polycert_grammar.advice import describe
+from polycert_grammar.automaton import Token, token
 from polycert_grammar.errors import Malformed, shorten
 from polycert_grammar.limits import Limits
 from polycert_grammar.names import KEYWORDS
@@ -64,13 +63,13 @@ def tokenize(text: str, limits: Limits) -> list[Token]:
             names_a_claim = previous == "claim" or (before_that, previous) == ("claim", "=")
             if not names_a_claim and not _BEFORE_EQUALS.match(text, position):
                 kind = word.upper()
-        elif word == "where" and tokens and tokens[-1].type in _OPERAND_ENDS:
+        elif word == "where" and tokens and tokens[-1].kind in _OPERAND_ENDS:
             kind = "WHERE"  # no name can stand here, so a file may still have one of its own
         elif word == "[" and previous in ("=", ",", "[") and (bulk := _NUMBERS.match(text, start)):
             kind, word, position = "NUMBERS", bulk[0], bulk.end()
         elif kind == "SYMBOL":
             kind = SYMBOLS.get(word, "STRAY")
-        tokens.append(Token(kind, word, start))
+        tokens.append(token(kind, word, start))
         if len(tokens) > limits.tokens:
             raise limits.reached("tokens")
         previous, before_that = word, previous

@@ -7,7 +7,7 @@ from polycert_grammar.lexer import FORMAT
 from polycert_grammar.limits import DEFAULT_LIMITS, Limits
 from polycert_grammar.resolver import Resolver
 from polycert_grammar.scopes import Definitions
-from polycert_grammar.syntax import Part, kind, offset, parts, statements
+from polycert_grammar.syntax import Part, offset, statements
 from polycert_grammar.syntax import Span as Span
 from polycert_grammar.tree import Node, Step
 
@@ -52,19 +52,19 @@ def parse_file(text: str, limits: Limits = DEFAULT_LIMITS) -> Document:
     resolver, name = Resolver(limits), ""
     with limits.stack():
         for statement, span in statements(text, limits):
-            if kind(statement) == "header":
+            if statement.kind == "header":
                 if previous:
                     raise Malformed(f"the header `{HEADER}` must come first", span.start)
                 header = span
-            elif kind(statement) == "claim":
-                name = str(parts(statement)[1])
+            elif statement.kind == "claim":
+                name = str(statement.parts[1])
                 if name in claims:
                     raise Malformed(f"there is already a claim named {shorten(name)}", span.start)
                 line, counted = line + text.count("\n", counted, span.start), span.start
-                formula, hole = resolver.claim(parts(statement)[2])
-                start = offset(parts(statement)[2])
+                formula, hole = resolver.claim(statement.parts[2])
+                start = offset(statement.parts[2])
                 claims[name] = Claim(name, formula, line, span, start, hole, resolver.definitions)
-            elif kind(statement) == "proof":
+            elif statement.kind == "proof":
                 if header is None:
                     raise Malformed(f"a file with proofs must start with `{HEADER}`", span.start)
                 if previous != "claim":
@@ -74,7 +74,7 @@ def parse_file(text: str, limits: Limits = DEFAULT_LIMITS) -> Document:
                 claims[name] = claims[name]._replace(proof=_proof(statement, span, resolver))
             else:
                 resolver.define(statement)
-            previous = kind(statement)
+            previous = statement.kind
     return Document(text, header, list(claims.values()))
 
 
@@ -91,23 +91,23 @@ def parse_claim(
     """Read a formula that stands alone."""
     statement, _ = _only_statement(f"claim it: {text}", "claim", limits)
     with limits.stack():
-        return Resolver(limits, definitions).claim(parts(statement)[2])[0]
+        return Resolver(limits, definitions).claim(statement.parts[2])[0]
 
 
 def parse_expression(text: str, *variables: str) -> Node:
     """Read an expression in the given variables."""
     statement, _ = _only_statement(f"let it = {text}", "let", DEFAULT_LIMITS)
     with DEFAULT_LIMITS.stack():
-        return Resolver(DEFAULT_LIMITS).expression(parts(statement)[2], variables)
+        return Resolver(DEFAULT_LIMITS).expression(statement.parts[2], variables)
 
 
 def _only_statement(text: str, wanted: str, limits: Limits) -> tuple[Part, Span]:
     found = list(statements(plain_text(text), limits))
-    if [kind(statement) for statement, _ in found] != [wanted]:
+    if [statement.kind for statement, _ in found] != [wanted]:
         raise Malformed("expected this alone, with no other statement")
     return found[0]
 
 
 def _proof(statement: Part, span: Span, resolver: Resolver) -> Proof:
-    refutes = len(parts(statement)) == 3
-    return Proof(resolver.proof(parts(statement)[-1]), refutes, span)
+    refutes = len(statement.parts) == 3
+    return Proof(resolver.proof(statement.parts[-1]), refutes, span)

@@ -1,7 +1,7 @@
 """Syntax trees to text that parses to the same meaning."""
 
 from polycert_grammar.names import UNRESERVED
-from polycert_grammar.numerals import decimal, show_number
+from polycert_grammar.numerals import show_number
 from polycert_grammar.tree import (
     DRAWS,
     FUNCTIONS,
@@ -16,24 +16,19 @@ from polycert_grammar.tree import (
     Node,
     Number,
     Op,
-    Step,
-    Value,
     bound_names,
     draws,
     unshadowed,
 )
 
-__all__ = ["decimal", "distinctly_named", "show", "show_number", "show_proof", "show_step"]
-
 QUANTIFIER, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGNED, POWER, ATOM = range(10)
-WIDTH = 100
 
 
 def show(tree: Node, level: int = QUANTIFIER) -> str:
     """The text of `tree`, in parentheses if it binds less tightly than `level`."""
-    text = _show(tree, level)
+    text = spell(tree, level)
     # A bound variable stands between spaces, and splitting costs less than a walk of the tree.
-    return text if UNRESERVED.isdisjoint(text.split()) else _show(distinctly_named(tree), level)
+    return text if UNRESERVED.isdisjoint(text.split()) else spell(distinctly_named(tree), level)
 
 
 def distinctly_named(tree: Node) -> Node:
@@ -41,7 +36,8 @@ def distinctly_named(tree: Node) -> Node:
     return tree if UNRESERVED.isdisjoint(bound_names(tree)) else unshadowed(tree, UNRESERVED)
 
 
-def _show(tree: Node, level: int = QUANTIFIER) -> str:
+def spell(tree: Node, level: int = QUANTIFIER) -> str:
+    """As `show`, but every variable keeps its name."""
     if isinstance(tree, Name):
         return tree.id
     if isinstance(tree, Number):
@@ -70,61 +66,61 @@ def _over_numbers(*binders: Bind) -> bool:
 
 def _binding(tree: Bind) -> str:
     drawn = isinstance(tree.domain, Op) and tree.domain.head in MODELS
-    return f"{tree.variable} {'~' if drawn else 'in'} {_show(tree.domain)}"
+    return f"{tree.variable} {'~' if drawn else 'in'} {spell(tree.domain)}"
 
 
 def _binder(tree: Bind) -> tuple[str, int]:
     if tree.head in WHERE:
         group, hypotheses, body = quantifier_group(tree)
-        where = " where " * bool(hypotheses) + ", ".join([_show(each, OR) for each in hypotheses])
-        return f"{tree.head} {', '.join(map(_binding, group))}{where}: {_show(body)}", QUANTIFIER
+        where = " where " * bool(hypotheses) + ", ".join([spell(each, OR) for each in hypotheses])
+        return f"{tree.head} {', '.join(map(_binding, group))}{where}: {spell(body)}", QUANTIFIER
     if tree.head not in DRAWS:
-        return f"{tree.head}({_show(tree.body)}, {_binding(tree)})", ATOM
+        return f"{tree.head}({spell(tree.body)}, {_binding(tree)})", ATOM
     laws, body = draws(tree)
-    inside = ", ".join([_show(body), *(f"{name} ~ {_show(law)}" for name, law in laws.items())])
+    inside = ", ".join([spell(body), *(f"{name} ~ {spell(law)}" for name, law in laws.items())])
     return f"law({inside})" if tree.head == "law" else f"{tree.head[0]}[{inside}]", ATOM
 
 
 def _term(term: Node) -> str:
     if isinstance(term, Op) and term.head == "neg":
-        return f" - {_show(term.args[0], PRODUCT)}"
-    text = _show(term, PRODUCT)
+        return f" - {spell(term.args[0], PRODUCT)}"
+    text = spell(term, PRODUCT)
     return f" - {text[1:]}" if text[0] == "-" and isinstance(term, Number) else f" + {text}"
 
 
 def _operation(tree: Op) -> tuple[str, int]:
     if tree.head in FUNCTIONS:
-        return f"{tree.head}({', '.join([_show(each) for each in tree.args])})", ATOM
+        return f"{tree.head}({', '.join([spell(each) for each in tree.args])})", ATOM
     match tree.head, tree.args:
         case "+", (first, *rest):
-            return _show(first, PRODUCT) + "".join([_term(term) for term in rest]), SUM
+            return spell(first, PRODUCT) + "".join([_term(term) for term in rest]), SUM
         case "*", (first, *rest):
             is_product = isinstance(first, Op) and first.head == "*"
-            factors = [_show(first, SIGNED if is_product else PRODUCT)]
-            return "*".join(factors + [_show(factor, SIGNED) for factor in rest]), PRODUCT
+            factors = [spell(first, SIGNED if is_product else PRODUCT)]
+            return "*".join(factors + [spell(factor, SIGNED) for factor in rest]), PRODUCT
         case "/" | "%", (left, right):
             symbol = "/" if tree.head == "/" else " % "
-            return f"{_show(left, PRODUCT)}{symbol}{_show(right, SIGNED)}", PRODUCT
+            return f"{spell(left, PRODUCT)}{symbol}{spell(right, SIGNED)}", PRODUCT
         case "neg", (inner,):
-            return f"-{_show(inner, SIGNED)}", SIGNED
+            return f"-{spell(inner, SIGNED)}", SIGNED
         case "^" | "copies", (base, exponent):
-            return f"{_show(base, ATOM)}^{_show(exponent, SIGNED)}", POWER
+            return f"{spell(base, ATOM)}^{spell(exponent, SIGNED)}", POWER
         case head, (left, right) if head in RELATIONS or head == "in":
-            return f"{_show(left, SUM)} {head} {_show(right, SUM)}", RELATION
+            return f"{spell(left, SUM)} {head} {spell(right, SUM)}", RELATION
         case "and" | "or", items:
             own = AND if tree.head == "and" else OR
-            return f" {tree.head} ".join([_show(item, own + 1) for item in items]), own
+            return f" {tree.head} ".join([spell(item, own + 1) for item in items]), own
         case "meets", parts:  # apart from its quantifier, as in a side claim
             return _operation(Op("and", parts))
         case "implies", (hypothesis, body):
             return _operation(Op("or", (Op("not", (hypothesis,)), body)))
         case "not", (inner,):
-            text = _show(inner)
+            text = spell(inner)
             if isinstance(inner, Op) and inner.head in ("and", "or"):
                 return f"not ({text})", NOT
             quantified = text.replace("not ", "").startswith(("forall ", "exists "))
             return f"not {text}", QUANTIFIER if quantified else NOT
-    return _bracketed(tree.head, [_show(argument) for argument in tree.args], tree), ATOM
+    return _bracketed(tree.head, [spell(argument) for argument in tree.args], tree), ATOM
 
 
 def _bracketed(head: str, texts: list[str], tree: Op) -> str:
@@ -143,7 +139,7 @@ def _bracketed(head: str, texts: list[str], tree: Op) -> str:
         case "union":
             return " union ".join(texts)
         case "space":
-            return f"R^{_show(tree.args[0], SIGNED)}"
+            return f"R^{spell(tree.args[0], SIGNED)}"
         case "P":
             return f"P[{texts[0]}]"
         case "mean":
@@ -155,40 +151,3 @@ def _bracketed(head: str, texts: list[str], tree: Op) -> str:
         case "derivative":
             return f"{texts[0]}'({texts[1]})"
     return f"{head}({', '.join(texts)})" if texts else head
-
-
-def show_proof(step: Step, refutes: bool = False) -> str:
-    return f"proof {'not ' * refutes}{show_step(step)}"
-
-
-def show_step(step: Step) -> str:
-    return _value(step, "")
-
-
-def _value(value: Value, indent: str) -> str:
-    """One line where it fits; else a line for each part, with plain numbers filling their lines."""
-    inner = indent + "  "
-    if isinstance(value, Step):
-        items = [f"{key} = {_value(item, inner)}" for key, item in value.fields.items()]
-        opening, closing, padding = f"{value.rule} {{", "}", " " * bool(items)
-    elif isinstance(value, list):
-        items = [_value(item, inner) for item in value]
-        opening, closing, padding = "[", "]", ""
-    else:
-        return _show(value, SUM)
-    line = opening + padding + ", ".join(items) + padding + closing
-    if len(indent) + len(line) <= WIDTH - 16 and "\n" not in line:
-        return line
-    if isinstance(value, list) and not any(isinstance(item, Step | list) for item in value):
-        items = _filled(items, WIDTH - len(inner))
-    return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
-
-
-def _filled(items: list[str], width: int) -> list[str]:
-    lines: list[str] = []
-    for item in items:
-        if lines and len(lines[-1]) + len(item) + 3 <= width:
-            lines[-1] += f", {item}"
-        else:
-            lines.append(item)
-    return lines

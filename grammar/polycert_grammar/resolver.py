@@ -11,7 +11,7 @@ from polycert_grammar.expressions import literal, measured, number
 from polycert_grammar.formulas import FORMS, formula
 from polycert_grammar.limits import Limits
 from polycert_grammar.scopes import Definitions, Function, Known, Reading, Scope
-from polycert_grammar.syntax import Part, error, kind, offset, parts
+from polycert_grammar.syntax import Part, error, offset
 from polycert_grammar.tree import Name, Node, Number, Step, Value, unshadowed
 
 
@@ -38,15 +38,15 @@ class Resolver:
 
     def define(self, statement: Part) -> None:
         scope, (table, rank) = self._begin("definition"), self.definitions
-        name, body = scope.new_name(parts(statement)[1]), parts(statement)[-1]
-        if kind(statement) == "let" and domains.is_law(body, scope):
+        name, body = scope.new_name(statement.parts[1]), statement.parts[-1]
+        if statement.kind == "let" and domains.is_law(body, scope):
             table[name] = rank, measured(body, scope, domains.law, "law")
-        elif kind(statement) == "let":
+        elif statement.kind == "let":
             table[name] = rank, measured(body, scope)
         else:
             parameters: dict[str, Known] = {}
             scope = scope._replace(variables=parameters)
-            for word in map(scope.new_name, parts(parts(statement)[3])):
+            for word in map(scope.new_name, statement.parts[3].parts):
                 parameters[word] = Known(Name(word), "parameter")
             number(body, scope)
             table[name] = rank, Function(list(parameters), body, rank)
@@ -57,30 +57,31 @@ class Resolver:
 
 
 def _value(syntax: Part, scope: Scope) -> Value:
-    if kind(syntax) == "NUMBERS":
+    if syntax.kind == "NUMBERS":
         items = str(syntax)[1:-1].split(",")
         return [_fraction(item.strip(), syntax, scope.reading) for item in items if item]
-    if kind(syntax) not in ("values", "step"):
+    if syntax.kind not in ("values", "step"):
         return _statement(syntax, scope) if _is_formula(syntax) else number(syntax, scope)
     scope.reading.depth += 1
     scope.reading.grow(1)
     result: Value
-    if kind(syntax) == "values":
-        result = [_value(item, scope) for item in parts(syntax)[1:-1]]
+    if syntax.kind == "values":
+        result = [_value(item, scope) for item in syntax.parts[1:-1]]
     else:
-        rule, *written = parts(syntax)
+        rule, *written = syntax.parts
         result = Step(str(rule), {})
-        for key, content in map(parts, written):
+        for each in written:
+            key, content = each.parts
             if (field := str(key)) in result.fields:
                 raise error(f"the field {shorten(field)} is given twice", key)
-            cites = field == "claim" and kind(content) == "NAME"
+            cites = field == "claim" and content.kind == "NAME"
             result.fields[field] = Name(str(content)) if cites else _value(content, scope)
     scope.reading.depth -= 1
     return result
 
 
 def _is_formula(syntax: Part) -> bool:
-    inner = kind(parts(syntax)[1]) if kind(syntax) == "group" else ""
+    inner = syntax.parts[1].kind if syntax.kind == "group" else ""
     return inner in ("quantifier", "negation", "conjunction", "disjunction", "chain")
 
 

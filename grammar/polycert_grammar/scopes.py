@@ -8,7 +8,7 @@ from polycert_grammar.advice import unknown_name
 from polycert_grammar.errors import shorten
 from polycert_grammar.limits import Limits
 from polycert_grammar.names import RESERVED
-from polycert_grammar.syntax import Part, error, kind, parts
+from polycert_grammar.syntax import Part, error
 from polycert_grammar.tree import Name, Node, Op, fresh_name
 
 CHARACTERS_PER_NODE = 32  # how a long name or number counts towards the limit on expansion
@@ -87,7 +87,7 @@ class Scope(NamedTuple):
         raise error(unknown_name(word, {*self.variables, *self.definitions.table}), name)
 
     def lookup(self, name: Part, sort: str) -> Node:
-        found = self.meaning(name) if kind(name) == "NAME" else None
+        found = self.meaning(name) if name.kind == "NAME" else None
         if not isinstance(found, Known) or found.sort not in (sort, "parameter"):
             actual = found.sort if isinstance(found, Known) else "function" if found else "number"
             hint = "; write a product with *" if (sort, actual) == ("polynomial", "number") else ""
@@ -96,7 +96,7 @@ class Scope(NamedTuple):
         return found.value
 
     def new_name(self, syntax: Part) -> str:
-        if kind(syntax) != "NAME":
+        if syntax.kind != "NAME":
             raise error("expected a variable's name", syntax)
         if (name := str(syntax)) in RESERVED or self.own(name):
             what = "built in" if name in RESERVED else "already defined"
@@ -107,8 +107,8 @@ class Scope(NamedTuple):
     def below(self, read: Reader, syntax: Part) -> Node:
         """Read one level further down."""
         reading, size = self.reading, 1
-        while kind(syntax) == "group":
-            syntax, size = parts(syntax)[1], size + 1
+        while syntax.kind == "group":
+            syntax, size = syntax.parts[1], size + 1
         reading.depth += 1
         reading.grow(size)
         result = read(syntax, self)

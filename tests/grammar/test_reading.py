@@ -4,11 +4,12 @@ from fractions import Fraction
 import pytest
 from flint import fmpq
 
+from polycert.proof_text import show_proof
 from polycert_checker.formulas import same_meaning
 from polycert_checker.numbers import exact
 from polycert_grammar.numerals import decimal, show_number
 from polycert_grammar.parser import parse_claim, parse_expression, parse_file
-from polycert_grammar.printer import show, show_proof
+from polycert_grammar.printer import show
 
 
 def value(text):

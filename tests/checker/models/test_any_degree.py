@@ -8,6 +8,7 @@ from random import Random
 import pytest
 from flint import fmpq, fmpq_poly
 
+from polycert.proof_text import show_proof
 from polycert.provers.tails.optimum import optimum
 from polycert.search import Unproved
 from polycert.side_conditions import completed
@@ -19,7 +20,6 @@ from polycert_checker.rules.models.far_events import read_model
 from polycert_checker.rules.tails.bounds import moved_inside
 from polycert_checker.rules.tails.statement import Bits
 from polycert_grammar.parser import parse_claim, parse_file
-from polycert_grammar.printer import show_proof
 from polycert_grammar.tree import INFINITY, minus, node, op
 from support import check, proof_of
 

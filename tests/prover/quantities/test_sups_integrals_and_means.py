@@ -7,11 +7,11 @@ import pytest
 from flint import fmpq, fmpq_poly
 
 from polycert.certify import certify
+from polycert.proof_text import show_step
 from polycert.provers.quantities.polynomials import exhibit
 from polycert.search import Unproved
 from polycert_checker.errors import Rejected
 from polycert_grammar.parser import parse_claim
-from polycert_grammar.printer import show_step
 from support import check, filled, holds, proof_of
 
 KNOWN = {

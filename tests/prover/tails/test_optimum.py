@@ -14,8 +14,8 @@ from polycert.provers.tails.reading import law_of, polynomial_of
 from polycert_checker import limits
 from polycert_checker.rules.tails.events import union
 from polycert_checker.rules.tails.statement import Bits
+from polycert_grammar.numerals import decimal
 from polycert_grammar.parser import parse_claim
-from polycert_grammar.printer import decimal
 from support import holds
 
 

@@ -5,12 +5,12 @@ import re
 import pytest
 
 from polycert import search
+from polycert.proof_text import show_proof
 from polycert.provers.variables import lemmas, strategy
 from polycert.side_conditions import stated
 from polycert_checker import limits
 from polycert_checker.kernel import Context
 from polycert_grammar.parser import HEADER, parse_claim, parse_file
-from polycert_grammar.printer import show_proof
 
 LEMMAS = {
     "hoeffding": "forall p in [0, 1], t in R: log(1 - p + p*exp(t)) - p*t <= t^2/8",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from polycert import search
+from polycert.proof_text import show_step
 from polycert.provers.variables import samples, strategy
 from polycert.provers.variables.problem import Problem
 from polycert.search import Field, Finding, step
@@ -11,7 +12,6 @@ from polycert_checker.forms.scopes import Condition
 from polycert_checker.formulas import normal_form
 from polycert_checker.kernel import Context, Fields, rule_named
 from polycert_grammar.parser import HEADER, parse_file
-from polycert_grammar.printer import show_step
 from polycert_grammar.tree import Name, Node, Step, bound_names, fresh_name, op
 
 SOUGHT = Step("sought", {})  # stands for a step that the strategy is to find

@@ -15,7 +15,7 @@ from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.tails.binomial import binomial_moments, binomial_probability, pay, total
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs, read_event
 from polycert_checker.rules.tails.statement import Bits, Statement, read_statement
-from polycert_grammar.printer import decimal
+from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import Bind, Node, Number, Op, map_children, node, op, substitute, walk
 
 SHOWN_POINTS = 6
