@@ -113,6 +113,12 @@ class Context:
         except Rejected as failure:
             raise InSideClaim(f"{failure}; in the side claim {brief(claim, 200)}") from None
 
+    def require(self, condition: Condition) -> None:
+        """A routine condition is defined and true. It takes a `given` step unless it is evident."""
+        self.require_defined(condition.claim())
+        if not definedness.is_settled(condition):
+            self.need(condition)
+
     def need(self, condition: Condition) -> None:
         """Establish a condition by the next step of `given`, unless this proof has shown it."""
         earlier, premises = self._shown.setdefault(condition.formula, []), condition.premises()
@@ -182,11 +188,7 @@ class Scoped(NamedTuple):
         return self.context.owe(scopes.close(self.scope, formula), step)
 
     def need(self, formula: Node, purpose: str) -> None:
-        """A routine condition is defined and true. It takes a `given` step unless it is evident."""
-        condition = Condition(self.scope, formula, purpose)
-        self.context.require_defined(condition.claim())
-        if not definedness.is_settled(condition):
-            self.context.need(condition)
+        self.context.require(Condition(self.scope, formula, purpose))
 
 
 def under_variables(rule: Callable[[Node, Fields, Scoped], str | None]) -> Rule:

@@ -4,7 +4,6 @@ from polycert import search
 from polycert.search import Finding, Guess, step
 from polycert_checker.fields import Fields
 from polycert_checker.forms import scopes
-from polycert_checker.rules.tails.bounds import moved_inside
 from polycert_grammar.tree import SETS, Bind, Node, Op, Step
 
 
@@ -20,6 +19,8 @@ def guess(claim: Node, digits: int) -> Guess | None:
 
 
 def settle(claim: Node) -> Finding | None:
+    from polycert_checker.rules.tails.bounds import moved_inside
+
     scope, body = scopes.opened(claim)
     finding = search.settle(scopes.close(scope, moved_inside(body)))
     if finding.holds:

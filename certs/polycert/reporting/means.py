@@ -4,7 +4,7 @@ from flint import fmpq, fmpq_poly
 
 from polycert.explaining.traces import Trace
 from polycert.numerics.rounding import approximate
-from polycert.provers.means.formulas import is_for_others
+from polycert.provers.means.shape import is_for_others
 from polycert.provers.models.reading import law_of, polynomial_of
 from polycert.reporting.charts import Chart, Panel, Series, name_of, values_of
 from polycert.search import has_head, ranges_over

@@ -17,6 +17,7 @@ from polycert_checker.verdicts import Verdict, exit_code, stopped
 from polycert_grammar.limits import DEFAULT_LIMITS, MEANINGS
 
 INTERRUPTED = 130
+GARBAGE_THRESHOLD = 20_000  # at the default, loading the modules sets off sixty searches
 
 
 class Parser(ArgumentParser):
@@ -108,6 +109,7 @@ def execute(name: str, arguments: Sequence[str], command: Callable[[], int]) -> 
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding stops the workers
+    gc.set_threshold(GARBAGE_THRESHOLD)
     atexit.register(gc.freeze)  # a last search for garbage would take a tenth of a small command
     try:
         if "stdout" in closed:

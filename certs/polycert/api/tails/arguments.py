@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from difflib import get_close_matches
 from itertools import product
 
 from flint import fmpq
@@ -65,6 +64,8 @@ class Arguments:
         self.limits, self.spell = limits, spell
         for name in given:
             if name not in NAMES:
+                from difflib import get_close_matches  # slow to load
+
                 near = get_close_matches(NEAREST.get(name, name), NAMES, 1) or [
                     "one of " + ", ".join(NAMES)
                 ]

@@ -14,20 +14,24 @@ def owns(claim: Node) -> bool:
 
 
 def settle(claim: Node) -> Finding | None:
-    from polycert.provers.means import formulas
+    from polycert.provers.means.shape import is_for_others
 
     if _lacks_model(claim):
         raise Unproved("E[f] needs a model around it; for a law, write E[f, x ~ LAW]")
-    if not isinstance(claim, Bind) or (found := formulas.settle(as_forall(claim))) is None:
+    if not isinstance(claim, Bind) or is_for_others(claim):
+        return None
+    from polycert.provers.means import formulas
+
+    if (found := formulas.settle(as_forall(claim))) is None:
         return None
     return found._replace(holds=found.holds == (claim.head == "forall"))
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
+    from polycert.provers.means.shape import is_for_others
+
+    if not isinstance(claim, Bind) or _lacks_model(claim) or is_for_others(claim):
+        return None
     from polycert.provers.means import formulas
 
-    return (
-        guess_by_forall(claim, digits, formulas.guess)
-        if isinstance(claim, Bind) and not _lacks_model(claim)
-        else None
-    )
+    return guess_by_forall(claim, digits, formulas.guess)

@@ -8,23 +8,21 @@ from flint import fmpq
 
 from polycert import search
 from polycert.numerics.rounding import approximate, to_digits
-from polycert.provers.logic import leaves
 from polycert.provers.means import deciding
 from polycert.provers.tails.reading import law_of
-from polycert.search import Finding, Guess, NoValue, Unproved, has_head, mentions, step
+from polycert.search import Finding, Guess, NoValue, Unproved, has_head, step
 from polycert.side_conditions import completed
 from polycert_checker.errors import Rejected, Undefined, Unsupported
 from polycert_checker.fields import Fields
 from polycert_checker.forms import definedness
-from polycert_checker.forms.affine import affine
 from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS, negate
 from polycert_checker.messages import brief
 from polycert_checker.rules.models import means
 from polycert_checker.rules.tails.events import integer_runs, read_event
 from polycert_checker.rules.tails.exhibited_laws import average, mass, under_binomial
-from polycert_checker.rules.tails.statement import probability_in, read_statement
-from polycert_grammar.tree import HOLE, Bind, Node, Op, Step, children, minus, node, op, walk
+from polycert_checker.rules.tails.statement import read_statement
+from polycert_grammar.tree import HOLE, Bind, Node, Op, Step, minus, node, op, walk
 
 ACCURACIES = (6, 14, 40)  # in digits; after the last, the ends are taken as they are
 
@@ -34,17 +32,6 @@ class End(NamedTuple):
 
     proved: fmpq
     reached: fmpq | None
-
-
-def is_for_others(claim: Bind) -> bool:
-    """Whether each inequality is affine in one probability, or the body has quantifiers."""
-    if mentions(claim.body, "forall", "exists", "implies", "meets"):
-        return True
-    with suppress(Unsupported):
-        for leaf in leaves(claim.body):
-            affine(minus(*children(leaf)), probability_in(leaf), claim.variable, "")
-        return not mentions(claim.body, "mean")
-    return not means.unknowns(claim.body)
 
 
 def _is_one_mean(claim: Bind) -> bool:
@@ -147,8 +134,6 @@ def _require_defined(claim: Bind) -> None:
 
 
 def settle(claim: Bind) -> Finding | None:
-    if is_for_others(claim):
-        return None
     _require_defined(claim)
     if (
         has_head(claim.domain, "kwise")
@@ -177,8 +162,6 @@ def settle(claim: Bind) -> Finding | None:
 
 def guess(claim: Bind, digits: int) -> Guess | None:
     """A hole in the model, in an event or in a function is left to a search by proofs."""
-    if is_for_others(claim):
-        return None
     match claim.domain:
         case Op("kwise", (n, k, p)) if k == HOLE and sum(x == HOLE for x in walk(claim)) == 1:
             independent = Bind("forall", claim.variable, op("kwise", n, n, p), claim.body)

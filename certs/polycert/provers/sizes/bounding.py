@@ -109,7 +109,7 @@ def _by_chernoff(claim: Node, samples: Samples) -> Iterator[Way]:
             tilts = list(map(tilt, target.lines))
             first = step("chernoff", place=target.place, upper=target.upper, form=form, tilts=tilts)
             needed, owed = side_claims(claim, first)
-            if all(map(samples.allow, needed)):
+            if samples.meet(needed):
                 yield from (Way([first, *w.steps], w.owed) for w in _by_chernoff(owed, samples))
 
 
@@ -189,7 +189,7 @@ def by_dominating_law(claim: Node) -> Way | None:
             first = step("dominating_law", **fields, parameters=parameters)
             with suppress(Rejected):
                 needed, owed = side_claims(claim, first)
-                if all(map(samples.allow, needed)):
+                if samples.meet(needed):
                     return Way([first], owed)
     return None
 

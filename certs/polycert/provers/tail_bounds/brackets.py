@@ -10,8 +10,8 @@ from polycert import search
 from polycert.numerics.roots import crossing
 from polycert.numerics.rounding import approximate, to_bits
 from polycert.provers.logic import guess_by_forall
-from polycert.provers.tail_bounds import candidates
-from polycert.provers.tail_bounds.samples import Samples
+from polycert.provers.tail_bounds import RARE, candidates
+from polycert.provers.tail_bounds.samples import Samples, side_claims
 from polycert.search import Finding, Guess, Unproved, has_head, mentions
 from polycert.turning.grids import grid_of
 from polycert.turning.margins import Search
@@ -38,8 +38,7 @@ from polycert_grammar.tree import (
 BITS = 128
 # An exact solution was measured to cost more units of work than k^3·log2(n) over these.
 ONE_TAIL, TWO_TAILS = 3000, 400
-# A probability above exp(-RARE) needs an order of at most 2*RARE, which is solved exactly.
-RARE = 128
+NO_VARIABLES = Samples((), node(0))
 
 
 class Bracket(NamedTuple):
@@ -74,10 +73,13 @@ def _from_above(tail: Tail, samples: Samples) -> Iterator[Step]:
             yield from candidates.closed_forms(upper, node(m), node(size), factorials=False)
 
 
-def _steps(claim: Bind) -> Iterator[tuple[Step, Node]]:
-    tail, samples = read_tail(claim, claim.head), Samples((), node(0))
+def _candidates(claim: Bind) -> Iterator[Step]:
     source = _from_above if claim.head == "forall" else candidates.from_below
-    return samples.plausible(claim, source(tail, samples))
+    return source(read_tail(claim, claim.head), NO_VARIABLES)
+
+
+def _steps(claim: Bind) -> Iterator[tuple[Step, Node]]:
+    return NO_VARIABLES.plausible(claim, _candidates(claim))
 
 
 def _negated(claim: Bind) -> Bind:
@@ -100,17 +102,25 @@ def bracket(claim: Node) -> Bracket | None:
     with suppress(Rejected):
         tail = read_tail(claim, "forall")
         if isinstance(claim, Bind) and is_unbiased(tail.model):
-            upper = candidates.is_upper(tail, Samples((), node(0)))
+            upper = candidates.is_upper(tail, NO_VARIABLES)
             covered = tail.probability if upper else op("P", op("not", *tail.probability.args))
-            highs = _bounds(Bind("forall", tail.variable, claim.domain, op("<=", covered, 1)))
-            lows = _bounds(Bind("exists", tail.variable, claim.domain, op(">=", covered, 0)))
-            if lows and highs:
-                return Bracket(max(lows, key=arb.mid), min([*highs, arb(1)], key=arb.mid))
+            high = _best(Bind("forall", tail.variable, claim.domain, op("<=", covered, 1)))
+            low = _best(Bind("exists", tail.variable, claim.domain, op(">=", covered, 0)))
+            if low is not None and high is not None:
+                return Bracket(low, min(high, arb(1), key=arb.mid))
     return None
 
 
-def _bounds(claim: Bind) -> list[arb]:
-    return [constants.enclose(children(owed)[0], BITS) for _, owed in _steps(claim)]
+def _best(claim: Bind) -> arb | None:
+    """The sharpest bound whose rule applies. Conditions cost more than bounds, so they wait."""
+    offers = []
+    for each in _candidates(claim):
+        with suppress(Rejected):
+            needed, owed = side_claims(claim, each)
+            if (bound := constants.enclose(children(owed)[0], BITS)).is_finite():
+                offers.append((bound, needed))
+    offers.sort(key=lambda offer: offer[0].mid(), reverse=claim.head == "exists")
+    return next((bound for bound, needed in offers if NO_VARIABLES.meet(needed)), None)
 
 
 def is_printable(value: arb) -> bool:
@@ -122,7 +132,7 @@ def _bound(claim: Bind, digits: int) -> Guess | None:
     if (ends := bracket(known)) is None or not ends.high < arb(-RARE).exp():
         return None
     low, high = ends
-    upper, holed = candidates.is_upper(tail, Samples((), node(0))), read_tail(claim, "forall")
+    upper, holed = candidates.is_upper(tail, NO_VARIABLES), read_tail(claim, "forall")
 
     def turn(value: fmpq) -> Guess | None:
         return turn_of([holed.at(upper, node(value))], 4 * digits + 64)
@@ -144,6 +154,12 @@ def _is_shown(claim: Bind) -> bool:
     return False
 
 
+def _is_rare(tail: Tail) -> bool:
+    """Whether the claim asks for a probability below exp(-RARE)."""
+    upper = candidates.is_upper(tail, NO_VARIABLES)
+    return not NO_VARIABLES.allow(tail.at(upper, op("exp", -RARE)))
+
+
 def _order(claim: Bind, n: int) -> Guess | None:
     """Only if the least k that is too large to solve is already refuted."""
 
@@ -151,7 +167,7 @@ def _order(claim: Bind, n: int) -> Guess | None:
         each = _filled(claim, fmpq(k))
         return 1 if _is_shown(each if holds else _negated(each)) else -1
 
-    if not _is_too_large(claim, n - 1):
+    if not _is_rare(read_tail(claim, "forall")) or not _is_too_large(claim, n - 1):
         return None
     first = crossing(lambda k: 1 if _is_too_large(claim, k) else -1, 0, n - 1) + 1
     if side(False, first) < 0 or side(True, n - 1) < 0:
@@ -161,9 +177,9 @@ def _order(claim: Bind, n: int) -> Guess | None:
 
 
 def _threshold(claim: Bind, digits: int) -> Guess | None:
-    tail, samples, grid = read_tail(claim, "forall"), Samples((), node(0)), grid_of(claim, digits)
-    if samples.allow(tail.at(candidates.is_upper(tail, samples), op("exp", -RARE))):
+    if not _is_rare(read_tail(claim, "forall")):
         return None
+    grid = grid_of(claim, digits)
     proved = Search(lambda x: 1 if _is_shown(_filled(claim, x)) else -1, grid).locate()
     refuted = Search(lambda x: -1 if _is_shown(_negated(_filled(claim, x))) else 1, grid).locate()
     return proved and proved.refuted_as(refuted)

@@ -10,6 +10,7 @@ from polycert.numerics.rounding import approximate
 from polycert.provers import instances
 from polycert_checker.errors import Rejected, Undefined
 from polycert_checker.forms import scopes
+from polycert_checker.forms.definedness import is_settled
 from polycert_checker.forms.scopes import Condition, Scope
 from polycert_checker.forms.truth import holds
 from polycert_checker.kernel import Context, Fields, rule_named
@@ -27,20 +28,20 @@ class _Recorder(Context):
 
     def __init__(self) -> None:
         super().__init__()
-        self.needed: list[Node] = []
+        self.needed: list[Condition] = []
         self.owed: list[Node] = []
 
     def owe(self, claim: Node, step: Step) -> None:
         self.owed.append(claim)
 
-    def need(self, condition: Condition) -> None:
-        self.needed.append(condition.claim())
+    def require(self, condition: Condition) -> None:
+        self.needed.append(condition)
 
     def require_defined(self, claim: Node) -> None:
         pass
 
 
-def side_claims(claim: Node, step: Step) -> tuple[list[Node], Node]:
+def side_claims(claim: Node, step: Step) -> tuple[list[Condition], Node]:
     """What a step that lacks its field `by` needs, and what that field must prove."""
     rule_named(step.rule)(claim, Fields({**step.fields, "by": step}), recorder := _Recorder())
     return recorder.needed, recorder.owed[0]
@@ -68,8 +69,14 @@ class Samples:
         for each in steps:
             with suppress(Rejected):
                 needed, owed = side_claims(claim, each)
-                if all(map(self.allow, (*needed, owed))):
+                if self.allow(owed) and self.meet(needed):
                     yield each, owed
+
+    def meet(self, conditions: list[Condition]) -> bool:
+        """Whether no point refutes any of them."""
+        with suppress(Rejected):
+            return all(is_settled(each) or self.allow(each.claim()) for each in conditions)
+        return False
 
     def allow(self, claim: Node) -> bool:
         """Whether no point refutes a side claim, which may have one more variable than they."""
