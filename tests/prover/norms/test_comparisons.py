@@ -236,3 +236,11 @@ def test_a_proof_does_not_depend_on_what_was_proved_before():
     forget()
     filled(grid(6, 40))
     assert proof_of(grid(6, 40, "1.2")) == first
+
+
+@pytest.mark.parametrize("weight", ["exp(-x^2)", "exp(-(x - 1/3)^2)"])
+def test_a_sup_on_a_symmetric_set_is_the_larger_of_its_halves(weight):
+    halves = "[-3, -1/2)", "(1/2, 3]"
+    left = f"sup(abs(q'(x))*{weight}, x in {{}})".format
+    each = [sharp(compared(3, left(half), AREA.format("R")), 6) for half in halves]
+    assert sharp(compared(3, left(" union ".join(halves)), AREA.format("R")), 6) == max(each)

@@ -97,6 +97,15 @@ class SampledCell:
     def try_polynomial(self, extremal: Extremal) -> None:
         self.witnesses.append(Witness(*self.size(self.problem.seen(extremal)), extremal))
 
+    def mirrored(self) -> "SampledCell":
+        """The same bound on the other side of 0, in a symmetric problem."""
+        problem = self.problem
+        region = problem.left[-1 - problem.left.index(self.region)]
+        twin = SampledCell(problem, region, self.span.mirrored())
+        twin.rows = [[-x for x in reversed(row)] for row in self.rows[:1] + self.rows[:0:-1]]
+        twin.bound = self.bound if self.span.high is None else self.bound(fmpq_poly([1, -1]))
+        return twin
+
     def halves(self) -> list[Span]:
         (low, high, integers), problem, region = self.span, self.problem, self.region
         if low is not None and high is not None:
@@ -268,7 +277,10 @@ def cell_on(problem: Problem, region: WeightedRegion, span: Span, depth: int = 0
 
 
 def first_cells(problem: Problem) -> list[SampledCell]:
-    """The left-hand set, cut at the ends of the right-hand set and, under a sup, at kinks."""
+    """The left-hand set, cut at the ends of the right-hand set and, under a sup, at kinks.
+
+    A symmetric problem has no cells below 0.
+    """
     ends = [end for each in problem.right for end in each.span[:2] if isinstance(end, fmpq)]
     cells = []
     with balls.precision(problem.bits):
@@ -276,13 +288,15 @@ def first_cells(problem: Problem) -> list[SampledCell]:
             low, high, integers = region.span
             cuts = [(end - problem.shift) / problem.slope for end in ends]
             cuts += region.kinks if problem.comparison.left.kind == "sup" else []
+            cuts += [fmpq(0)] * problem.is_symmetric
             if integers:
                 cuts += [cut - 1 for cut in cuts if cut.q == 1]
             cuts += [region.mode] * (low is None and high is None and not cuts)
             inner = [x for x in region.span.mesh(cuts) if x != high and (integers or x != low)]
             starts = [low, *(x + int(integers) for x in inner)]
             for start, end in zip(starts, [*inner, high], strict=True):
-                cells.append(cell_on(problem, region, Span(start, end, integers)))
+                if not problem.is_symmetric or (start is not None and start >= 0):
+                    cells.append(cell_on(problem, region, Span(start, end, integers)))
     return cells
 
 

@@ -136,8 +136,8 @@ def explore(comparison: Comparison, accuracy: int, gap: fmpq | None = None) -> C
 def _placed(comparison: Comparison, cover: Cover) -> list[tuple[Span, SampledCell]]:
     """The cells in order, with their spans in the variable of the comparison's left side."""
     slope, shift = bases.rational_line(comparison.to_right())
-    placed = []
-    for cell in cover.cells:
+    placed, halved = [], cover.cells if cover.problem.is_symmetric else []
+    for cell in cover.cells + [cell.mirrored() for cell in halved if cell.span.high != 0]:
         image = cover.problem.image(cell.span)
         ends = [None if end is None else (end - shift) / slope for end in (image.low, image.high)]
         low, high = ends if slope > 0 else ends[::-1]

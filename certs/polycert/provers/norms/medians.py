@@ -74,7 +74,7 @@ class Medians:
         for _ in range(_NEWTON_STEPS):
             miss = ((row * column)[0, 0] - target).mid()
             first = abs(miss) if first is None else first
-            if abs(miss) < allowed or (abs(miss) * 1000 < first and not self.integers):
+            if abs(miss) < allowed or (abs(miss) * 30 < first and not self.integers):
                 break
             low, high = (low, cut) if (miss > 0) == rising else (cut, high)
             zero, trial = self._zero(cut), None

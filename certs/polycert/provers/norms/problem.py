@@ -12,7 +12,14 @@ from polycert.numerics.rounding import halfway, to_tolerance
 from polycert.provers.norms import curves
 from polycert.provers.norms.exchange import Exchange, Extremal, midpoints
 from polycert.provers.norms.medians import Medians
-from polycert.provers.norms.weight_mesh import Span, Unbounded, WeightedRegion, leja_points, span_of
+from polycert.provers.norms.weight_mesh import (
+    Span,
+    Unbounded,
+    WeightedRegion,
+    is_even,
+    leja_points,
+    span_of,
+)
 from polycert.provers.norms.weight_minorants import floors
 from polycert.search import Unproved
 from polycert_checker.enclosures import weight_moments
@@ -22,6 +29,7 @@ from polycert_checker.numbers import balls
 from polycert_checker.rules.norms import bases, means
 from polycert_checker.rules.norms.sampling import frame_of
 from polycert_checker.rules.norms.statement import Comparison
+from polycert_grammar.tree import op
 
 
 class NoConstant(Exception):
@@ -81,6 +89,19 @@ class Problem:
         origin = self.right[0].mode if right.kind == "sup" else 0
         if width > 0:
             self.bits += self.degree * (abs(self.leja[0] - origin) / width).floor().bit_length()
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        """Whether a left-hand sup over x >= 0 has the same best constant, by q(-x)."""
+        _, left, _, right = self.comparison
+        sides = [[region.span for region in regions] for regions in (self.left, self.right)]
+        return (
+            left.kind == "sup"
+            and not (self.shift or self.floors)
+            and is_even(op("*", left.weight, right.weight))
+            and not any(span.integers for spans in sides for span in spans)
+            and all(spans[::-1] == [span.mirrored() for span in spans] for spans in sides)
+        )
 
     @cached_property
     def window(self) -> tuple[int, int]:

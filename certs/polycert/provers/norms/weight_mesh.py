@@ -24,7 +24,7 @@ from polycert.provers.norms.curves import logarithm
 from polycert_checker.forms.sets import Piece
 from polycert_checker.numbers import constants, exact
 from polycert_checker.rules.norms.statement import X
-from polycert_grammar.tree import Node, Op, free_names, walk
+from polycert_grammar.tree import Name, Node, Number, Op, children, free_names, walk
 
 # Distances from a landmark: each twice the last, and then ever faster.
 _LADDER = [fmpq(2) ** k for k in (*range(-40, -12, 4), *range(-12, 24))] + [
@@ -52,6 +52,10 @@ class Span(NamedTuple):
 
     def holds(self, place: fmpq) -> bool:
         return self.reaches(place) and (place.q == 1 or not self.integers)
+
+    def mirrored(self) -> "Span":
+        low, high = (None if end is None else -end for end in (self.high, self.low))
+        return Span(low, high, self.integers)
 
     def mesh(self, places: Iterable[fmpq]) -> list[fmpq]:
         """The ends and those of `places` that are within, in order."""
@@ -88,6 +92,16 @@ def kinks(weight: Node) -> list[fmpq]:
             if line is not None and line.degree() == 1:
                 found.append(-line[0] / line[1])
     return sorted(set(found))
+
+
+def is_even(weight: Node) -> bool:
+    """Whether x occurs only in abs(x) and in even powers of x."""
+    match weight:
+        case Op("abs", (Name(),)):
+            return True
+        case Op("^", (Name(), Number(power))):
+            return power.q == 1 and power.p % 2 == 0
+    return weight != X and all(map(is_even, children(weight)))
 
 
 def within(mesh: Sequence[fmpq], span: Span) -> Sequence[fmpq]:
