@@ -1,6 +1,6 @@
 """Typed reading of a step's fields."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from flint import fmpq, fmpz
 
@@ -97,6 +97,11 @@ class Fields:
             raise Rejected(f"{key} must be a formula in parentheses")
         return _in_scope(value, key, variables)
 
+    def flag(self, key: str) -> bool:
+        if (value := self.integer(key)) not in (0, 1):
+            raise Rejected(f"{key} must be 1 or 0")
+        return value == 1
+
     def rational(self, key: str) -> fmpq:
         return as_rational(self.value(key), key)
 
@@ -106,8 +111,14 @@ class Fields:
     def step(self, key: str) -> Step:
         return as_step(self.value(key), key)
 
-    def items(self, key: str) -> list[Value]:
-        return as_list(self.value(key), key)
+    def items(self, key: str, count: int | None = None) -> list[Value]:
+        items = as_list(self.value(key), key)
+        if count not in (None, len(items)):
+            raise Rejected(f"{key} must list {count}, not {len(items)}")
+        return items
+
+    def expressions(self, key: str, *variables: str, count: int | None = None) -> list[Node]:
+        return [as_expression(x, f"each of {key}", *variables) for x in self.items(key, count)]
 
     def rationals(self, key: str) -> list[fmpq]:
         return [as_rational(item, f"each of {key}") for item in self.items(key)]
@@ -115,8 +126,14 @@ class Fields:
     def integers(self, key: str) -> list[int]:
         return [int(as_integer(item, f"each of {key}")) for item in self.items(key)]
 
-    def steps(self, key: str) -> list[Step]:
-        return [as_step(item, f"each of {key}") for item in self.items(key)]
+    def steps(self, key: str, count: int | None = None) -> list[Step]:
+        return [as_step(item, f"each of {key}") for item in self.items(key, count)]
+
+    def owed(self, key: str, claims: Sequence[Node], owe: Callable[[Node, Step], object]) -> None:
+        """The field has a step for each claim, in order. Without claims it may be left out."""
+        steps = self.steps(key, len(claims)) if claims or self.has(key) else []
+        for claim, step in zip(claims, steps, strict=True):
+            owe(claim, step)
 
     def citation(self) -> str:
         """The name in the field `claim`, the one place where a claim's name can stand."""

@@ -39,11 +39,7 @@ def _partial(tree: Op, place: int) -> Node:
         return _joined("*", [*tree.args[:place], *tree.args[place + 1 :]])
     if not (partials := functions.TABLE[tree.head].derivatives):
         raise Unsupported(f"{brief(tree)} has no derivative here")
-    return patterns.evaluate(patterns.expression(partials[place]), tree.args, _applied, node)
-
-
-def _applied(head: str, arguments: list[Node]) -> Node:
-    return op(head, *arguments)
+    return patterns.filled(patterns.expression(partials[place]), tree.args)
 
 
 def _joined(head: str, parts: list[Node]) -> Node:

@@ -13,18 +13,9 @@ from polycert_checker.forms.products import ONE, product
 from polycert_checker.formulas import integrality
 from polycert_checker.messages import brief
 from polycert_checker.numbers import exact
+from polycert_checker.numbers.patterns import template
 from polycert_grammar.printer import show
-from polycert_grammar.tree import (
-    INFINITY,
-    REALS,
-    Bind,
-    Name,
-    Node,
-    Op,
-    minus,
-    node,
-    op,
-)
+from polycert_grammar.tree import INFINITY, REALS, Bind, Name, Node, Op, minus, node, op
 
 # Formulas that the parameters must meet, by the words that ask for them.
 Conditions = dict[str, list[Node]]
@@ -51,7 +42,11 @@ class Law(NamedTuple):
     moment: Callable[..., Node] | None = None  # the mean of X^k, where a sum would not be exact
     # For each parameter as it grows, 1 if every P[X >= x] rises or stays, and -1 if it falls.
     moves: tuple[int, ...] = ()
-    cumulants: Callable[..., list[Node]] | None = None  # upper bounds on log E[exp(s·X)], at s
+    cumulants: tuple[Callable[..., Node], ...] = ()  # upper bounds on log E[exp(s·X)], at s
+    # If a variance of 0 leaves masses of 0 on the support: parameters with that support and none.
+    spread: Callable[..., tuple[Node, ...]] | None = None
+    is_stable: bool = False  # it has no parameter, and Σ c·X over independent draws is √(Σ c²)·X
+    is_additive: bool = False  # Σ X over independent draws has the sum of their one parameter
 
     @property
     def discrete(self) -> bool:
@@ -76,10 +71,9 @@ def _biased_bits(n: Node, k: Node, p: Node, bias: Node) -> Conditions:
 
 
 def _bounded(n: Node, k: Node, mean: Node) -> Conditions:
-    if n == INFINITY:
-        return count("k", k) | {"mean must be in [0, n]": [op(">=", mean, 0)]}
-    within: list[Node] = [op(">=", mean, 0), op("<=", mean, n)]
-    return count("n", n) | count("k", k) | {"mean must be in [0, n]": within}
+    within: list[Node] = [op(">=", mean, 0), *[op("<=", mean, n)] * (n != INFINITY)]
+    counts = count("k", k) if n == INFINITY else count("n", n) | count("k", k)
+    return counts | {"mean must be in [0, n]": within}
 
 
 def gamma(argument: Node) -> Node:
@@ -103,25 +97,6 @@ def _exponential_density(x: Node, rate: Node, power: Node) -> Node:
     return op("*", op("/", ONE if rate == ONE else op("^", rate, inverse), mass), decay)
 
 
-def _binomial_mass(x: Node, n: Node, p: Node) -> Node:
-    return op("*", op("binomial", n, x), op("^", p, x), op("^", minus(1, p), minus(n, x)))
-
-
-def _poisson_cumulant(s: Node, mean: Node) -> Node:
-    return op("*", mean, minus(op("exp", s), 1))
-
-
-def hoeffding_cumulant(s: Node, n: Node, mean: Node, width: Node) -> Node:
-    """For n independent terms, each of this mean and within an interval of this width."""
-    spread = op("/", op("^", product(s, width), 2), 8)
-    return op("*", n, op("+", op("*", s, mean), spread))
-
-
-def _binomial_cumulants(s: Node, n: Node, p: Node) -> list[Node]:
-    own = op("*", n, op("log", op("+", minus(1, p), op("*", p, op("exp", s)))))
-    return [own, _poisson_cumulant(s, op("*", n, p)), hoeffding_cumulant(s, n, p, ONE)]
-
-
 def _urn(total: Node, marked: Node, draws: Node) -> Conditions:
     counts = count("total", total) | count("marked", marked) | count("draws", draws)
     return counts | {
@@ -130,25 +105,9 @@ def _urn(total: Node, marked: Node, draws: Node) -> Conditions:
     }
 
 
-def _urn_mass(x: Node, total: Node, marked: Node, draws: Node) -> Node:
-    ways = op("binomial", marked, x), op("binomial", minus(total, marked), minus(draws, x))
-    return op("/", op("*", *ways), op("binomial", total, draws))
-
-
-def _urn_variance(total: Node, marked: Node, draws: Node) -> Node:
-    top = op("*", draws, marked, minus(total, marked), minus(total, draws))
-    return op("/", top, op("max", 1, op("*", total, total, minus(total, 1))))
-
-
 def _integers(a: Node, b: Node) -> Conditions:
     whole: list[Node] = [integrality(end) for end in (a, b)]
     return {"the ends must be integers, the lower one first": [*whole, op("<=", a, b)]}
-
-
-def _chi2_density(x: Node, d: Node) -> Node:
-    half = op("/", d, 2)
-    scale = op("/", op("^", 2, op("neg", half)), op("gamma", half))
-    return op("*", scale, op("^", x, minus(half, 1)), op("exp", op("neg", op("/", x, 2))))
 
 
 def _table(*entries: Node) -> Conditions:
@@ -170,46 +129,49 @@ LAWS = {
         variance=lambda: ONE,
         as_gamma=lambda x: (node(fmpq(1, 2)), op("/", op("*", x, x), 2)),
         moment=lambda k: node(0 if k % 2 else prod(range(1, k, 2))),
-        cumulants=lambda s: [op("/", op("^", s, 2), 2)],
+        cumulants=(template("s: s^2/2"),),
+        is_stable=True,
     ),
     "exppower": Law(
         conditions=lambda g: {"g must be above 0": [op(">", g, 0)]},
         support=lambda g: REALS,
         density=lambda x, g: _exponential_density(x, ONE, g),
         mean=lambda g: node(0),
-        variance=lambda g: op("/", op("gamma", op("/", 3, g)), op("gamma", op("/", 1, g))),
+        variance=template("g: gamma(3/g)/gamma(1/g)"),
         as_gamma=lambda x, g: (op("/", 1, g), op("^", op("abs", x), g)),
-        moment=lambda k, g: op(
-            "/", op("*", 1 - k % 2, op("gamma", op("/", k + 1, g))), op("gamma", op("/", 1, g))
-        ),
+        moment=lambda k, g: node(0) if k % 2 else template("j, g: gamma(j/g)/gamma(1/g)")(k + 1, g),
     ),
     "chi2": Law(
         conditions=lambda d: {"d must be above 0": [op(">", d, 0)]},
         support=lambda d: op("()", 0, INFINITY),
-        density=_chi2_density,
+        density=template("x, d: (2^-(d/2)/gamma(d/2))*x^(d/2 - 1)*exp(-(x/2))"),
         mean=lambda d: d,
         variance=lambda d: op("*", 2, d),
         as_gamma=lambda x, d: (op("/", d, 2), op("/", x, 2)),
         moment=lambda k, d: op("*", 1, 1, *(op("+", d, 2 * j) for j in range(k))),
         moves=(1,),
-        cumulants=lambda s, d: [op("*", op("/", d, -2), op("log", minus(1, op("*", 2, s))))],
+        cumulants=(template("s, d: -d/2*log(1 - 2*s)"),),
+        is_additive=True,
     ),
     "binom": Law(
         conditions=lambda n, p: count("n", n) | _probability(p),
         support=lambda n, p: op("..", 0, n),
-        density=_binomial_mass,
-        mean=lambda n, p: op("*", n, p),
-        variance=lambda n, p: op("*", n, p, minus(1, p)),
+        density=template("x, n, p: binomial(n, x)*p^x*(1 - p)^(n - x)"),
+        mean=template("n, p: n*p"),
+        variance=template("n, p: n*p*(1 - p)"),
         shape=lambda n, p: Shape(op("/", p, minus(1, p)), (node(0),), (n,)),
         moves=(1, 1),
-        cumulants=_binomial_cumulants,
+        cumulants=(
+            template("s, n, p: n*log((1 - p) + p*exp(s))"),
+            template("s, n, p: (n*p)*(exp(s) - 1)"),
+            template("s, n, p: n*(s*p + s^2/8)"),
+        ),
+        spread=lambda n, p: (n, op("/", 1, op("+", n, 2))),
     ),
     "poisson": Law(
         conditions=lambda mean: {"the mean must be at least 0": [op(">=", mean, 0)]},
         support=lambda mean: op("..", 0, INFINITY),
-        density=lambda x, mean: op(
-            "/", op("*", op("exp", op("neg", mean)), op("^", mean, x)), op("factorial", x)
-        ),
+        density=template("x, mean: exp(-mean)*mean^x/factorial(x)"),
         mean=lambda mean: mean,
         variance=lambda mean: mean,
         shape=lambda mean: Shape(mean, (node(0),)),
@@ -217,30 +179,33 @@ LAWS = {
             "+", 0, *(op("*", fmpz.stirling_s2(k, j), op("^", mean, j)) for j in range(k + 1))
         ),
         moves=(1,),
-        cumulants=lambda s, mean: [_poisson_cumulant(s, mean)],
+        cumulants=(template("s, mean: mean*(exp(s) - 1)"),),
+        spread=lambda mean: (ONE,),
     ),
     "hypergeom": Law(
         conditions=_urn,
         support=lambda total, marked, draws: op(
             "..", op("max", 0, minus(op("+", marked, draws), total)), op("min", marked, draws)
         ),
-        density=_urn_mass,
-        mean=lambda total, marked, draws: op("/", op("*", marked, draws), op("max", total, 1)),
-        variance=_urn_variance,
+        density=template("x, N, K, d: binomial(K, x)*binomial(N - K, d - x)/binomial(N, d)"),
+        mean=template("N, K, d: K*d/max(N, 1)"),
+        variance=template("N, K, d: d*K*(N - K)*(N - d)/max(1, N*N*(N - 1))"),
         shape=lambda total, marked, draws: Shape(
             ONE, (node(0), minus(total, op("+", marked, draws))), (marked, draws)
         ),
         moves=(-1, 1, 1),
-        cumulants=lambda s, total, marked, draws: _binomial_cumulants(
-            s, draws, op("/", marked, total)
+        cumulants=(  # those of binom(d, K/N)
+            template("s, N, K, d: d*log((1 - K/N) + K/N*exp(s))"),
+            template("s, N, K, d: (d*(K/N))*(exp(s) - 1)"),
+            template("s, N, K, d: d*(s*(K/N) + s^2/8)"),
         ),
     ),
     "uniform": Law(
         conditions=_integers,
         support=lambda a, b: op("..", a, b),
-        density=lambda x, a, b: op("/", 1, op("+", minus(b, a), 1)),
-        mean=lambda a, b: op("/", op("+", a, b), 2),
-        variance=lambda a, b: op("/", op("*", minus(b, a), op("+", minus(b, a), 2)), 12),
+        density=template("x, a, b: 1/((b - a) + 1)"),
+        mean=template("a, b: (a + b)/2"),
+        variance=template("a, b: (b - a)*((b - a) + 2)/12"),
         shape=lambda a, b: Shape(ONE),
         moves=(1, 1),
     ),
@@ -284,6 +249,12 @@ def is_discrete(domain: Node) -> bool:
     if (law := find(domain)) is not None:
         return law.discrete
     return isinstance(domain, Op | Bind) and domain.head in BUILT
+
+
+def is_flat(domain: Op) -> bool:
+    """Whether it is a law on the integers whose masses are all equal, by its form."""
+    shape = (law := find(domain)) and law.shape
+    return shape is not None and shape(*domain.args) == Shape(ONE)
 
 
 def read_law(domain: Node, variable: str, parameters: Parameters = NUMBERS) -> tuple[Node, Node]:

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar, cast
 from flint import arb, fmpq
 
 from polycert_grammar.parser import parse_claim, parse_expression
-from polycert_grammar.tree import Bind, Name, Node, Number, Op
+from polycert_grammar.tree import Bind, Name, Node, Number, Op, map_children, node
 
 Value = TypeVar("Value")
 Real: TypeAlias = fmpq | arb
@@ -19,8 +19,8 @@ _TESTS |= {"==": (eq, ne), "!=": (ne, eq)}
 
 
 @cache
-def expression(text: str) -> Node:
-    return parse_expression(text, "u", "v", "theta")
+def expression(text: str, names: tuple[str, ...] = ("u", "v", "theta")) -> Node:
+    return parse_expression(text, *names)
 
 
 @cache
@@ -43,6 +43,20 @@ def evaluate(
     operation = cast(Op, pattern)
     parts = [evaluate(part, arguments, apply, number) for part in operation.args]
     return apply(operation.head, parts)
+
+
+def filled(pattern: Node, arguments: Sequence[Node], names: Sequence[str] = ("u", "v")) -> Node:
+    """The pattern as a tree, with these trees for its names."""
+    if isinstance(pattern, Name):
+        return arguments[names.index(pattern.id)]
+    return map_children(pattern, lambda part: filled(part, arguments, names))
+
+
+def template(text: str) -> Callable[..., Node]:
+    """A text such as "n, p: n*p", which has no binder, as a function from trees to a tree."""
+    head, body = text.split(": ")
+    names = tuple(head.split(", "))
+    return lambda *arguments: filled(expression(body, names), [*map(node, arguments)], names)
 
 
 @cache

@@ -1,6 +1,9 @@
 """Each record of a law or a model is complete, and agrees with itself and with mpmath."""
 
+from functools import partial
+
 import pytest
+from flint import fmpq
 from mpmath import mp
 
 from audit.numeric import value
@@ -31,6 +34,20 @@ def unmet(domain):
     return [words for words, formulas in found if not all(map(holds_at, formulas))]
 
 
+def mean_under(domain, f):
+    support, density = laws.read_law(domain, "x")
+    [piece] = sets.pieces(support)
+    low = -mp.inf if piece.low is None else value(piece.low, {})
+    high = mp.inf if piece.high is None else value(piece.high, {})
+
+    def term(x):
+        return f(x) * value(density, {"x": mp.mpf(x)})
+
+    if piece.integers:
+        return mp.nsum(term, [low, high])
+    return mp.quad(term, sorted({low, min(max(0, low), high), high}))
+
+
 def test_every_law_and_model_of_the_grammar_has_a_record():
     assert set(laws.LAWS) == {"normal", "uniform", *names.LAWS} == set(EXAMPLES)
     assert set(laws.MODELS) == set(tree.MODELS)
@@ -43,22 +60,35 @@ def test_the_parts_of_a_record_agree(name):
     support, density = laws.read_law(domain, "x")
     [piece] = sets.pieces(support)
     assert piece.integers == record.discrete == laws.is_discrete(domain)
-    low = -mp.inf if piece.low is None else value(piece.low, {})
-    high = mp.inf if piece.high is None else value(piece.high, {})
-
-    def mean(f):
-        def term(x):
-            return f(x) * value(density, {"x": mp.mpf(x)})
-
-        if record.discrete:
-            return mp.nsum(term, [low, high])
-        return mp.quad(term, sorted({low, min(max(0, low), high), high}))
-
+    mean = partial(mean_under, domain)
     centre = value(record.mean(*domain.args), {})
     spread = value(record.variance(*domain.args), {})
     found = [value(density, {"x": mp.mpf(point)}), mean(lambda x: 1), mean(lambda x: x)]
     found.append(mean(lambda x: (x - centre) ** 2))
     assert [float(x) for x in found] == pytest.approx([expected(), 1, centre, spread], abs=1e-9)
+
+
+@pytest.mark.parametrize("name", laws.LAWS)
+def test_the_optional_parts_of_a_record_agree_with_its_density(name):
+    domain, record = law(EXAMPLES[name][0]), laws.LAWS[name]
+    for k in range(5) if record.moment else ():
+        expected = mean_under(domain, lambda x, k=k: x**k)
+        assert float(value(record.moment(k, *domain.args), {})) == pytest.approx(expected, abs=1e-9)
+    for s in (fmpq(-1, 2), fmpq(1, 4)) if record.cumulants else ():
+        exact = mp.log(mean_under(domain, lambda x, s=s: mp.exp(x * int(s.p) / int(s.q))))
+        bounds = [value(form(s, *domain.args), {}) for form in record.cumulants]
+        assert exact - 1e-9 <= min(bounds) <= exact + 0.1
+    assert laws.is_flat(domain) == (name == "uniform")
+
+
+@pytest.mark.parametrize("text", ["binom(4, 0)", "binom(4, 1)", "binom(0, 0)", "poisson(0)"])
+def test_a_spread_law_has_the_same_support_and_no_mass_of_0(text):
+    domain = law(text)
+    spread = tree.op(domain.head, *laws.LAWS[domain.head].spread(*domain.args))
+    support, mass = laws.read_law(spread, "x")
+    assert support == laws.read_law(domain, "x")[0]
+    points = [j for j in range(6) if sets.contains(support, tree.node(j))]
+    assert points and all(value(mass, {"x": mp.mpf(j)}) > 0 for j in points)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
         (SIZES, BLOCKS, "binom(n, 1/10)", "law(j, j ~ binom(n, 1/10))", "move one way"),
         (TERMS, BLOCKS, "3: 0.1", "n: 0.1", "no variable"),
         (RATES, "blocks { cuts = [0, 0.3] }", "0.3]:", "0.31]:", "end below"),
-        (MODEL, STEPS, "[10, 20]", "[10, 15, 20]", "one step for each"),
+        (MODEL, STEPS, "[10, 20]", "[10, 15, 20]", "steps must list 2"),
         (MODEL, STEPS, "k = 2", "k = n", "fixed k"),
         (MODEL, STEPS, "k = 2", "k = 2, p = 1/n", "fixed p"),
         (MODEL, STEPS, "] <= 1", "] <= 1 + P[S >= 1]", "one probability"),
@@ -125,7 +125,7 @@ def test_a_slope_that_may_be_infinite_is_not_cancelled():
     check(f"{start}: P[S*2 <= 2, S ~ chi2(100)] <= 1/2", proof)
     with pytest.raises(Rejected, match="< inf"):
         check(f"{start}: P[S*{endless} <= {endless}, S ~ chi2(100)] <= 1/2", proof)
-    with pytest.raises(Rejected, match="may be infinite"):
+    with pytest.raises(Rejected, match="is not evident"):
         check(f"{start}: P[S*sup(x, x in [0, 1]) <= 1, S ~ chi2(100)] <= 1/2", proof)
 
 

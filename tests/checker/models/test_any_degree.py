@@ -193,15 +193,15 @@ def test_the_bounds_for_unbiased_bits_hold_of_the_exact_worst_case():
         for n, k, t in instances():
             far, m = 2 * t - n, node(k // 2)
             if k * n or far:
-                floor = any_degree.tilted_bound(node(n), node(k), node(max(far, 0) or int(k == 0)))
+                floor = any_degree.TILTED(node(n), node(k), node(max(far, 0) or int(k == 0)))
                 assert at_most(floor, worst(n, k, HALF, [(t, n)])), (n, k, t)
             if far <= 1:
                 continue
             model, distance = read_model(op("kwise", n, k, HALF)), node(fmpq(far, 2))
             bounds = [any_degree.normal_bound(model, m, distance, way) for way in (False, True)]
-            bounds.append(any_degree.poisson_bound(model, m, distance))
+            bounds.append(any_degree.POISSON(m, model.mean, distance))
             if far**2 >= 4 * (k // 2 - 1) * n:
-                bounds.append(any_degree.krawtchouk_bound(node(n), m, node(far)))
+                bounds.append(any_degree.KRAWTCHOUK(node(n), m, node(far)))
             exact = worst(n, k, HALF, [(0, n - t), (t, n)])
             assert all(at_most(exact, bound) for bound in bounds), (n, k, t)
 
@@ -229,7 +229,7 @@ def test_the_moment_bounds_hold_of_unlike_terms():
             )
             power = fmpq_poly([0, 1]) ** (2 * m)
             assert at_most(moment, any_degree.normal_bound(finite, node(m), one, False))
-            assert at_most(moment, any_degree.poisson_bound(unlimited, node(m), one))
+            assert at_most(moment, any_degree.POISSON(m, unlimited.mean, one))
             for model in (finite, unlimited):
                 assert at_most(moment, ranges.outside_bound(model, power, one, node(0)))
 

@@ -120,8 +120,8 @@ def test_each_condition_of_between():
     check(f"{BITS}: {body}", between("[0, 1/6]"))
     for claim, ends, reason in [
         (f"exists S ~ kwise(n = 4, k = 2): {body}", "[0, 1/6]", "must start with `forall"),
-        (f"{BITS}: {body}", "[0]", "2 ends"),
-        (f"{BITS}: {body} + P[S >= 1]", "[0, 1/6]", "4 ends"),
+        (f"{BITS}: {body}", "[0]", "ends must list 2"),
+        (f"{BITS}: {body} + P[S >= 1]", "[0, 1/6]", "ends must list 4"),
         (f"{BITS}: {body}", "[0.01, 1/6]", "at least 0"),
         (f"{BITS}: {body}", "[0, 1/7]", "at most 1/6"),
         (f"{BITS}: abs(P[S >= 4] - 1/2) <= 0.49", "[0, 1/6]", "side claim forall v"),

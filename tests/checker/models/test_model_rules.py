@@ -186,9 +186,9 @@ REJECTED = [
     ("forall x in [0, inf): x >= 0", "cases { cuts = [], by = [] }", "must be bounded"),
     ("forall x in (-inf, 0]: x <= 0", "cases { cuts = [], by = [] }", "must be bounded"),
     ("forall x in [0, 3]: x >= 0", "cases { cuts = [2, 1], by = [] }", "cuts must increase"),
-    ("forall x in [0, 3): x >= 0", "cases { cuts = [1, 5], by = [] }", "4 cases, but 0"),
-    ("forall x in [1, 1]: x >= 0", "cases { cuts = [], by = [compare {}, compare {}] }", "but 2"),
-    ("forall x in 0..3 union (5, 6): x >= 0", "cases { cuts = [1], by = [] }", "5 cases, but 0"),
+    ("forall x in [0, 3): x >= 0", "cases { cuts = [1, 5], by = [] }", "list 4, not 0"),
+    ("forall x in [1, 1]: x >= 0", "cases { cuts = [], by = [compare {}, compare {}] }", "not 2"),
+    ("forall x in 0..3 union (5, 6): x >= 0", "cases { cuts = [1], by = [] }", "list 5, not 0"),
     (
         "forall x in (0, 2): (x - 1)^2 > 0",
         "cases { cuts = [1], by = [compare {}, sign_table {}, sign_table {}] }",

@@ -47,7 +47,7 @@ REFUSED = [
     ("forall x in R: x^2 >= 0", split("x"), "must be a formula"),
     ("forall x in R: x > 0", instance("forall t in R: t > 0", "x"), "not evident"),
     ("forall x in R: x >= x", instance("forall t >= x: t >= x", "x"), "not defined there"),
-    ("forall x > 0: x > 0", instance("forall t > 0: t > 0", "x, x"), "1 variables"),
+    ("forall x > 0: x > 0", instance("forall t > 0: t > 0", "x, x"), "at must list 1"),
     ("forall x > 0: x > 0", instance("forall t > 0: t > 0", "(x > 0)"), "must be an expression"),
     ("forall x in R: 1 > 0", instance("forall t in R: 1 > 0", "1/x"), "needs"),
     ("forall x >= 0: x > 0", instance("forall t > 0: t > 0", "x"), "a variable of the lemma"),

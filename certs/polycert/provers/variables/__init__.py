@@ -11,7 +11,7 @@ def _flattened(claim: Node) -> Node | None:
     if not (ranges_over(claim, *SETS) and mentions(claim, "sup")):
         return None
     from polycert_checker.forms import scopes
-    from polycert_checker.rules.variables.suprema import at_every_value
+    from polycert_checker.rules.variables.structure import at_every_value
 
     scope, body = scopes.opened(unshadowed(claim))
     return None if (inner := at_every_value(body)) is None else scopes.close(scope, inner)

@@ -69,10 +69,7 @@ def blocks(body: Node, fields: Fields, scoped: Scoped) -> None:
     spans = [Block(name, low, high - int(piece.integers)) for low, high in pairwise(cuts)]
     claims = (block.claim(body, reading) for block in spans)
     if isinstance(body, Bind):
-        if len(steps := fields.steps("steps")) != len(spans):
-            raise Rejected("steps must have one step for each block")
-        for claim, step in zip(claims, steps, strict=True):
-            scoped.context.owe(claim, step)
+        fields.owed("steps", list(claims), scoped.context.owe)
     elif failed := next((claim for claim in claims if not is_true(claim)), None):
         raise Rejected(f"a block needs {brief(failed, 300)}, which is false")
 

@@ -22,10 +22,7 @@ def plain(event: Node) -> Node:
 
 def _spelled_out(tree: Node) -> Node:
     if isinstance(tree, Op) and tree.head == "in":
-        member, domain = tree.args
-        whole = op("==", member, op("floor", member))
-        cases = [piece.bounds(member) + [whole] * piece.integers for piece in sets.pieces(domain)]
-        tree = op("or", *(op("and", *part) for part in cases))
+        tree = op("and", *sets.membership(*tree.args))
     if not isinstance(tree, Op):
         return tree
     parts = [_spelled_out(part) for part in tree.args]

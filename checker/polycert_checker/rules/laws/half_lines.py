@@ -8,7 +8,7 @@ from polycert_checker.forms.affine import affine
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.parameters import tidied
 from polycert_checker.forms.scopes import Scope
-from polycert_checker.formulas import negate, quantities
+from polycert_checker.formulas import negate
 from polycert_checker.messages import brief
 from polycert_checker.rules.laws import cuts
 from polycert_grammar.tree import (
@@ -78,8 +78,6 @@ def _united(event: Node, variable: str, evident: Evident) -> list[HalfLine]:
 
 
 def _sign(factor: Node, evident: Evident) -> int:
-    if quantities(factor):  # a hypothesis can give it a sign, but inf/inf does not cancel
-        raise Unsupported(f"{TAILS}, and the slope {brief(factor)} may be infinite")
     for sign, relation in (1, ">"), (-1, "<"):
         if evident.holds(op(relation, tidied(factor), 0)):
             return sign

@@ -18,21 +18,12 @@ from polycert_checker.rules.laws import finite, named
 from polycert_checker.rules.laws.growth import SUBLINEAR
 from polycert_checker.rules.laws.log_concave import Real
 from polycert_checker.rules.laws.tables import TABLE_GUARD_BITS, tables_of
-from polycert_grammar.tree import (
-    Bind,
-    Name,
-    Node,
-    Number,
-    Op,
-    free_names,
-    minus,
-    op,
-)
+from polycert_grammar.tree import INFINITY, Bind, Name, Node, Number, Op, free_names, op
 
 
 def mean(body: Node, drawn: dict[str, Node]) -> Real:
     [(name, law), *others] = drawn.items()
-    if others or (isinstance(law, Op) and law.head == "poisson"):
+    if others or _is_unbounded_count(law):
         with suppress(Unsupported):
             return _polynomial_mean(body, drawn)
     if not all(map(laws.is_discrete, drawn.values())):
@@ -59,13 +50,16 @@ def mean(body: Node, drawn: dict[str, Node]) -> Real:
         return found + balls.ball(missing * square).abs_upper().sqrt() * arb(0, 1)
 
 
+def _is_unbounded_count(law: Node) -> bool:
+    return laws.find(law) is not None and support(law) == op("..", 0, INFINITY)
+
+
 def _spread(law: Node) -> Node:
     """A law with the same support and no mass of 0 on it, which is `law` itself if it can be."""
     match law:
-        case Op("binom", (n, p)) if not (constants.sign(p) and constants.sign(minus(1, p))):
-            return op("binom", n, op("/", 1, op("+", n, 2)))
-        case Op("poisson", (rate,)) if not constants.sign(rate):
-            return op("poisson", 1)
+        case Op(head, parameters) if (record := laws.find(law)) and record.spread:
+            if not constants.sign(record.variance(*parameters)):
+                return op(head, *record.spread(*parameters))
         case Op("table", entries) if not all(map(constants.sign, entries[1::2])):
             mass = fmpq(2, len(entries))
             return op("table", *(each for value in entries[::2] for each in (value, mass)))
@@ -73,12 +67,12 @@ def _spread(law: Node) -> Node:
 
 
 def _majorant(tree: Node, box: dict[str, intervals.Interval], drawn: dict[str, Node]) -> Node:
-    """A polynomial in the Poisson draws that is at least |tree|."""
+    """A polynomial in the unbounded counts that is at least |tree|."""
     low, high = bounds = range_over(tree, box)
     if intervals.is_finite(low) and intervals.is_finite(high):
         return Number(balls.upper(bounds.ball().abs_upper()))
     match tree:
-        case Name(name) if isinstance(law := drawn[name], Op) and law.head == "poisson":
+        case Name(name) if _is_unbounded_count(drawn[name]):
             return tree
         case Op("+" | "*" | "neg" | "abs" | "min" | "max" as head, parts):
             return op("*" if head == "*" else "+", *(_majorant(x, box, drawn) for x in parts))

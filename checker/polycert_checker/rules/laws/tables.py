@@ -11,12 +11,7 @@ from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.laws import finite, named
 from polycert_checker.rules.laws.finite import Table
-from polycert_grammar.tree import (
-    Bind,
-    Node,
-    Op,
-    draws,
-)
+from polycert_grammar.tree import Bind, Node, Op, children, draws
 
 Tree = TypeVar("Tree", bound=Node)
 Result = TypeVar("Result")
@@ -52,8 +47,8 @@ def table_of(law: Node) -> Table:
         case Op("table", entries):
             values, masses = map(named.rational, entries[::2]), map(constants.value, entries[1::2])
             return finite.tabulated(zip(values, masses, strict=True))
-        case Op("uniform", ends):
-            first, last = map(constants.floor, ends)
+        case Op(head, parameters) if laws.is_flat(law):
+            first, last = map(constants.floor, children(laws.LAWS[head].support(*parameters)))
             finite.reserve(size := int(last - first) + 1)
             return Table(dict.fromkeys(range(first, last + 1), 1), 1, size)
         case Op("iid_sum", (n, term)):

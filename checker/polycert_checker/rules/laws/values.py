@@ -114,13 +114,14 @@ def _with_one_density(event: Node, drawn: dict[str, Node]) -> tuple[Node, dict[s
         if dense.keys() & free_names(slope):
             raise Unsupported(SUMS_OF_DENSITIES)
         slopes.append(slope)
-    heads = {law.head if isinstance(law, Op) else "" for law in dense.values()}
-    if dense.keys() & free_names(replace(event, total, offset)):
+    head, *unlike = {law.head if isinstance(law, Op) else "" for law in dense.values()}
+    record, law = laws.LAWS.get(head), dense[one.id]
+    if unlike or record is None or dense.keys() & free_names(replace(event, total, offset)):
         raise Unsupported(SUMS_OF_DENSITIES)
-    if heads == {"normal"}:
-        slopes, law = [op("sqrt", op("+", *(op("*", s, s) for s in slopes)))], op("normal")
-    elif heads == {"chi2"} and not any(constants.sign(minus(s, slopes[0])) for s in slopes):
-        law = op("chi2", op("+", *(children(each)[0] for each in dense.values())))
+    if record.is_stable:
+        slopes = [op("sqrt", op("+", *(op("*", s, s) for s in slopes)))]
+    elif record.is_additive and not any(constants.sign(minus(s, slopes[0])) for s in slopes):
+        law = op(head, op("+", *(children(each)[0] for each in dense.values())))
     else:
         raise Unsupported(SUMS_OF_DENSITIES)
     return replace(event, total, op("+", op("*", slopes[0], one), offset)), others | {one.id: law}

@@ -6,11 +6,16 @@ from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.numbers import constants
+from polycert_checker.numbers.patterns import template
 from polycert_checker.rules.models import far_events
-from polycert_checker.rules.models.far_events import Model, conclude_outside, flag, read_tail
-from polycert_grammar.tree import INFINITY, Name, Node, Op, free_names, minus, node, op
+from polycert_checker.rules.models.far_events import Model, conclude_outside, read_tail
+from polycert_grammar.tree import INFINITY, Name, Node, free_names, minus, node, op
 
-E = Op("e")
+NORMAL = template("m, v, D: factorial(2*m)/factorial(m)*(v/(2*D^2))^m")
+STIRLING = template("m, v, D: sqrt(2)*(2*m*v/(e*D^2))^m")
+POISSON = template("m, mean, D: 2*(2*m*(mean + 2*m)/D^2)^m")
+KRAWTCHOUK = template("n, m, T: factorial(m)*(n/(T^2 - 3*(m - 1)*n))^m")
+TILTED = template("n, k, T: (k*n/(e*(2*T^2 + k*n)))^(k/2)/2")
 
 
 def is_unbiased(model: Model) -> bool:
@@ -39,12 +44,7 @@ def normal_bound(model: Model, m: Node, distance: Node, stirling: bool) -> Node:
         raise Unsupported("n must be finite")
     else:
         variance = op("/", model.n, 4 if is_unbiased(model) else 2)
-    square = op("^", distance, 2)
-    if stirling:
-        base = op("/", op("*", 2, m, variance), op("*", E, square))
-        return op("*", op("sqrt", 2), op("^", base, m))
-    factor = op("/", op("factorial", op("*", 2, m)), op("factorial", m))
-    return op("*", factor, op("^", op("/", variance, op("*", 2, square)), m))
+    return (STIRLING if stirling else NORMAL)(m, variance, distance)
 
 
 @under_variables
@@ -56,15 +56,8 @@ def normal_moment(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """
     model = (tail := read_tail(claim, "forall")).model
     m, distance = _half_degree(model, fields, scoped), fields.expression("distance", *scoped.names)
-    bound = normal_bound(model, m, distance, flag(fields, "stirling"))
+    bound = normal_bound(model, m, distance, fields.flag("stirling"))
     conclude_outside(tail, model.mean, distance, bound, fields, scoped)
-
-
-def poisson_bound(model: Model, m: Node, distance: Node) -> Node:
-    if model.order == 4:
-        raise Unsupported("the model must be kwise(n, k, p) or kwise_bounded(n, k, mean)")
-    top = op("*", 2, m, op("+", model.mean, op("*", 2, m)))
-    return op("*", 2, op("^", op("/", top, op("^", distance, 2)), m))
 
 
 @under_variables
@@ -72,12 +65,9 @@ def poisson_moment(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """For terms in [0, 1], (S - mean)^(2m) has a mean of at most 2·(2m·(mean + 2m))^m."""
     model = (tail := read_tail(claim, "forall")).model
     m, distance = _half_degree(model, fields, scoped), fields.expression("distance", *scoped.names)
-    conclude_outside(tail, model.mean, distance, poisson_bound(model, m, distance), fields, scoped)
-
-
-def krawtchouk_bound(n: Node, m: Node, deviation: Node) -> Node:
-    room = minus(op("^", deviation, 2), op("*", 3, minus(m, 1), n))
-    return op("*", op("factorial", m), op("^", op("/", n, room), m))
+    if model.order == 4:
+        raise Unsupported("the model must be kwise(n, k, p) or kwise_bounded(n, k, mean)")
+    conclude_outside(tail, model.mean, distance, POISSON(m, model.mean, distance), fields, scoped)
 
 
 @under_variables
@@ -90,13 +80,7 @@ def krawtchouk(claim: Node, fields: Fields, scoped: Scoped) -> None:
     m, far = _half_degree(model, fields, scoped), fields.expression("deviation", *scoped.names)
     past_roots = op(">=", op("^", far, 2), op("*", 4, minus(m, 1), model.n))
     scoped.need(past_roots, "the growth of the polynomial")
-    bound = krawtchouk_bound(model.n, m, far)
-    conclude_outside(tail, model.mean, op("/", far, 2), bound, fields, scoped)
-
-
-def tilted_bound(n: Node, k: Node, deviation: Node) -> Node:
-    spread = op("+", op("*", 2, op("^", deviation, 2)), op("*", k, n))
-    return op("/", op("^", op("/", op("*", k, n), op("*", E, spread)), op("/", k, 2)), 2)
+    conclude_outside(tail, model.mean, op("/", far, 2), KRAWTCHOUK(model.n, m, far), fields, scoped)
 
 
 @under_variables
@@ -109,13 +93,13 @@ def tilted_law(claim: Node, fields: Fields, scoped: Scoped) -> None:
     _require_unbiased(model := (tail := read_tail(claim, "exists")).model)
     start, far = (fields.expression(key, *scoped.names) for key in ("start", "deviation"))
     reached = minus(op("*", 2, start), model.n)
-    if flag(fields, "rounded"):
+    if fields.flag("rounded"):
         reached = op("+", reached, 2)
     else:
         scoped.need(op("==", start, op("floor", start)), "a start that is not rounded")
     scoped.need(op("<=", start, model.n), "the start of the tail")
     scoped.need(op("<=", reached, far), "the deviation")
-    point = minus(model.n, Name(tail.variable)) if flag(fields, "mirrored") else Name(tail.variable)
-    covered = tail.covered(flag(fields, "upper"))
+    point = minus(model.n, Name(tail.variable)) if fields.flag("mirrored") else Name(tail.variable)
+    covered = tail.covered(fields.flag("upper"))
     far_events.need_between(tail, covered, op("[]", start, model.n), point, scoped)
-    far_events.conclude(tail, tilted_bound(model.n, model.k, far), False, fields, scoped)
+    far_events.conclude(tail, TILTED(model.n, model.k, far), False, fields, scoped)

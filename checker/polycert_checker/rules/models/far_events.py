@@ -5,7 +5,7 @@ The event is never solved for S. Where it holds and fails is owed, as claims abo
 
 from typing import NamedTuple
 
-from polycert_checker.errors import Rejected, Unsupported
+from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.scopes import Variable
@@ -93,12 +93,6 @@ def read_tail(claim: Node, quantifier: str) -> Tail:
     raise Unsupported(form)
 
 
-def flag(fields: Fields, key: str) -> bool:
-    if (value := fields.integer(key)) not in (0, 1):
-        raise Rejected(f"{key} must be 1 or 0")
-    return value == 1
-
-
 def need_degree(model: Model, degree: Node, scoped: Scoped) -> None:
     """A polynomial of this degree has the same mean as under full independence."""
     if model.k != model.n:
@@ -113,7 +107,7 @@ def need_between(tail: Tail, formula: Node, stretch: Node, value: Node, scoped: 
 
 def conclude(tail: Tail, bound: Node, at_most: bool, fields: Fields, scoped: Scoped) -> None:
     """The comparison holds at `bound`, and at every probability below it or else above it."""
-    upper = flag(fields, "upper")
+    upper = fields.flag("upper")
     is_rising = (tail.body.head in ("<=", "<")) == (upper == at_most)
     scoped.need(op(">=" if is_rising else "<=", tail.slope, 0), "the direction of the bound")
     scoped.owe(tail.at(upper, bound), fields.step("by"))
@@ -125,5 +119,5 @@ def conclude_outside(
     """The comparison follows from P[|S - centre| >= distance] <= bound, for a positive distance."""
     scoped.need(op(">", distance, 0), "the distance to the event")
     inside = op("+", centre, op("*", Name(tail.variable), distance))
-    need_between(tail, tail.covered(not flag(fields, "upper")), op("()", -1, 1), inside, scoped)
+    need_between(tail, tail.covered(not fields.flag("upper")), op("()", -1, 1), inside, scoped)
     conclude(tail, bound, True, fields, scoped)

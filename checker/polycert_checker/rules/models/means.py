@@ -3,7 +3,6 @@
 from flint import fmpq, fmpq_poly
 
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.fields import as_expression
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.definedness import values_of
 from polycert_checker.forms.products import ONE
@@ -148,12 +147,8 @@ def between(claim: Node, fields: Fields, context: Context) -> str:
     """Each P[...] and E[...] lies between two `ends`, by two `bounds`. `by` proves the body for
     all numbers between them."""
     claim, _ = _for_every_law(claim)
-    ends = [as_expression(each, "each of ends") for each in fields.items("ends")]
-    steps, count = fields.steps("bounds"), len(unknowns(claim.body))
-    if not len(ends) == len(steps) == 2 * count:
-        raise Rejected(f"there must be {2 * count} ends and as many bounds")
+    ends = fields.expressions("ends", count=2 * len(unknowns(claim.body)))
     ranges = list(zip(ends[::2], ends[1::2], strict=True))
-    for side, step in zip(owed := within(claim, ranges), steps, strict=True):
-        context.owe(side, step)
+    fields.owed("bounds", owed := within(claim, ranges), context.owe)
     context.owe(over_ranges(claim, ranges), fields.step("by"))
     return "under every law, " + ", ".join(brief(side.body, 120) for side in owed)

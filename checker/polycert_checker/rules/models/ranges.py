@@ -8,7 +8,6 @@ from flint import fmpq, fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.fields import as_expression
 from polycert_checker.forms import sets
 from polycert_checker.kernel import Context, Fields, Scoped, under_variables
 from polycert_checker.messages import WrongForm, brief
@@ -79,11 +78,7 @@ def cases(claim: Node, fields: Fields, context: Context) -> None:
     """The `cuts` part a bounded set into points and open stretches. Each has its step in `by`."""
     if not (isinstance(claim, Bind) and claim.head == "forall"):
         raise Unsupported(FORM)
-    owed = parts(claim, [as_expression(cut, "each of cuts") for cut in fields.items("cuts")])
-    if len(steps := fields.steps("by")) != len(owed):
-        raise Rejected(f"there are {len(owed)} cases, but {len(steps)} steps")
-    for part, step in zip(owed, steps, strict=True):
-        context.owe(part, step)
+    fields.owed("by", parts(claim, fields.expressions("cuts")), context.owe)
 
 
 def widened(event: Node, place: Callable[[Op, bool], Op], outward: bool = True) -> Op:
@@ -106,7 +101,7 @@ def half_lines(event: Op) -> list[tuple[Op, bool]]:
 
 
 def _placed(ranged: Ranged, fields: Fields) -> tuple[bool, Op, dict[tuple[Op, bool], fmpq]]:
-    event = covered_event(ranged.comparison, upper := far_events.flag(fields, "upper"))
+    event = covered_event(ranged.comparison, upper := fields.flag("upper"))
     if len(ends := fields.rationals("ends")) != len(lines := half_lines(event)):
         raise Rejected(f"the event has {len(lines)} half-lines, but there are {len(ends)} ends")
     return upper, event, dict(zip(lines, ends, strict=True))

@@ -3,7 +3,6 @@
 from flint import fmpq
 
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.fields import as_expression
 from polycert_checker.forms.parameters import NUMBERS, Parameters, require
 from polycert_checker.forms.products import ONE, product
 from polycert_checker.formulas import normal_form
@@ -20,7 +19,7 @@ from polycert_checker.rules.norms.statement import (
 from polycert_checker.rules.tails import events
 from polycert_checker.rules.tails import statement as tails
 from polycert_checker.rules.variables.structure import instantiated
-from polycert_grammar.tree import Bind, Node, Op, free_names, node, op, substitute, unshadowed
+from polycert_grammar.tree import Bind, Node, Op, free_names, node, op, substitute
 
 
 def read_lemma(claim: Node, parameters: Parameters = NUMBERS) -> Comparison:
@@ -61,8 +60,7 @@ def via(claim: Node, fields: Fields, scoped: Scoped) -> None:
     goal, name = read_comparison(claim, scoped), fields.citation()
     cited = scoped.context.cited(name)
     if fields.has("at"):
-        terms = [as_expression(term, "each of at", *scoped.names) for term in fields.items("at")]
-        cited = instantiated(unshadowed(cited, scoped.taken), terms, scoped)
+        cited = instantiated(cited, fields, scoped)
     lemma, keys = read_lemma(cited, scoped), ("factor", "slope", "shift")
     factor, slope, shift = (fields.expression(key, *scoped.names) for key in keys)
     if lemma.degree is not None:

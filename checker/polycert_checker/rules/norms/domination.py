@@ -8,7 +8,7 @@ from polycert_checker.forms.products import ONE, product, split_constant
 from polycert_checker.forms.sets import Piece, is_inside, only_point, require_inside, set_node
 from polycert_checker.forms.weights import read_weight
 from polycert_checker.formulas import canonical
-from polycert_checker.kernel import Context, Fields, Scoped
+from polycert_checker.kernel import Fields, Scoped
 from polycert_checker.messages import brief
 from polycert_checker.numbers import constants
 from polycert_checker.rules.norms.statement import (
@@ -64,14 +64,6 @@ def sign_claims(comparison: Comparison) -> list[Node]:
     ]
 
 
-def owe_each(claims: list[Node], key: str, fields: Fields, context: Context | Scoped) -> None:
-    steps = fields.steps(key) if claims else []
-    if len(steps) != len(claims):
-        raise Rejected(f"{key} needs {len(claims)} steps, not {len(steps)}")
-    for claim, step in zip(claims, steps, strict=True):
-        context.owe(claim, step)
-
-
 def domination_claims(
     comparison: Comparison, pieces: tuple[Piece, ...], parameters: Parameters = NUMBERS
 ) -> list[Node]:
@@ -111,5 +103,5 @@ def pointwise(claim: Node, fields: Fields, scoped: Scoped) -> None:
     The sign claims are owed too. Nothing is used of q, so any degree will do.
     """
     comparison = read_comparison(claim, scoped)
-    owe_each(domination_claims(comparison, comparison.left.pieces, scoped), "by", fields, scoped)
-    owe_each(sign_claims(comparison), "signs", fields, scoped)
+    fields.owed("by", domination_claims(comparison, comparison.left.pieces, scoped), scoped.owe)
+    fields.owed("signs", sign_claims(comparison), scoped.owe)

@@ -12,15 +12,9 @@ from polycert_checker.forms.sets import Piece, set_node
 from polycert_checker.forms.weights import FLAT
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact
-from polycert_checker.rules.norms import means
+from polycert_checker.rules.norms import domination, means
 from polycert_checker.rules.norms.bases import majorant, point_basis
-from polycert_checker.rules.norms.domination import (
-    domination_claims,
-    is_within,
-    owe_each,
-    sign_claims,
-    throughout,
-)
+from polycert_checker.rules.norms.domination import is_within, throughout
 from polycert_checker.rules.norms.statement import Comparison, Norm, X, read_comparison
 from polycert_grammar.tree import Bind, Node, Number, minus, op
 
@@ -123,7 +117,7 @@ def samples(claim: Node, fields: Fields, context: Context) -> None:
                 raise Rejected("a share must not be negative")
             most, total = Number(share), total + share
         if not used:
-            [side] = domination_claims(comparison._replace(constant=most), (part,))
+            [side] = domination.domination_claims(comparison._replace(constant=most), (part,))
         else:
             bounded, frame = low is not None and high is not None, frame_of(low, high)
             if len(used) not in (1, 1 + 2 * bounded) or not all(1 <= i <= len(table) for i in used):
@@ -135,4 +129,4 @@ def samples(claim: Node, fields: Fields, context: Context) -> None:
         raise Rejected("the cells stop before the end of the left-hand set")
     if constants.sign(minus(comparison.constant, total)) < 0:
         raise Rejected(f"the shares add to {balls.show(total)}, which is more than the constant")
-    owe_each(sign_claims(comparison), "signs", fields, context)
+    fields.owed("signs", domination.sign_claims(comparison), context.owe)

@@ -12,6 +12,7 @@ from polycert_checker.enclosures.intervals import End, is_finite
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected, Undecided, Unsupported
 from polycert_checker.forms import scopes, sets
+from polycert_checker.forms.evident import conjuncts
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import negate
 from polycert_checker.kernel import Fields, Scoped, under_variables
@@ -86,7 +87,7 @@ class Region:
     def __init__(self, scope: Scope, body: Node) -> None:
         self.functions = Functions([variable.name for variable in scope])
         self.box, self.integers = Box(self.functions, [(None, None)] * len(scope)), list[bool]()
-        assumed = [part for each in scopes.hypotheses(scope) for part in _parts("and", each)]
+        assumed = [part for each in scopes.hypotheses(scope) for part in conjuncts(each)]
         for place, (name, domain, _) in enumerate(scope):
             pieces = sets.pieces(domain)
             self.integers.append(all(piece.integers for piece in pieces))
@@ -139,10 +140,6 @@ class Region:
         is_continuous = box.is_bounded() and not any(_may_jump(part, box) for part in term.parts())
         is_strict = all(self.gaps[k].is_strict for k in used)
         return Target(Gap(tree, is_strict), term, box, is_continuous)
-
-
-def _parts(head: str, formula: Node) -> Sequence[Node]:
-    return formula.args if isinstance(formula, Op) and formula.head == head else [formula]
 
 
 def _may_jump(term: Term, box: Box) -> bool:

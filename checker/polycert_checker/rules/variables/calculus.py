@@ -157,6 +157,5 @@ def logarithm(tree: Node) -> Node:
         case Op("e"):
             return node(1)
         case Op(head, parts) if head in functions.TABLE and functions.TABLE[head].logarithm:
-            pattern = patterns.expression(functions.TABLE[head].logarithm)
-            return patterns.evaluate(pattern, parts, lambda name, xs: op(name, *xs), node)
+            return patterns.filled(patterns.expression(functions.TABLE[head].logarithm), parts)
     return op("log", tree)

@@ -1,15 +1,15 @@
-"""The rules that rearrange variables and hypotheses: lemmas and cases."""
+"""The rules that rearrange variables and hypotheses: lemmas, cases, and suprema as `forall`."""
 
 from typing import TypeGuard, cast
 
 from polycert_checker.errors import Rejected, Unsupported
-from polycert_checker.fields import as_expression
 from polycert_checker.forms import scopes, sets
 from polycert_checker.forms.evident import Evident, conjuncts
 from polycert_checker.formulas import negate, normal_form, same_meaning
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.messages import brief
 from polycert_grammar.tree import (
+    SETS,
     Bind,
     Name,
     Node,
@@ -53,8 +53,7 @@ def instance(body: Node, fields: Fields, scoped: Scoped) -> None:
     else:
         lemma = normal_form(fields.formula("lemma"))
         scoped.context.owe(lemma, fields.step("by"))
-    terms = [as_expression(term, "each of at", *scoped.names) for term in fields.items("at")]
-    fact = instantiated(unshadowed(lemma, scoped.taken), terms, scoped)
+    fact = instantiated(lemma, fields, scoped)
     if fields.has("then"):
         _owe_assuming(fact, body, fields.step("then"), scoped)
     elif not same_meaning(fact, body):
@@ -71,6 +70,23 @@ def rewrite(body: Node, fields: Fields, scoped: Scoped) -> None:
         for condition in _branch_conditions(old, new):
             scoped.need(condition, f"{brief(old, 120)} == {brief(new, 120)}")
     scoped.owe(replace(body, old, new), fields.step("by"))
+
+
+def at_every_value(body: Node) -> Bind | None:
+    """What `sup(f, x in SET) <= c` says of f. No binder of the body may shadow a name in c."""
+    match body:
+        case Op("<=", (Bind("sup") as sup, bound)) | Op(">=", (bound, Bind("sup") as sup)):
+            if isinstance(sup.domain, Op) and sup.domain.head in SETS:
+                return Bind("forall", sup.variable, sup.domain, op("<=", sup.body, bound))
+    return None
+
+
+@under_variables
+def every_value(body: Node, fields: Fields, scoped: Scoped) -> None:
+    """A supremum is at most what every value is at most."""
+    if (claim := at_every_value(body)) is None:
+        raise Unsupported("the claim must be sup(f, x in SET) <= c, over a set of numbers")
+    scoped.owe(claim, fields.step("by"))
 
 
 def _branch_conditions(old: Node, new: Node) -> list[Node]:
@@ -91,9 +107,10 @@ def _owe_assuming(hypothesis: Node, body: Node, step: Step, scoped: Scoped) -> N
     scoped.context.owe(scopes.close(scopes.assuming(scoped.scope, hypothesis), body), step)
 
 
-def instantiated(lemma: Node, terms: list[Node], scoped: Scoped) -> Node:
-    if len(terms) != (count := len(scopes.opened(lemma)[0])):
-        raise Rejected(f"the lemma has {count} variables, but `at` has {len(terms)} terms")
+def instantiated(lemma: Node, fields: Fields, scoped: Scoped) -> Node:
+    """What the lemma says at the terms `at`."""
+    lemma = unshadowed(lemma, scoped.taken)
+    terms = fields.expressions("at", *scoped.names, count=len(scopes.opened(lemma)[0]))
     members = [(Name(name), domain) for name, domain, _ in scoped.scope]
     for term in terms:
         binder = cast(Bind, lemma)
