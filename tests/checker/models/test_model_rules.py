@@ -51,8 +51,9 @@ def fixed(ends="4", nodes="0, 4", upper=1):
     return f"fixed_sandwich {{ upper = {upper}, ends = [{ends}], nodes = [{nodes}], by = {SIDES} }}"
 
 
-def moving(polynomial="S^2", ends="1", scale="t", upper=1):
+def moving(polynomial="S^2", ends="1", scale="t", upper=1, edge=0):
     fields = f"upper = {upper}, ends = [{ends}], scale = {scale}, polynomial = {polynomial}"
+    fields += f", edge = {edge}" if edge else ""
     return f"moving_sandwich {{ {fields}, by = {SIDES} }}"
 
 
@@ -61,6 +62,7 @@ def moved(body, model="weighted_signs(k = 6)"):
 
 
 BINOMIAL = "1/16, 4/16, 6/16, 4/16, 1/16"
+EIGHT = "kwise(n = 8, k = 1)"
 LARGE = "S ~ kwise(n = 1000, k = 1, bias = 1/10)"
 ACCEPTED = [
     (f"forall {BIASED}: P[S == 4] <= 0.55", parities("1/2, -1/2")),
@@ -89,6 +91,8 @@ ACCEPTED = [
     (moved("P[S > t] <= 1/t^2"), moving()),
     (moved("P[S >= t] <= 1/t^2"), moving(ends="1, 1, 1")),
     (moved("P[S > 4 + t] <= 2/t^2", "kwise(n = 8, k = 2)"), moving()),
+    (moved("P[S > 4 + t] <= 2/3", EIGHT), moving("2 + S", edge=-2)),
+    (moved("P[not S > 4 - t] <= 2/3", EIGHT), moving("2 - S", "-1", edge=2)),
 ]
 REJECTED = [
     (f"exists {BIASED}: P[S == 4] <= 1", parities("1"), "must start with `forall"),
@@ -224,6 +228,12 @@ REJECTED = [
     (moved("P[S % 2 > t] <= 1"), moving(), "`%` needs a sum of bits"),
     (moved("P[S > t] >= 10^-9"), moving(), "side claim"),
     (moved("P[S > t] < 1/t^2"), moving(), "side claim"),
+    (moved("P[S > 4 + t] <= 2/3", EIGHT), moving("2 + S"), "the polynomial is negative"),
+    (moved("P[S > 4 + t] <= 2/3", EIGHT), moving("2 + S", edge=-3), "the polynomial is negative"),
+    (moved("P[S > 4 + t] <= 2/3", EIGHT), moving("2 + S", edge=2), "the polynomial is negative"),
+    (moved("P[S > 4 + t] <= 1/2", EIGHT), moving("1 + S", edge=-1), "side claim"),
+    (moved("P[not S > 4 - t] <= 1/2", EIGHT), moving("1 - S", "-1", edge=1), "side claim"),
+    (moved("P[S > t] <= 1/2"), moving("1 + S", edge=-1), "with an edge"),
 ]
 
 

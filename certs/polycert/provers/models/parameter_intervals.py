@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
@@ -11,7 +12,14 @@ from polycert import search
 from polycert.numerics.evaluation import Function
 from polycert.numerics.peaks import climb
 from polycert.numerics.roots import bracket
-from polycert.numerics.rounding import approximate, halfway, rarity, simplest, to_multiple
+from polycert.numerics.rounding import (
+    approximate,
+    halfway,
+    rarity,
+    simplest,
+    to_digits,
+    to_multiple,
+)
 from polycert.provers.models import sums
 from polycert.provers.models.bounds import BITS
 from polycert.provers.tails.optimum import optimum
@@ -24,6 +32,7 @@ from polycert_checker.numbers.exact import polynomial_node
 from polycert_checker.rules.models import ranges
 from polycert_checker.rules.models.ranges import Ranged, half_lines, widened
 from polycert_checker.rules.models.sandwiches import least_height, nearest_ends
+from polycert_checker.rules.models.sums import Sum
 from polycert_checker.rules.tails.bounds import covered_event
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs
 from polycert_checker.rules.tails.statement import Bits
@@ -38,10 +47,17 @@ MOVING_DEGREE = 64
 LINE = (None, None)
 
 
+class Sandwich(NamedTuple):
+    """It serves any bound, so the search for a `?` and the proofs on both sides of it share it."""
+
+    mean: Callable[[fmpq], fmpq]  # at a value of the parameter
+    proof: Callable[[Ranged], Step]
+
+
 class SandwichPlan(NamedTuple):
     badness: fmpq
     peak: fmpq  # where it is worst
-    proof: Callable[[], Step]
+    proof: Callable[[Ranged], Step]
 
 
 @lru_cache(maxsize=256)
@@ -53,20 +69,19 @@ def evaluator(tree: Node, parameter: str) -> Callable[[fmpq], fmpq]:
 class ParameterInterval:
     """`low` and `high` are in the set or next to it, so the values there are all but attained."""
 
-    def __init__(self, ranged: Ranged, upper: bool, sample: Node | None = None) -> None:
-        """`sample` is a bounded part that is to stand for an unbounded set."""
-        [piece] = sets.pieces(domain := sample or ranged.domain)
-        self.ranged, self.upper, self.integers = ranged, upper, piece.integers
+    def __init__(self, parameter: str, domain: Node, model: Sum, event: Op, upper: bool) -> None:
+        self.parameter, self.model, self.event, self.upper = parameter, model, event, upper
+        [piece] = sets.pieces(domain)
+        self.integers = piece.integers
         self.start, self.stop = (approximate(end, BITS) for end in children(domain))
         inset = fmpq(not piece.integers, 2 ** (rarity(self.stop - self.start) + 120))
         self.low, self.high = self.start + inset, self.stop - inset
         self.middle = halfway(self.start, self.stop) if self.low < self.high else self.low
-        self.event = covered_event(ranged.comparison, upper)
-        self.rate, self.extent = evaluator(ranged.model.rate, ranged.parameter), cache(self._extent)
-        self.lines = half_lines(self.event)
+        self.rate, self.extent = evaluator(model.rate, parameter), cache(self._extent)
+        self.lines, self.moving = half_lines(event), cache(self._moving)
 
     def at(self, tree: Node, point: fmpq) -> fmpq:
-        return evaluator(tree, self.ranged.parameter)(point)
+        return evaluator(tree, self.parameter)(point)
 
     def peak(self, function: Callable[[fmpq], fmpq]) -> tuple[fmpq, fmpq]:
         """The largest value found, and where: by samples, and then from the best of them."""
@@ -84,8 +99,8 @@ class ParameterInterval:
         return max(best, (function(top.place), top.place))
 
     def _extent(self, tree: Node) -> tuple[fmpq, fmpq]:
-        function = cache(evaluator(tree, self.ranged.parameter))
-        poly = exact.polynomial(tree, self.ranged.parameter)
+        function = cache(evaluator(tree, self.parameter))
+        poly = exact.polynomial(tree, self.parameter)
         if poly is not None and poly.degree() < 2:
             return min(ends := (poly(self.low), poly(self.high))), max(ends)
         return -self.peak(lambda x: -function(x))[0], self.peak(function)[0]
@@ -99,13 +114,13 @@ class ParameterInterval:
         """The integer ends, and the runs, of one event that holds all those of the stretch."""
         ends = {line: self._first_integer(*line) for line in self.lines}
         event = widened(self.event, lambda *line: op(">=", ends[line]))
-        return ends, integer_runs(event, self.ranged.model.terms)
+        return ends, integer_runs(event, self.model.terms)
 
     @cached_property
     def jumps(self) -> dict[Node, int]:
         """The ends of the event that pass an integer of 0..n, and how often."""
-        n, counts = self.ranged.model.terms, {}
-        for line, _ in self.lines if self.ranged.model.order == 0 else ():
+        n, counts = self.model.terms, {}
+        for line, _ in self.lines if self.model.order == 0 else ():
             least, most = (int(end.floor()) for end in self.extent(line.args[0]))
             # Where an absolute value turns, the event need not change at all.
             if self._offset(line) != 0 or contains(self._union[1], most):
@@ -117,14 +132,14 @@ class ParameterInterval:
 
     @property
     def _mean(self) -> Node:
-        return op("*", self.ranged.model.terms, self.ranged.model.rate)
+        return op("*", self.model.terms, self.model.rate)
 
     def _jump(self, end: Node) -> Iterator[fmpq]:
         """Where an end passes an integer near the middle: exactly, or from both sides."""
         (least, most), scale = self.extent(end), 2 ** (70 + rarity(abs(self.middle)))
         first, last = (
             max(int(least.floor()) + 1, 0),
-            min(int(most.floor()), self.ranged.model.terms),
+            min(int(most.floor()), self.model.terms),
         )
         target = min(max(int(to_multiple(self.at(end, self.middle)).p), first), last)
         width = fmpq(1, scale**5)
@@ -135,6 +150,7 @@ class ParameterInterval:
                     yield simple
                 yield from (to_multiple(point, fmpq(1, scale), up) for up in (False, True))
 
+    @cached_property
     def cut(self) -> fmpq | None:
         """Where to split: at a jump of the event, if there are few, and else near the middle."""
         if self.integers:
@@ -146,30 +162,33 @@ class ParameterInterval:
         points = (x for end in self.jumps for x in self._jump(end) if self.low < x < self.high)
         return next(points, self.middle)
 
-    def _fixed(self, badness: Badness) -> SandwichPlan:
-        model, (ends, runs) = self.ranged.model, self._union
+    @cached_property
+    def _fixed(self) -> Sandwich:
+        model, (ends, runs) = self.model, self._union
         n, k = model.terms, model.k
         rate = _rough(self.rate(self.middle))
         if not 0 <= rate <= 1:
             raise Unsupported("p must stay within [0, 1]")
         best = optimum(Bits(n, k if min(k, n) <= 256 else MOVING_DEGREE, rate), runs)
-        mean = ranges.binomial_mean(best.polynomial(), n)
-        limits.spend(200 * mean.length())
-        with balls.precision(BITS + mean.length() * 2 * n.bit_length()):
-            rough = arb_poly(mean)
-            worst, peak = self.peak(lambda x: badness(x, balls.midpoint(rough(arb(self.rate(x))))))
-        if peak in (self.low, self.high):
-            with suppress(Rejected):  # the limit at the end counts too, where it is defined
-                end = self.start if peak == self.low else self.stop
-                worst = max(worst, badness(end, mean(self.rate(end))))
+        poly = ranges.binomial_mean(best.polynomial(), n)
+        limits.spend(200 * poly.length())
+        with balls.precision(bits := BITS + poly.length() * 2 * n.bit_length()):
+            rough = arb_poly(poly)
 
-        def proof() -> Step:
-            bound, conditions = polynomial_node(mean, model.rate), ranges.fixed_conditions(ends)
-            by = search.prove(ranges.side_claim(self.ranged, self.upper, conditions, bound))
+        @cache
+        def mean(x: fmpq) -> fmpq:
+            if x in (self.start, self.stop):
+                return poly(self.rate(x))
+            with balls.precision(bits):
+                return balls.midpoint(rough(arb(self.rate(x))))
+
+        def proof(ranged: Ranged) -> Step:
+            bound, conditions = polynomial_node(poly, model.rate), ranges.fixed_conditions(ends)
+            by = search.prove(ranges.side_claim(ranged, self.upper, conditions, bound))
             upper, places = int(self.upper), [*ends.values()]
             return step("fixed_sandwich", upper=upper, ends=places, nodes=best.nodes, by=by)
 
-        return SandwichPlan(worst, peak, proof)
+        return Sandwich(mean, proof)
 
     def _scale(self) -> Node:
         """The distance from the mean to the event, as an expression."""
@@ -187,8 +206,14 @@ class ParameterInterval:
             return simple
         return fmpq((least * 2**50).floor() - 1 if outward else (most * 2**50).ceil() + 1, 2**50)
 
-    def moving(self, badness: Badness) -> Iterator[SandwichPlan]:
-        model, scale = self.ranged.model, self._scale()
+    def _edge(self, scale: Node, below: bool) -> fmpq:
+        """A scaled place just beyond 0, or beyond n, for all of the stretch. 0 if it is too far."""
+        extent = self.extent(op("/", minus(0 if below else self.model.terms, self._mean), scale))
+        edge = to_digits(extent[not below] * fmpq(100_001, 100_000), 6, up=not below)
+        return edge if abs(edge) < 10**6 else fmpq(0)
+
+    def _moving(self, with_textbook: bool) -> list[Sandwich]:
+        model, scale = self.model, self._scale()
         if self.extent(scale)[0] <= 0:
             scale = node(1)
         ends = {line: self._scaled_end(*line, scale) for line in self.lines}
@@ -197,54 +222,70 @@ class ParameterInterval:
         gap = tuple(
             approximate(x, BITS) * unit for x in nearest_ends(event, fmpq(0), LINE).values()
         )
-        degree, polys = MOVING_DEGREE if model.degree is None else min(model.k, MOVING_DEGREE), []
+        degree = MOVING_DEGREE if model.degree is None else min(model.k, MOVING_DEGREE)
+        polys, edge = list[fmpq_poly](), fmpq(0)
         if gap and 0 not in gap:
-            polys = sums.textbook(model, mean, gap, degree)
-            squares = sums.optimised(model, mean, gap, degree, LINE) if degree > 2 else []
+            if model.order == 0 and degree % 2 and len(gap) == 1 and not with_textbook:
+                edge = self._edge(scale, below=gap[0] > 0)
+            span = ranges.half_line(edge * unit)
+            squares = sums.optimised(model, mean, gap, degree, span) if degree > 2 else []
+            polys = sums.textbook(model, mean, gap, degree) if with_textbook or not squares else []
             polys += [poly for poly, _ in squares]
-        moments, scale_at = (
-            [*model.central_moments(degree)],
-            evaluator(scale, self.ranged.parameter),
-        )
+        moments, bits = [*model.central_moments(degree)], BITS + 8 * degree
 
         @cache
         def scaled_moments(x: fmpq) -> list[arb]:
-            rate, size = arb(self.rate(x)), arb(scale_at(x))
+            rate, size = arb(self.rate(x)), arb(self.at(scale, x))
             return [arb_poly(moment)(rate) / size**j for j, moment in enumerate(moments)]
 
-        def bound(poly: list[arb], x: fmpq) -> fmpq:
-            terms = zip(poly, scaled_moments(x), strict=False)
-            return badness(x, balls.midpoint(sum((a * b for a, b in terms), arb(0))))
+        def bound(poly: fmpq_poly, x: fmpq) -> fmpq:
+            with balls.precision(bits):
+                terms = zip(arb_poly(poly).coeffs(), scaled_moments(x), strict=False)
+                return balls.midpoint(sum((a * b for a, b in terms), arb(0)))
 
-        for each in (fmpq_poly([1]), *polys):
+        def proof(poly: fmpq_poly, ranged: Ranged) -> Step:
+            by = search.prove(ranges.moving_claim(ranged, self.upper, ends, scale, poly, edge))
+            typed = polynomial_node(poly, Name(ranged.variable))
+            fields: dict[str, search.Field] = {"upper": int(self.upper), "ends": [*ends.values()]}
+            fields |= {"edge": edge} if edge != 0 else {}
+            return step("moving_sandwich", **fields, scale=scale, polynomial=typed, by=by)
+
+        found = []
+        for each in [fmpq_poly([1])] * (with_textbook or not polys) + polys:
             poly = sums.primitive(each(fmpq_poly([0, unit])))
-            with suppress(Rejected), balls.precision(BITS + 8 * degree):
-                height = least_height(poly, event, fmpq(0), LINE)
+            with suppress(Rejected), balls.precision(bits):
+                height = least_height(poly, event, fmpq(0), ranges.half_line(edge))
                 factor = 0 if height is None else 1 / approximate(height, BITS)
-                worst, peak = self.peak(partial(bound, [arb(c * factor) for c in poly.coeffs()]))
-                yield SandwichPlan(worst, peak, partial(self._moving_proof, ends, scale, poly))
+                found.append(Sandwich(cache(partial(bound, poly * factor)), partial(proof, poly)))
+        return found
 
-    def _moving_proof(
-        self, ends: dict[tuple[Op, bool], fmpq], scale: Node, poly: fmpq_poly
-    ) -> Step:
-        by = search.prove(ranges.moving_claim(self.ranged, self.upper, ends, scale, poly))
-        typed = polynomial_node(poly, Name(self.ranged.variable))
-        upper, places = int(self.upper), [*ends.values()]
-        return step(
-            "moving_sandwich", upper=upper, ends=places, scale=scale, polynomial=typed, by=by
-        )
+    def rated(self, sandwich: Sandwich, badness: Badness) -> SandwichPlan:
+        worst, peak = self.peak(lambda x: badness(x, sandwich.mean(x)))
+        return SandwichPlan(worst, peak, sandwich.proof)
 
     def plan(self, badness: Badness, first: bool) -> SandwichPlan:
-        """The best sandwich. One that moves is tried at `first`, for the textbook bounds."""
-        plans = []
-        if bits := self.ranged.model.order == 0:
-            plans.append(self._fixed(badness))
-        if not bits:
-            plans += self.moving(badness)
-        elif first or sum(self.jumps.values()) > FEW_JUMPS:
+        """The best sandwich. For bits, the textbook bounds are tried only at `first`."""
+        if self.model.order > 0:
+            return min((self.rated(each, badness) for each in self.moving(True)), key=_badness)
+        plans, jumps = [], sum(self.jumps.values())
+        if first or jumps > FEW_JUMPS:
             with suppress(Rejected):  # an event with `%` cannot move
-                plans += [*self.moving(badness)]
-        return min(plans, key=lambda plan: plan.badness)
+                plans = [self.rated(each, badness) for each in self.moving(first)]
+        fixed = self.rated(self._fixed, badness)
+        if fixed.peak in (self.low, self.high):
+            with suppress(Rejected):  # the limit at the end counts too, where it is defined
+                end = self.start if fixed.peak == self.low else self.stop
+                limit = badness(end, self._fixed.mean(end))
+                fixed = fixed._replace(badness=max(fixed.badness, limit))
+        return min([fixed, *plans], key=_badness)
+
+
+_badness, _interval = attrgetter("badness"), lru_cache(maxsize=1024)(ParameterInterval)
+
+
+def interval_of(ranged: Ranged, upper: bool) -> ParameterInterval:
+    event = covered_event(ranged.comparison, upper)
+    return _interval(ranged.parameter, ranged.domain, ranged.model, event, upper)
 
 
 def _rough(value: fmpq) -> fmpq:

@@ -135,17 +135,20 @@ def _bound(claim: Bind, holed: Ranged, digits: int) -> Guess | None:
         directions.add(rising := (slope > 0) == (holed.comparison.relation in (">", ">=")))
         return -offset / slope if rising else offset / slope
 
-    state, history = ParameterSearch(sample, upper, badness), []
+    state, history, jumps = ParameterSearch(sample, upper, badness), [], []
     for _ in state.narrowing(None):
         history.append(state.bound)
+        jumps.append(state.open_jumps)
         gap = (best := min(history)) - state.reached
         # Only for bits can the gap close, so other models stop once splits gain little.
         gained = min(history[:-FEW_SPLITS], default=HOPELESS) - best
         if holed.model.order > 0 and 32 * gained < gap:
             break
         gap /= abs(best) if best != 0 else 1
-        endless = state.open_jumps > 2 * SPLITS and len(history) > PATIENCE
-        enough = FAIRLY_CLOSE if endless else CLOSE if state.open_jumps > MANY_JUMPS else 0
+        # While splits still halve the open jumps, they are closing in on a few.
+        crowded = jumps[-1] > MANY_JUMPS and len(jumps) > 3 and 2 * jumps[-1] > jumps[-4]
+        endless = jumps[-1] > 2 * SPLITS and len(history) > PATIENCE
+        enough = FAIRLY_CLOSE if endless else CLOSE if crowded else 0
         if gap <= enough or gap * 10 ** (digits + 1) <= 1:
             break
     if len(directions) != 1:

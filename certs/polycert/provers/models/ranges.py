@@ -6,6 +6,7 @@ at the cut and at its peak may refute the claim.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import TypeGuard
 
@@ -21,6 +22,7 @@ from polycert.provers.models.parameter_intervals import (
     ParameterInterval,
     SandwichPlan,
     evaluator,
+    interval_of,
 )
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
@@ -30,7 +32,7 @@ from polycert_checker.rules.models.ranges import FORM, Ranged, parts, read_range
 from polycert_checker.rules.tails.binomial import total
 from polycert_checker.rules.tails.bounds import covered_event
 from polycert_checker.rules.tails.events import integer_runs
-from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
+from polycert_checker.rules.tails.statement import Bits, Comparison, read_comparison, read_statement
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (
     MODELS,
@@ -74,8 +76,12 @@ def _probed(point_claim: Node, hurried: bool) -> fmpq:
         return closed.greatest_floor(point_claim, comparison, hurried) or fmpq(0)
     bits, variable, body = read_statement(point_claim, "forall")
     comparison = read_comparison(body, variable)
-    runs = integer_runs(covered_event(comparison, comparison.is_upper_bound()), bits.n)
-    return attained(bits, runs) or fmpq(0)
+    return _attained(bits, covered_event(comparison, comparison.is_upper_bound()))
+
+
+@lru_cache(maxsize=2048)
+def _attained(bits: Bits, event: Op) -> fmpq:
+    return attained(bits, integer_runs(event, bits.n)) or fmpq(0)
 
 
 class ParameterSearch:
@@ -99,12 +105,15 @@ class ParameterSearch:
     def _add(self, owed: list[Node], first: bool) -> None:
         for part in owed:
             if _is_stretch(part, self.claim):
-                stretch = ParameterInterval(read_ranged(part), self.upper)
-                self.plans[part] = stretch, stretch.plan(self.badness, first)
+                self.plan(part, first)
+
+    def plan(self, part: Bind, first: bool) -> None:
+        stretch = interval_of(read_ranged(part), self.upper)
+        self.plans[part] = stretch, stretch.plan(self.badness, first)
 
     @property
     def worst(self) -> Bind | None:
-        return max(self.plans, key=lambda part: self.plans[part][1].badness, default=None)
+        return max(self.plans.items(), key=lambda item: item[1][1].badness, default=[None])[0]
 
     @property
     def bound(self) -> fmpq:
@@ -118,7 +127,7 @@ class ParameterSearch:
 
     def split(self, part: Bind) -> bool:
         stretch, plan = self.plans[part]
-        if (cut := stretch.cut()) is None:
+        if (cut := stretch.cut) is None:
             if stretch.integers:
                 self.cuts.add(stretch.low)
                 self._probe(node(stretch.low))
@@ -182,10 +191,9 @@ def _cases(claim: Bind, state: ParameterSearch, proved: dict[Node, Step]) -> Ste
             proved[part] = search.prove(part)
             continue
         if part not in state.plans:  # pieces of the set overlap
-            stretch = ParameterInterval(read_ranged(part), state.upper)
-            state.plans[part] = stretch, stretch.plan(state.badness, first=True)
+            state.plan(part, first=True)
         try:
-            proved[part] = state.plans[part][1].proof()
+            proved[part] = state.plans[part][1].proof(read_ranged(part))
         except Unproved:
             return part
     return step("cases", cuts=cuts, by=[proved[part] for part in owed])
@@ -211,10 +219,11 @@ def is_bounded(domain: Node) -> bool:
 def _by_sandwiches(claim: Bind, ranged: Ranged) -> Finding:
     badness = overshoot(ranged, upper := is_upper(ranged))
     if not is_bounded(claim.domain):
-        for plan in ParameterInterval(ranged, upper, sample_of(claim.domain)).moving(badness):
-            with suppress(Unproved):
-                if plan.badness <= 1 + TIE:
-                    return Finding(True, plan.proof())
+        sample = interval_of(ranged._replace(domain=sample_of(claim.domain)), upper)
+        for sandwich in sample.moving(True):
+            with suppress(Unproved, Rejected):
+                if sample.rated(sandwich, badness).badness <= 1 + TIE:
+                    return Finding(True, sandwich.proof(ranged))
         raise Unsupported("no one polynomial serves all of this unbounded set; cut it off")
     state, proved, failures, tried = (
         ParameterSearch(claim, upper, badness),

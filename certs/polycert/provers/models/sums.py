@@ -75,12 +75,8 @@ def optimised(
         return []
     unit = fmpq(2) ** (exponent(moments[2]) // 2)
     low, high = (None if end is None else end / unit for end in span)
-    weights = [fmpq_poly([1])]
-    if low is not None:
-        both = high is not None and degree % 2 == 0
-        weights += (
-            [Y - low] if high is None else [(Y - low) * (high - Y)] if both else [Y - low, high - Y]
-        )
+    sides = [side * (Y - end) for side, end in ((1, low), (-1, high)) if end is not None]
+    weights = [fmpq_poly([1]), *([sides[0] * sides[1]] if sides[1:] and degree % 2 == 0 else sides)]
     scaled, far = [moment / unit**j for j, moment in enumerate(moments)], fmpq(2**30)
     within = (-far if low is None else low, far if high is None else high)
     places = [end / unit for end in ends]

@@ -153,26 +153,40 @@ def fixed_sandwich(claim: Node, fields: Fields, context: Context) -> str | None:
     return context.owe(side_claim(ranged, upper, fixed_conditions(ends), bound), fields.step("by"))
 
 
-def _height(poly: fmpq_poly, order: int, event: Op) -> Node | None:
-    """The least value on the event, of a polynomial that the reference law bounds."""
-    line = (None, None)
-    sandwiches.require_nonnegative(poly, line, "the polynomial")
-    require_convex(poly, order, line)
-    return sandwiches.least_height(poly, event, fmpq(0), line)
+def _height(poly: fmpq_poly, order: int, event: Op, span: sets.Span = (None, None)) -> Node | None:
+    """The least value on the event, of a polynomial that the reference law on `span` bounds."""
+    sandwiches.require_nonnegative(poly, span, "the polynomial")
+    require_convex(poly, order, span)
+    return sandwiches.least_height(poly, event, fmpq(0), span)
+
+
+def half_line(edge: fmpq) -> sets.Span:
+    """From `edge` towards 0 and beyond. It is the whole line if `edge` is 0."""
+    return edge if edge < 0 else None, edge if edge > 0 else None
 
 
 def moving_claim(
-    ranged: Ranged, upper: bool, ends: dict[tuple[Op, bool], fmpq], scale: Node, poly: fmpq_poly
+    ranged: Ranged,
+    upper: bool,
+    ends: dict[tuple[Op, bool], fmpq],
+    scale: Node,
+    poly: fmpq_poly,
+    edge: fmpq,
 ) -> Node:
     """Test a moving sandwich, and return what it owes."""
-    model = ranged.model
+    model, mean = ranged.model, op("*", ranged.model.terms, ranged.model.rate)
     event = covered_event(ranged.comparison, upper)
     event = widened(event, lambda leaf, outward: op(leaf.head, ends[leaf, outward]))
     conditions: list[Node] = [op(">", scale, 0)]
     for (leaf, outward), end in ends.items():
-        moved = op("+", op("*", model.terms, model.rate), op("*", end, scale))
+        moved = op("+", mean, op("*", end, scale))
         conditions.append(op("<=" if outward else ">=", moved, leaf.args[0]))
-    if (height := _height(poly, model.order, event)) is None:
+    if edge != 0:
+        if model.order != 0:
+            raise Unsupported("with an edge, the model must be kwise(n, k, p)")
+        moved = op("+", mean, op("*", edge, scale))
+        conditions.append(op("<=", moved, 0) if edge < 0 else op(">=", moved, model.terms))
+    if (height := _height(poly, model.order, event, half_line(edge))) is None:
         return side_claim(ranged, upper, conditions, 0)
     terms = []
     for j, moment in enumerate(model.central_moments(poly.degree())):
@@ -213,6 +227,7 @@ def moving_sandwich(claim: Node, fields: Fields, context: Context) -> str | None
 
     The event of every x is within the one whose half-lines start at y = `ends`. Without `ends`,
     and with a `shift` of y, it is within |y| >= 1, and the claim may have any variables.
+    For bits, y never passes an `edge` that lies beyond 0..n, so an odd degree may serve.
     """
     if not fields.has("ends"):
         return _outside(claim, fields, context)
@@ -220,4 +235,5 @@ def moving_sandwich(claim: Node, fields: Fields, context: Context) -> str | None
     upper, _, ends = _placed(ranged, fields)
     poly = read_polynomial(fields, ranged.variable, ranged.model.degree)
     scale = fields.expression("scale", ranged.parameter)
-    return context.owe(moving_claim(ranged, upper, ends, scale, poly), fields.step("by"))
+    edge = fields.rational("edge") if fields.has("edge") else fmpq(0)
+    return context.owe(moving_claim(ranged, upper, ends, scale, poly, edge), fields.step("by"))
