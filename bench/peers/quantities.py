@@ -20,6 +20,13 @@ PROBLEMS = {
     ("sin((0.001 + (1 - x)^2)^(-3/2))", 0, 3): lambda x, flag: (
         (acb(1) / 1000 + (1 - x) ** 2).pow(-1.5, analytic=flag).sin()
     ),
+    ("cos(x^2)", 0, 100): lambda x, _: (x * x).cos(),
+    ("sqrt(abs(sin(x)))", 0, 10): lambda x, flag: x.sin().real_abs(flag).sqrt(flag),
+    ("(x - floor(x) - 1/2)*max(sin(x), cos(x))", 0, 10): lambda x, flag: (
+        (x - x.real_floor(flag) - 0.5) * x.sin().real_max(x.cos(), flag)
+    ),
+    ("sin(x)/gamma(x)", 1, 100): lambda x, _: x.sin() / x.gamma(),
+    ("sqrt(x)*cos(300*x)", 0, 10): lambda x, flag: x.sqrt(flag) * (300 * x).cos(),
 }
 
 
@@ -30,3 +37,5 @@ def rows() -> Iterator[Row]:
         theirs = seconds(partial(acb.integral, integrand, low, high))
         ours = prove_seconds(f"claim value: {bound}")
         yield Row(quantity, ours, "acb.integral", theirs, 1 / 5, "12 digits, proved and checked")
+        ours = prove_seconds(f"claim value: {quantity} <= ?")
+        yield Row(f"{quantity} <= ?", ours, "acb.integral", theirs, 1 / 5, "with its sharpness")

@@ -1,14 +1,17 @@
 """The limits in force, and a count of work that does not depend on the machine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, TypeVar, cast
 
 from flint import fmpz
 
 from polycert_grammar.limits import LimitReached, Limits
 
-__all__ = ["Limits", "cap", "current", "metered", "reached", "spend", "spent"]
+__all__ = ["Limits", "cap", "current", "metered", "reached", "recall", "spend", "spent"]
+
+Result = TypeVar("Result")
 
 
 class _Meter:
@@ -40,6 +43,23 @@ def spend(units: int | fmpz) -> None:
 
 def spent() -> int:
     return _Meter.spent
+
+
+def recall(function: Callable[..., Result], *arguments: Hashable) -> Result:
+    """Call a function of its arguments alone, or give its result again for the same work."""
+    result, work = _first_call(_Meter.limits, function, *arguments)
+    spend(work)
+    return cast(Result, result)
+
+
+@lru_cache(maxsize=256)
+def _first_call(
+    _: Limits, function: Callable[..., object], *arguments: Hashable
+) -> tuple[object, int]:
+    before = _Meter.spent
+    result = function(*arguments)
+    work, _Meter.spent = _Meter.spent - before, before
+    return result, work
 
 
 @contextmanager

@@ -3,14 +3,18 @@
 import mpmath as mp
 import pytest
 
+from polycert.search import step
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.files import check_text
+from polycert_checker.kernel import Context
 from polycert_checker.numbers.functions import TABLE
+from polycert_checker.rules.quantities.comparison import measure
+from polycert_grammar.parser import parse_expression
 from polycert_grammar.tree import FUNCTIONS
 from support import check, filled, holds, proof_of
 
-LIBRARY = "bits = 80, order = 0, terms = 0, tolerance = 60, singular = [], cuts = []"
+LIBRARY = "bits = 92, order = 0, terms = 0, tolerance = 60, singular = [], cuts = []"
 
 
 def by_library(claim):
@@ -35,6 +39,10 @@ INTEGRALS = [
     ("floor(x^2) + ceil(x^2)", lambda x: 2 * mp.floor(x * x) + 1, [0.5, 1, 1.25]),
     ("min(x^2, x^3, 2) + max(x^2, 1)", lambda x: min(x * x, x**3) + max(x * x, 1), [0, 1, 1.25]),
     ("sgn(x^2 - 1) + 1", lambda x: mp.sign(x * x - 1) + 1, [0, 1, 3]),
+    # These reach the edge of a domain, where only intervals show that they are defined.
+    ("sqrt(1 - x^2) + asin(x)", lambda x: mp.sqrt(1 - x * x) + mp.asin(x), [0, 1]),
+    ("abs(x^2 - 2)^(1/3)", lambda x: mp.cbrt(abs(x * x - 2)), [0, mp.sqrt(2), 2]),
+    ("x^(10^30 + 1) + 1", lambda x: 1, [-0.5, -0.25]),
 ]
 
 
@@ -129,6 +137,71 @@ def test_each_condition_of_antiderivative(changes, reason):
         by_antiderivative(**changes)
 
 
-def test_an_inner_singular_point_falls_back_to_taylor_cells():
-    assert "tolerance" not in proof_of("integral(sin(x)/x, x in [-3, 5]) <= 4")
-    assert "tolerance" in proof_of("integral(sin(x)/x, x in [3, 5]) <= 4")
+@pytest.mark.parametrize(
+    ("body", "bad", "good"),
+    [
+        ("sqrt(1 - x^2)", "[0, 1 + 1e-40]", "[0, 1]"),
+        ("sqrt(x - 1/3)", "[1/3 - 1e-40, 1]", "[1/3, 1]"),
+        ("sqrt(abs(x^2 - 2) - 1e-40)", "[1, 2]", "[1.5, 2]"),
+        ("log(abs(x^2 - 2))", "[1, 2]", "[1.5, 2]"),
+        ("(1/(x^2 - 2))^0", "[1, 2]", "[1.5, 2]"),
+        ("sgn(1/(x^2 - 2)) + sqrt(x - 1)", "[1, 2]", "[1.5, 2]"),
+    ],
+)
+def test_the_smallest_undefined_stretch_is_refused(body, bad, good):
+    with pytest.raises(Rejected, match="no finite enclosure"):
+        by_library(f"integral({body}, x in {bad}) <= 99")
+    assert by_library(f"integral({body}, x in {good}) <= 99")
+
+
+def test_a_recalled_integral_costs_the_same_work():
+    quantity = parse_expression("integral(cos(x^2), x in [0, 31])")
+    sizes = {"bits": 92, "order": 0, "terms": 0, "tolerance": 60}
+    method = step("quadrature", **sizes, singular=[], cuts=[])
+
+    def work(allowed, times):
+        with limits.metered(limits.Limits(work=allowed)):
+            for _ in range(times):
+                measure(quantity, method, Context())
+            return limits.spent()
+
+    once = work(10**8, 1)
+    assert once > 5000
+    assert work(10**8, 1) == once == work(once, 1)
+    assert work(10**8, 3) == 3 * once
+    with pytest.raises(LimitReached):
+        work(2 * once - 1, 2)
+
+
+def test_a_recalled_integral_is_of_the_same_integrand_set_and_fields():
+    assert by_library("integral(exp(x), x in [0, 1]) <= 1.72")
+    for quantity in "exp(2*x), x in [0, 1]", "exp(x), x in [0, 2]", "exp(x), x in [-1, 1]":
+        with pytest.raises(Rejected, match="does not show"):
+            by_library(f"integral({quantity}) <= 1.72")
+    rough = LIBRARY.replace("tolerance = 60", "tolerance = -9")
+    with pytest.raises(Rejected, match="does not show"):
+        check(
+            "integral(exp(x), x in [0, 1]) <= 1.72",
+            f"enclosures {{ each = [quadrature {{ {rough} }}] }}",
+        )
+
+
+@pytest.mark.parametrize(
+    ("quantity", "value", "by_flint"),
+    [
+        ("sin(x)/x, x in [-3, 5]", mp.si(3) + mp.si(5), True),
+        ("log(abs(cos(x))), x in [0, 2*pi]", -2 * mp.pi * mp.log(2), True),
+        ("log(x)*exp(-x), x in (0, inf)", -mp.euler, True),
+        ("exp(-x)/x, x in [200, inf)", mp.e1(200), True),
+        ("exp(-x/1000)*cos(x), x in [0, inf)", mp.mpf(1000) / 1000001, True),
+        (
+            "x^3/(x - sin(x)), x in (0, 1]",
+            mp.quad(lambda x: 6 / mp.hyp1f2(1, 2, 2.5, -x * x / 4), [0, 1]),
+            False,
+        ),
+    ],
+)
+def test_flint_integrates_between_singular_points(quantity, value, by_flint):
+    claim = f"abs(integral({quantity})/({mp.nstr(value, 15)}) - 1) <= 1e-11"
+    assert holds(claim)
+    assert ("tolerance" in proof_of(claim)) == by_flint

@@ -17,6 +17,7 @@ from polycert_checker.numbers import balls, constants, roots
 from polycert_checker.numbers.functions import PIECEWISE
 from polycert_checker.numbers.roots import middle
 from polycert_checker.rules.quantities.quadrature import CellEnd, CellFunction, mark
+from polycert_checker.rules.quantities.statement import intervals
 from polycert_grammar.tree import Node, node, op
 
 # Past so many splits, a point that has not been named yet has no short name.
@@ -36,7 +37,7 @@ def _value(term: Term, level: fmpq, point: fmpq) -> fmpq:
     return as_rational(Ranges(point, point).range(term).low) - level
 
 
-def _names(term: Term, low: fmpq, high: fmpq) -> Iterator[Node]:
+def short_names(term: Term, low: fmpq, high: fmpq) -> Iterator[Node]:
     """Points of the cell with short names: roots of polynomials, fractions, and multiples of pi."""
     margin = (high - low) / 2**20
     low, high = low + margin, high - margin
@@ -65,7 +66,16 @@ class Cutter:
     def __init__(self, function: CellFunction, bits: int) -> None:
         self.function, self.bits = function, bits
         self.singular: set[Node] = set()
-        self._tried: set[Node] = set()
+        self._tried: set[tuple[Node, tuple[int, ...]]] = set()
+
+    def between_kinks(self) -> list[tuple[CellEnd, CellEnd]]:
+        """The intervals of the set, cut at the kinks of linear terms."""
+        kinks = [mark(node(low)) for low, _, _ in self.function.branches if low is not None]
+        cells: list[tuple[CellEnd, CellEnd]] = []
+        for low, high in (map(mark, ends) for ends in intervals(self.function.quantity.domain)):
+            inner = [kink for kink in kinks if low.value < kink.value < high.value]
+            cells += pairwise([low, *inner, high])
+        return cells
 
     def _rough(self, low: End, high: End) -> Term | None:
         """The integrand on a cell, unless it is seen to be smooth there."""
@@ -77,8 +87,8 @@ class Cutter:
 
     def examine(self, point: CellEnd, sides: tuple[int, ...] = (-1, 1)) -> bool:
         """Whether the integrand fails to be smooth at a point, seen from one of `sides`."""
-        if is_finite(point.value) and point.written not in self._tried:
-            self._tried.add(point.written)
+        if is_finite(point.value) and (point.written, sides) not in self._tried:
+            self._tried.add((point.written, sides))
             nudge = fmpq(1, 2 ** (balls.bits() // 2)) * magnitude(as_rational(point.value))
             cells = [(point.value, point.value + side * nudge)[::side] for side in sides]
             if any(self._rough(*ends) is not None for ends in cells):
@@ -132,7 +142,7 @@ class Cutter:
             if not special and depth < NAMING_DEPTH and (term := self._rough(left, right)):
                 if bounded and _is_tame(term):
                     points = self._around_kink(term, left, right)
-                for name in () if points else map(mark, _names(term, left, right)):
+                for name in () if points else map(mark, short_names(term, left, right)):
                     if low.value < name.value < high.value and self.examine(name):
                         return [name]
             points = [x for x in points if left < x < right] or [_halfway(left, right)]

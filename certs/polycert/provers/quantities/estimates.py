@@ -7,7 +7,7 @@ from flint import fmpq
 
 from polycert.provers.quantities import closed_integrals, quadrature, sums, suprema
 from polycert.provers.quantities.ranges import ROUGH, USUAL, Estimate
-from polycert.search import Unproved
+from polycert.search import Unproved, mentions
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.rules.quantities.statement import as_integral, on_line
 from polycert_checker.rules.quantities.sums import is_binomial
@@ -56,7 +56,8 @@ def exact_estimate(quantity: Bind, hint: Node | None) -> Estimate | None:
 def by_antiderivative(quantity: Bind) -> Estimate | None:
     """A last resort for a tie, as it loads sympy."""
     with suppress(Rejected, Unproved):
-        if (integral := as_integral(on_line(quantity))).head == "integral":
+        integral = as_integral(on_line(quantity))
+        if integral.head == "integral" and not mentions(integral.body, "floor", "ceil"):
             from polycert.provers.quantities import antiderivatives
 
             return antiderivatives.exact_estimate(integral)

@@ -47,18 +47,18 @@ class CellFunction:
     """The expression under a sup or an integral, on one open cell after another."""
 
     def __init__(self, quantity: Bind) -> None:
-        self.terms, self._quantity = Terms(), quantity
+        self.terms, self.quantity = Terms(), quantity
         self.branches = list(branches(quantity.body, quantity.variable, None, None))
         self._read: dict[int, Term] = {}
 
     def term(self, low: End, high: End) -> Term:
-        tree = self._quantity.body
+        tree = self.quantity.body
         limits.spend(len(self.branches))
         for left, right, branch in self.branches:
             if (left is None or left <= low) and (right is None or high <= right):
                 tree = branch
         if id(tree) not in self._read:
-            scope = {self._quantity.variable: self.terms.variable}
+            scope = {self.quantity.variable: self.terms.variable}
             self._read[id(tree)] = self.terms.read(tree, scope)
         return self._read[id(tree)]
 
@@ -79,8 +79,8 @@ class CellFunction:
                 mean = mean.intersection(Ranges(low, high).range(term).ball())
         return around(2 * cell.radius * mean)
 
-    def continued(self, low: End, high: End, tolerance: int) -> Interval:
-        return around(Integrand(self.terms, self.term(low, high)).integral(low, high, tolerance))
+    def continued(self, low: End, high: End) -> Integrand:
+        return Integrand(self.terms, self.term(low, high), low, high)
 
     def beside(
         self, end: CellEnd, side: int, other: End, count: int
@@ -120,27 +120,33 @@ def _area(cell: Germs, scale: Scale, width: balls.Ball) -> balls.Ball:
     return weight_moments.near_zero(power, logs, width) * cell.bound(scale.times(plain, -1))
 
 
-class Integrator(NamedTuple):
-    """A cell is singular at an end that is infinite or one of `singular`."""
+class Rules(NamedTuple):
+    """How to integrate a cell. It is singular at an end that is infinite or one of `singular`."""
 
-    function: CellFunction
-    singular: set[Node]
+    singular: frozenset[Node]
     bits: int
     order: int
     terms: int
     tolerance: int | None = None  # with one, FLINT integrates the cells that are not singular
 
-    def integral(self, low: CellEnd, high: CellEnd) -> Interval:
+    def integral(self, function: CellFunction, low: CellEnd, high: CellEnd) -> Interval:
         if not low.value < high.value:
             raise Rejected("the cuts must increase")
         for end, side, other in (low, -1, high), (high, 1, low):
             if end.written in INFINITIES or end.written in self.singular:
                 with balls.precision(self.bits, max(self.terms, 1) + 2):
-                    return self.function.singular(end, side, other.value, max(self.terms, 1))
+                    return function.singular(end, side, other.value, max(self.terms, 1))
+        if self.tolerance is not None:
+            cell = function.quantity, low.written, high.written
+            return limits.recall(_by_library, *cell, self.bits, self.tolerance)
         with balls.precision(self.bits, max(self.order, 0) + 2):
-            if self.tolerance is not None:
-                return self.function.continued(low.value, high.value, self.tolerance)
-            return self.function.smooth(low.value, high.value)
+            return function.smooth(low.value, high.value)
+
+
+def _by_library(integral: Bind, low: Node, high: Node, bits: int, tolerance: int) -> Interval:
+    with balls.precision(bits):
+        integrand = CellFunction(integral).continued(constants.value(low), constants.value(high))
+        return around(integrand.integral(tolerance))
 
 
 def total(areas: list[Interval]) -> Range:
@@ -160,11 +166,16 @@ def quadrature(integral: Bind, fields: Fields, context: Context) -> Range:
     )
     sizes = [fields.integer(key) for key in ("bits", "order", "terms")]
     sizes += [fields.integer("tolerance")] if fields.has("tolerance") else []
-    cells, areas = Integrator(CellFunction(integral), set(map(canonical, singular)), *sizes), []
-    with balls.precision(cells.bits):
+    rules = Rules(frozenset(map(canonical, singular)), *sizes)
+    return limits.recall(_by_cells, integral, tuple(cuts), rules)
+
+
+def _by_cells(integral: Bind, cuts: tuple[Node, ...], rules: Rules) -> Range:
+    function, areas = CellFunction(integral), []
+    with balls.precision(rules.bits):
         marks = [mark(cut) for cut in cuts]
         for low, high in (map(mark, ends) for ends in intervals(integral.domain)):
             balls.spend(10 * len(marks))
             inner = [each for each in marks if low.value < each.value < high.value]
-            areas += [cells.integral(*pair) for pair in pairwise([low, *inner, high])]
+            areas += [rules.integral(function, *pair) for pair in pairwise([low, *inner, high])]
         return total(areas)
