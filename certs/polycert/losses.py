@@ -8,8 +8,9 @@ from polycert_checker.limits import Limits
 from polycert_checker.sources import Source
 from polycert_grammar.errors import Malformed, shorten
 from polycert_grammar.parser import Claim, Document, parse_file
+from polycert_grammar.tree import Step, Value
 
-COMMENT = re.compile(r"#.*")
+COMMENT = re.compile(r"#[^#\n]*")  # a comment stays one when its line is commented out
 
 
 def first_loss(old: Source, new: str, limits: Limits, fills_holes: bool) -> str | None:
@@ -37,8 +38,8 @@ def _losses(old: Document, new: Document, fills_holes: bool) -> Iterator[str]:
             yield f"the claim {name}"
         elif claim.formula != successor.formula and not (fills_holes and claim.hole is not None):
             yield f"the statement of {name}"
-        elif _proof(old, claim) not in ("", _proof(new, successor)):
-            yield f"the proof of {name}"
+        elif not _keeps_proof(old, claim, new, successor):
+            yield f"the {'earlier ' * (successor.proof is not None)}proof of {name}"
     for what, parts in (("comment", _comments), ("definition", _definitions)):
         kept = {_unspaced(part) for part in parts(new)}
         for part in parts(old):
@@ -46,8 +47,29 @@ def _losses(old: Document, new: Document, fills_holes: bool) -> Iterator[str]:
                 yield f"the {what} `{shorten(' '.join(part.split()))}`"
 
 
-def _proof(document: Document, claim: Claim) -> str:
-    return _unspaced(document.text[slice(*claim.proof.span)]) if claim.proof else ""
+def _keeps_proof(old: Document, claim: Claim, new: Document, successor: Claim) -> bool:
+    """As it was, with more fields, or as a comment."""
+    if claim.proof is None:
+        return True
+    if successor.proof is None:
+        return False
+    text = old.text[slice(*claim.proof.span)]
+    if _unspaced(text) == _unspaced(new.text[slice(*successor.proof.span)]):
+        return True
+    is_same_way = claim.proof.refutes == successor.proof.refutes
+    if is_same_way and _extends(successor.proof.step, claim.proof.step):
+        return True
+    between = new.text[successor.span.end : successor.proof.span.start]
+    return _unspaced(text.replace("#", "")) in _unspaced(between.replace("#", ""))
+
+
+def _extends(new: Value, old: Value) -> bool:
+    if isinstance(new, Step) and isinstance(old, Step):
+        pairs = ((new.fields.get(key), value) for key, value in old.fields.items())
+        return new.rule == old.rule and all(a is not None and _extends(a, b) for a, b in pairs)
+    if isinstance(new, list) and isinstance(old, list):
+        return len(new) == len(old) and all(map(_extends, new, old))
+    return new == old
 
 
 def _comments(document: Document) -> list[str]:

@@ -117,7 +117,7 @@ def test_pins_do_not_replace_goals_that_would_lose_anything(goals, loss, write):
     [
         (CERTIFICATE + "claim more: 1 < 2 proof compare {}", "the claim more"),
         (CERTIFICATE + "# checked by hand", "the comment"),
-        (CERTIFICATE.replace("compare {}", "both { parts = [] }"), "the proof of a"),
+        (CERTIFICATE.replace("compare {}", "both { parts = [] }"), "the earlier proof of a"),
         (CERTIFICATE + "<<<<<<< HEAD", "cannot read"),
     ],
 )
@@ -128,6 +128,23 @@ def test_a_certificate_that_would_lose_anything_is_backed_up(old, loss, write):
     assert Path("a.cert.bak").read_text() == old
     assert "a.cert.bak" in done.err
     assert loss in done.err
+
+
+@pytest.mark.parametrize(
+    ("line", "proof"),
+    [
+        ("prove a.claims", "either { part = 1, by = compare {} }"),
+        ("prove a.cert", "either { part = 1, by = compare {} }"),
+        ("prove a.cert", "both {\n  parts = []  # none\n}"),
+    ],
+)
+def test_a_repair_that_keeps_the_proof_needs_no_backup(line, proof, write):
+    goal = "claim a: 1 < 2 or (forall x in R: log(exp(x) - x) >= 0)\n"
+    write("a.claims", goal), write("a.cert", f"polycert 1\n{goal}proof {proof}\n")
+    assert command("check a.cert").code == 1
+    assert command(line)[::2] == (0, "")
+    assert "given" in Path("a.cert").read_text()
+    assert not list(Path().glob("*.bak"))
 
 
 def test_no_backup_replaces_another(write):

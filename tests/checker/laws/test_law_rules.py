@@ -42,11 +42,11 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
         (TAIL, CHERNOFF, "<= 1e-3", "!= 1e-3", "one inequality"),
         (TAIL, CHERNOFF, "] <=", "]^2 <=", "multiplied and added"),
         (TAIL, CHERNOFF, "S >= 70", "S <= 70", "tilt"),
-        (TAIL, CHERNOFF, "S >= 70", "S >= 70 and S <= 80", "one inequality"),
+        (TAIL, CHERNOFF, "S >= 70", "S >= 70 and S <= 80", "one tail or two"),
         (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S >= 80", "one tail or two"),
-        (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S in R", "one inequality"),
+        (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S in R", "one tail or two"),
         (TAIL, CHERNOFF, "S >= 70", "abs(S - 50) <= 20", "one tail or two"),
-        (TAIL, CHERNOFF, "S >= 70", "S == 99", "one inequality"),
+        (TAIL, CHERNOFF, "S >= 70", "S == 99", "one tail or two"),
         (TAIL, CHERNOFF, "S >= 70", "S == 0", "tilt"),
         (TAIL, CHERNOFF, "S >= 70", "0*S >= -70", "not evident"),
         (TAIL, CHERNOFF, "S >= 70", "S >= 70 or S <= 49", "tilts must list 2"),
@@ -102,11 +102,13 @@ def test_a_condition(claim, proof, old, new, words):
     [
         ("P[S == 1, S ~ binom(1, 1/2)]", "[9, 1/2]", "511/512", "1/4"),
         ("P[S == 0, S ~ uniform(0..1)]", "[-8, 1]", "9/10", "1/4"),
+        ("P[S != 1, S ~ uniform(0..1)]", "[-8, 1]", "9/10", "1/4"),
+        ("P[S != 0, S ~ uniform(0..1)]", "[0, 9]", "9/10", "1/4"),
         ("P[S == min(5, 1), S ~ hypergeom(10, 5, 1)]", "[10, 5, 5]", "251/252", "1/4"),
     ],
 )
 def test_the_end_of_a_support_stays_a_tail_under_a_wider_law(chance, parameters, true, false):
-    """Each chance is 1/2, and the wider law gives that one value less than 1/4."""
+    """Each chance is 1/2, and the wider law gives a value at its end less than 1/4."""
     proof = DOMINATED.replace("[100, 0.51]", parameters)
     check(f"{chance} <= {true}", proof)
     with pytest.raises(Rejected, match="side claim"):

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from polycert import InputError, tail
+from polycert.certify import certify
 from support import filled, holds, proof_of, run
 
 N = np.arange(1, 1001)
@@ -15,6 +16,8 @@ SCANS = {
         2 * stats.binom.sf(3 * N // 5, N, 1 / 2) <= 0.01
     ),
     "P[S == 0, S ~ binom(n, 0.1)] < 1e-6": 0.9**N < 1e-6,
+    "P[S != 0, S ~ binom(n, 0.1)] > 0.999": 0.9**N < 0.001,
+    "P[S != n, S ~ binom(n, 0.8)] > 0.999": 0.8**N < 0.001,
     "1e-6 >= P[2*S <= n, S ~ poisson(n)]": stats.poisson.cdf(N // 2, N) <= 1e-6,
     "P[abs(S - n) > n/3, S ~ chi2(n)] <= 1e-4": (
         stats.chi2.sf(4 * N / 3, N) + stats.chi2.cdf(2 * N / 3, N) <= 1e-4
@@ -33,6 +36,15 @@ def test_both_sizes_agree_with_a_scan(body):
     works, sharp = SCANS[body], ["it", "it_sharp"]
     assert filled(f"exists n in 1..?: {body}") == (str(N[works][0]), sharp)
     assert filled(f"forall n in ?..inf: {body}") == (str(N[~works][-1] + 1), sharp)
+
+
+@pytest.mark.parametrize("sizes", ["?..inf", "20..inf"])
+@pytest.mark.parametrize(("event", "bound"), [("S != 3", ">= 0.99"), ("S == 3", "<= 0.01")])
+def test_a_point_inside_the_support_is_refused_as_no_tail(sizes, event, bound):
+    goal = f"claim it: forall n in {sizes}: P[{event}, S ~ binom(n, 1/2)] {bound}"
+    [verdict] = certify(goal).verdicts
+    assert verdict.status == "unproved"
+    assert "`==` and `!=` are tails only at an end" in verdict.detail
 
 
 def test_sizes_under_limited_independence_agree_with_a_scan():

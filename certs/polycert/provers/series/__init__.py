@@ -1,6 +1,7 @@
 """Claims with an infinite or a very long sum or product."""
 
-from polycert.search import Finding, Guess
+from polycert.search import Finding, Guess, Unproved, mentions
+from polycert_checker.messages import brief
 from polycert_checker.numbers import exact
 from polycert_grammar.tree import INFINITY, JOINS, Bind, Node, Op, children, free_names, minus, walk
 
@@ -17,24 +18,39 @@ def length(whole: Bind) -> int | None:
     return 0 if gap is None else int(gap.floor()) + 1
 
 
-def long_series(claim: Node) -> list[Bind]:
+def _ranged(claim: Node) -> list[Bind]:
     sums = (part for part in walk(claim) if isinstance(part, Bind) and part.head in JOINS)
-    ranged = (each for each in sums if isinstance(each.domain, Op) and each.domain.head == "..")
-    closed = (each for each in ranged if not free_names(each))
+    return [each for each in sums if isinstance(each.domain, Op) and each.domain.head == ".."]
+
+
+def long_series(claim: Node) -> list[Bind]:
+    closed = (each for each in _ranged(claim) if not free_names(each))
     return [each for each in closed if (count := length(each)) is None or count > LONG]
 
 
+def _infinite(claim: Node) -> list[Bind]:
+    return [each for each in _ranged(claim) if children(each.domain)[1] == INFINITY]
+
+
 def owns(claim: Node) -> bool:
-    return bool(long_series(claim))
+    return mentions(claim, *JOINS) and bool(_infinite(claim) or long_series(claim))
 
 
 def settle(claim: Node) -> Finding | None:
+    if not (found := long_series(claim)):
+        # A later family may yet refute the claim at a point, or find it in a lemma.
+        whole = _infinite(claim)[0]
+        name = min(free_names(whole))
+        raise Unproved(
+            f"{brief(whole, 120)} has infinitely many terms, so it may not use the outer variable "
+            f"{name}; state a claim for each value of {name}, or write its closed form"
+        )
     from polycert.provers.series import deciding
 
-    return deciding.settle(claim, long_series(claim)[0])
+    return deciding.settle(claim, found[0])
 
 
 def guess(claim: Node, digits: int) -> Guess | None:
     from polycert.provers.series import deciding
 
-    return deciding.guess(claim, long_series(claim), digits)
+    return deciding.guess(claim, found, digits) if (found := long_series(claim)) else None

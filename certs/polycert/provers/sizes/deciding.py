@@ -81,12 +81,21 @@ def _rounded(end: Node | None, up: bool) -> fmpq | None:
     return outward(end, END_BITS, up)
 
 
+def _march(variable: Variable, body: Node) -> March:
+    try:
+        return March(variable, body)
+    except Unsupported as reason:
+        if isinstance(body, Bind):
+            raise
+        raise Unproved(str(reason)) from None  # the other families have less to say of a law
+
+
 def _over_one_variable(variable: Variable, body: Node) -> Finding | None:
     piece, *others = sets.pieces(variable.domain)
     low, high = _span(piece)
     if others or low is None or (high is not None and high <= low):
         return None
-    march, rest = March(variable, body), None
+    march, rest = _march(variable, body), None
     for value in _probes(low, high):
         if piece.contains(node(value)) and (failure := march.failure_at(value)):
             return _refuted(failure)

@@ -55,7 +55,8 @@ def ends_as_tails(event: Node, variable: str, law: Node) -> Node:
     """The same event under this law, though not under one with a wider support."""
     if (record := laws.find(law)) and record.discrete:
         for end, beyond in zip(children(record.support(*children(law))), ("<=", ">="), strict=True):
-            event = replace(event, op("==", Name(variable), end), op(beyond, Name(variable), end))
+            at, tail = (op(relation, Name(variable), end) for relation in ("==", beyond))
+            event = replace(replace(event, at, tail), negate(at), negate(tail))
     return event
 
 
@@ -64,7 +65,9 @@ def _united(event: Node, variable: str, evident: Evident) -> list[HalfLine]:
         event.head == "or" or (event.head, len(event.args)) == ("and", 1)
     ):
         return [line for part in event.args for line in _united(part, variable, evident)]
-    gap, strict = op("neg", excess(event)), isinstance(event, Op) and event.head in ("<", ">")
+    if not isinstance(event, Op) or event.head not in ("<", "<=", ">", ">="):
+        raise Unsupported(f"{TAILS}; `==` and `!=` are tails only at an end of a law's support")
+    gap, strict = op("neg", excess(event)), "=" not in event.head
     sizes = (x for x in walk(gap) if isinstance(x, Op) and x.head == "abs")
     options: list[Node] = [gap]
     if size := next((x for x in sizes if variable in free_names(x)), None):
