@@ -14,8 +14,8 @@ Value = TypeVar("Value")
 Real: TypeAlias = fmpq | arb
 Test: TypeAlias = Callable[[Sequence[Real], Callable[[str, list[Real]], Real]], bool]
 # For each relation, the test that shows it and the test that refutes it. On balls both may fail.
-_TESTS = {">": (gt, le), ">=": (ge, lt), "<": (lt, ge), "<=": (le, gt)}
-_TESTS |= {"==": (eq, ne), "!=": (ne, eq)}
+TESTS = {">": (gt, le), ">=": (ge, lt), "<": (lt, ge), "<=": (le, gt)}
+TESTS |= {"==": (eq, ne), "!=": (ne, eq)}
 
 
 @cache
@@ -66,11 +66,11 @@ def test(condition: str, truth: bool) -> Test:
 
 
 def _test(condition: Op, truth: bool) -> Test:
-    if condition.head not in _TESTS:
+    if condition.head not in TESTS:
         parts = [_test(cast(Op, part), truth) for part in condition.args]
         combine = all if (condition.head == "and") == truth else any
         return lambda arguments, apply: combine(part(arguments, apply) for part in parts)
-    compare, (left, right) = _TESTS[condition.head][not truth], condition.args
+    compare, (left, right) = TESTS[condition.head][not truth], condition.args
     if left == Name("u") and isinstance(right, Number):  # most domains, tested at every step
         return lambda arguments, _: compare(arguments[0], right.value)
     return lambda arguments, apply: compare(

@@ -21,7 +21,7 @@ def weights(claim: Node, proof: Step) -> dict[fmpq, fmpq] | None:
     with balls.precision(fields.integer("bits")):
         if proof.rule == "dual_law":
             wanted = moments.of_slope(at_points.signed_mean(asked, fields), degree)
-            found = moments.measured(wanted, fields.steps("moments"), Context())
+            found = moments.measured(wanted, fields, Context())
         else:
             found = [*[fmpq(0)] * (degree + 1), fields.rational("sign")]
         shares = list(map(as_rational, moments.weights(points, found)))

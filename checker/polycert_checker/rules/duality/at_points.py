@@ -9,9 +9,10 @@ from polycert_checker.forms import sets
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.duality import demands, moments
 from polycert_checker.rules.duality.demands import ABSOLUTE, SIGNED, SQUARED, Demand
-from polycert_checker.rules.duality.moments import Real, over, plus, times
+from polycert_checker.rules.duality.moments import over, plus, times
 from polycert_grammar.tree import Node, node, op
 
 
@@ -65,7 +66,7 @@ def dual_law(claim: Node, fields: Fields, context: Context) -> str:
     mean = signed_mean(asked, fields)
     points = moments.read_points(fields, degree + 1)
     with balls.precision(fields.integer("bits")):
-        found = moments.measured(moments.of_slope(mean, degree), fields.steps("moments"), context)
+        found = moments.measured(moments.of_slope(mean, degree), fields, context)
         weights = moments.weights(points, found)
         least, strictly = least_sum(asked, fields.integers("demands"), points, weights)
         floor = op("+", moments.below(least), mean.total(mean.shift))

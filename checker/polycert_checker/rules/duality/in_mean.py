@@ -13,9 +13,9 @@ from polycert_checker.forms.scopes import Variable
 from polycert_checker.forms.supports import support
 from polycert_checker.kernel import Context, Fields, Scoped
 from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.duality import demands, moments
 from polycert_checker.rules.duality.demands import ABSOLUTE, SQUARED, Demand
-from polycert_checker.rules.duality.moments import Real
 from polycert_grammar.tree import Bind, Node, node, op
 
 
@@ -101,7 +101,7 @@ def projection(claim: Node, fields: Fields, context: Context) -> str:
     """A mean of squares is a convex quadratic in the coefficients, least where its slope is 0."""
     degree, mean = _read(claim, SQUARED, context)
     with balls.precision(fields.integer("bits")):
-        found = moments.measured(inner_products(mean, degree), fields.steps("moments"), context)
+        found = moments.measured(inner_products(mean, degree), fields, context)
         floor = moments.below(least := least_squares(found)[1])
     context.owe(moments.exceeds(mean, floor), fields.step("by"))
     return f"the least error is {balls.show(least, 16)}"

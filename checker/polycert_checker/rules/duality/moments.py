@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import TypeAlias
 
 from flint import arb, fmpq, fmpq_poly
 
@@ -10,12 +9,12 @@ from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.duality.demands import Demand
 from polycert_checker.rules.quantities.comparison import measure
 from polycert_checker.rules.quantities.statement import Range
 from polycert_grammar.tree import Bind, Name, Node, Step, node, op, walk
 
-Real: TypeAlias = fmpq | arb
 AS_NUMBER = Step("as_number", {})
 
 
@@ -50,12 +49,11 @@ def as_real(ends: Range) -> Real:
     return low if known is None else known
 
 
-def measured(wanted: Sequence[Bind], methods: Sequence[Step], context: Context) -> list[Real]:
-    if len(methods) != len(wanted):
-        raise Rejected(f"moments needs a method for each of {len(wanted)} quantities")
+def measured(wanted: Sequence[Bind], fields: Fields, context: Context) -> list[Real]:
+    """Each quantity, by the method at its place in the field `moments`."""
     return [
         constants.value(each) if method == AS_NUMBER else as_real(measure(each, method, context))
-        for each, method in zip(wanted, methods, strict=True)
+        for each, method in zip(wanted, fields.steps("moments", len(wanted)), strict=True)
     ]
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
-from itertools import product
+from itertools import count, product
 from math import gcd, lcm, prod
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from polycert_checker.forms.truth import holds_at
 from polycert_checker.formulas import SIGNS
 from polycert_checker.messages import about, brief
 from polycert_checker.numbers import balls, constants
-from polycert_checker.rules.laws.log_concave import Real
+from polycert_checker.numbers.patterns import TESTS, Real
 from polycert_grammar.tree import Name, Node, Op, free_names, fresh_name, node, replace, walk
 
 # Operations that take rationals to a rational, or to a truth, with no condition.
@@ -31,12 +31,7 @@ _TOTAL: dict[str, Callable[..., Any]] = {
     "floor": lambda x: fmpq(x.floor()),
     "and": operator.and_,
     "or": operator.or_,
-    "<=": operator.le,
-    "<": operator.lt,
-    ">=": operator.ge,
-    ">": operator.gt,
-    "==": operator.eq,
-    "!=": operator.ne,
+    **{relation: test for relation, (test, _) in TESTS.items()},
 }
 _ROW_BITS = 64  # what a value costs to hold, beside its mass
 
@@ -55,10 +50,8 @@ class Table(NamedTuple):
         """To the working precision. Until the total outgrows that, a table stays exact."""
         if self.total <= 1 << (bits := balls.bits()):
             return self
-        scale, shift = (
-            (1 << 2 * bits + (size := self.total.bit_length())) // self.total,
-            bits + size,
-        )
+        size = self.total.bit_length()
+        scale, shift = (1 << 2 * bits + size) // self.total, bits + size
         if self.total.bit_count() == 1:
             scale, shift = 1, size - 1 - bits
         pairs = ((key, weight * scale >> shift) for key, weight in self.weights.items())
@@ -114,13 +107,7 @@ def added(first: Table, second: Table) -> Table:
     else:
         poly = _polynomial(left, step)
         poly *= poly if first is second else _polynomial(right, step)
-        weights.update(
-            zip(
-                range(sum(starts), sum(starts) + length * step, step),
-                map(int, poly.coeffs()),
-                strict=False,
-            )
-        )
+        weights.update(zip(count(sum(starts), step), map(int, poly.coeffs()), strict=False))
     return Table(weights, unit, total).rounded()
 
 
@@ -128,10 +115,10 @@ def _polynomial(weights: dict[int, int], step: int) -> fmpz_poly:
     return fmpz_poly([weights.get(key, 0) for key in range(min(weights), max(weights) + 1, step)])
 
 
-def repeated(term: Table, count: int) -> Table:
-    """The sum of `count` independent draws, by squaring."""
+def repeated(term: Table, times: int) -> Table:
+    """The sum of `times` independent draws, by squaring."""
     total = Table({0: 1}, 1, 1)
-    for digit in f"{count:b}":
+    for digit in f"{times:b}":
         total = added(total, total)
         total = added(total, term) if digit == "1" else total
     return total

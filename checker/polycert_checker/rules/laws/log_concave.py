@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from flint import arb, arb_series, fmpq, fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.numbers import balls
+from polycert_checker.numbers.patterns import Real
 
-Real: TypeAlias = fmpq | arb
 STRIDE = 24  # terms between two looks at what is left
 
 

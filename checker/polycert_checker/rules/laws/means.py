@@ -14,9 +14,9 @@ from polycert_checker.forms.scopes import Variable
 from polycert_checker.forms.supports import support
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.laws import finite, named
 from polycert_checker.rules.laws.growth import SUBLINEAR
-from polycert_checker.rules.laws.log_concave import Real
 from polycert_checker.rules.laws.tables import TABLE_GUARD_BITS, tables_of
 from polycert_grammar.tree import INFINITY, Bind, Name, Node, Number, Op, free_names, op
 

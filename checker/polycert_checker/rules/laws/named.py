@@ -12,9 +12,10 @@ from polycert_checker.errors import Undecided, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.laws import cuts
 from polycert_checker.rules.laws.growth import Growth
-from polycert_checker.rules.laws.log_concave import STRIDE, Masses, Real, geometric, is_negligible
+from polycert_checker.rules.laws.log_concave import STRIDE, Masses, geometric, is_negligible
 from polycert_grammar.tree import REALS, Name, Node, Op, node
 
 X = Name("x")

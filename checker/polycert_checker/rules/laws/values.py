@@ -12,8 +12,8 @@ from polycert_checker.forms.affine import affine
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
 from polycert_checker.numbers.exact import Values
+from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.laws import cuts, finite, named
-from polycert_checker.rules.laws.log_concave import Real
 from polycert_checker.rules.laws.means import mean
 from polycert_checker.rules.laws.tables import TABLE_GUARD_BITS, remembered, table_of, tables_of
 from polycert_grammar.tree import (

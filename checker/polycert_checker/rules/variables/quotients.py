@@ -67,9 +67,7 @@ class Quotients:
         self.context = fmpq_mpoly_ctx.get(("a", room), "lex")
         self.one = self.context.constant(1)
         self.atoms: dict[int, Node] = {}  # by the index of the generator
-        self.relations: dict[
-            int, tuple[int, Poly]
-        ] = {}  # atom^degree = a polynomial in earlier ones
+        self.relations: dict[int, tuple[int, Poly]] = {}  # atom^degree, in earlier atoms
         self._indices: dict[Node, int] = {}
         self._sizes: dict[int, int] = {}
 

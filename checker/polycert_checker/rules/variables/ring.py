@@ -25,15 +25,9 @@ Signs = frozenset[int]
 POSITIVE, NONNEGATIVE, NONZERO = frozenset((1,)), frozenset((0, 1)), frozenset((-1, 1))
 LARGEST_POWER = 1024  # that is multiplied out
 LONGEST_STEP = 64  # the most multiples of one unit, or shifts by 1, that like atoms may differ by
-REWRITTEN = {
+DEFINED = ("sqrt", "log2", "sinh", "cosh", "tanh", "tan", "erfc")
+REWRITTEN = {name: TABLE[name].definition for name in DEFINED} | {
     "e": "exp(1)",
-    "sqrt": "u^(1/2)",
-    "log2": "log(u)/log(2)",
-    "sinh": "(exp(u) - exp(-u))/2",
-    "cosh": "(exp(u) + exp(-u))/2",
-    "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)",
-    "tan": "sin(u)/cos(u)",
-    "erfc": "1 - erf(u)",
     "gamma": "factorial(u - 1)",
     "lgamma": "log(factorial(u - 1))",
     "max": "(u + v + abs(u - v))/2",
