@@ -279,9 +279,7 @@ class _Judgement:
     def operation(self, tree: Op, binders: Binders) -> None:
         domain = functions.TABLE[tree.head].domain
         if domain != functions.EVERYWHERE and not _is_plainly_defined(tree):
-            pattern = patterns.formula(domain)
-            formula = patterns.evaluate(pattern, tree.args, lambda h, xs: op(h, *xs), node)
-            self.require(formula, binders, tree)
+            self.require(patterns.filled(patterns.formula(domain), tree.args), binders, tree)
 
     def application(self, tree: Op, binders: Binders) -> None:
         """q(x), q'(x), x[i] or norm(x). A polynomial keeps to one number of variables."""
@@ -367,13 +365,15 @@ class _Judgement:
 
 
 def _is_plainly_defined(tree: Op) -> bool:
-    """The commonest cases: a numeral as divisor, a natural exponent, or a positive base."""
+    """The commonest cases: a short value, such a divisor, a natural exponent or a positive base."""
     if tree.head not in ("/", "^"):
-        return False
-    first, last = map(short_value, tree.args)
+        return short_value(tree) is not None
+    last = short_value(tree.args[1])
     if tree.head == "/":
         return last is not None and last != 0
-    return (first is not None and first > 0) or (last is not None and last > 0 and last.q == 1)
+    if last is not None and last >= 0 and last.q == 1:
+        return True
+    return (base := short_value(tree.args[0])) is not None and base > 0
 
 
 def _has_value(quantity: Bind, inner: Binders, finite: bool) -> bool:

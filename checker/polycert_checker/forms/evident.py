@@ -48,7 +48,7 @@ class Evident:
     def __init__(self, scope: Scope, almost: Collection[str] = ()) -> None:
         self._domains = {entry.name: entry.domain for entry in scope}
         self._almost = almost
-        self._variables: dict[str, Values] = {}
+        self._known: dict[Node, Values] = {}
         self._assumed = [part for each in hypotheses(scope) for part in conjuncts(each)]
         # The signs that hypotheses, and the ends of dependent sets, give to differences.
         self._facts: dict[Node, set[int]] = {}
@@ -74,8 +74,15 @@ class Evident:
             case Op("==", (other, Op("floor", (inner,)))) if inner == other:
                 return self.is_integer(other)
             case Op(head, (left, right)) if head in SIGNS:
-                return self.values(_gap(left, right)).signs <= SIGNS[head]
+                return self._has_signs(_gap(left, right), SIGNS[head])
         return False
+
+    def _has_signs(self, tree: Node, signs: set[int]) -> bool:
+        with balls.precision(BITS):
+            is_sum = isinstance(tree, Op) and tree.head == "+"
+            if is_sum and self._by_form(tree).range.signs() <= signs:  # this isolates no roots
+                return True
+            return self._values(tree).signs <= signs
 
     def is_integer(self, tree: Node) -> bool:
         match tree:
@@ -109,11 +116,9 @@ class Evident:
         limits.spend(5)
         if isinstance(tree, Number):
             return Values(point := Interval(tree.value, tree.value), frozenset(point.signs()))
-        if not isinstance(tree, Name):
-            return self._narrowed(tree, *self._by_form(tree))
-        if tree.id not in self._variables:
-            self._variables[tree.id] = self._narrowed(tree, *self._by_form(tree))
-        return self._variables[tree.id]
+        if (found := self._known.get(tree)) is None:
+            found = self._known[tree] = self._narrowed(tree, *self._by_form(tree))
+        return found
 
     def _narrowed(
         self, tree: Node, bounds: Interval, signs: frozenset[int], open_ends: frozenset[int]

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from flint import fmpq
 
 from polycert_checker import limits
-from polycert_checker.errors import Unsupported
-from polycert_checker.formulas import SIGNS
-from polycert_checker.numbers import constants
+from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.formulas import ARITHMETIC, SIGNS
+from polycert_checker.numbers import constants, exact
 from polycert_checker.numbers.exact import NO_VALUES, Values
 from polycert_grammar.tree import Node, Number, Op, minus
 
 SHORT_BITS = 256
-_MINUS_ONE = Number(fmpq(-1))
 
 
 def holds(formula: Node, compare: Callable[[Node, Node], int]) -> bool:
@@ -32,16 +31,21 @@ def holds(formula: Node, compare: Callable[[Node, Node], int]) -> bool:
 
 
 def short_value(tree: Node) -> fmpq | None:
-    """The value of a short numeral, of its negative, or of one over another."""
+    """The value of short numerals and exact operations on them. It is then defined."""
     if isinstance(tree, Number):
         return tree.value if tree.value.height_bits() <= SHORT_BITS else None
-    if not isinstance(tree, Op) or tree.head not in ("neg", "/"):
+    if not isinstance(tree, Op) or tree.head not in ARITHMETIC:
         return None
-    above, below = tree.args if tree.head == "/" else (*tree.args, _MINUS_ONE)
-    if not isinstance(above, Number) or not isinstance(below, Number):
+    limits.spend(1)
+    parts = []
+    for argument in tree.args:
+        if (part := short_value(argument)) is None:
+            return None
+        parts.append(part)
+    try:
+        return exact.apply(tree.head, parts, SHORT_BITS)
+    except Undefined:
         return None
-    x, y = short_value(above), short_value(below)
-    return None if x is None or y is None or y == 0 else x / y
 
 
 def holds_at_a_glance(formula: Node) -> bool:
@@ -52,8 +56,6 @@ def holds_at_a_glance(formula: Node) -> bool:
     left, right = formula.args
     if (x := short_value(left)) is None:
         return False
-    if isinstance(right, Op) and right.head == "floor":
-        return formula.head == "==" and x.q == 1 and right.args == (left,)
     return (y := short_value(right)) is not None and (x > y) - (x < y) in SIGNS[formula.head]
 
 

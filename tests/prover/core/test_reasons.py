@@ -25,6 +25,12 @@ def test_a_series_may_not_use_an_outer_variable(claim):
     assert "may not use the outer variable n" in reason(claim)
 
 
+def test_the_supported_form_is_given_once():
+    found = reason("forall n in 1..inf: exists S ~ kwise(n = n, k = 2, p = 1/3): P[S >= 1] >= 1/4")
+    assert found.count("the supported form") == 1
+    assert "at p = 1/2" in found
+
+
 def test_a_series_beside_a_variable_is_still_settled():
     assert holds("forall n in 2..5: sum(1/j^2, j in 1..inf) <= n")
     assert holds("forall n in 2..5: sum(1/j^n, j in 1..9) <= 2")

@@ -48,6 +48,10 @@ from polycert_grammar.tree import (
 
 SPLITS = 300  # before a claim is given up
 PATIENCE = 24  # splits in a row that do not narrow the gap by a fifth, before it is given up
+OTHER_FORM = (
+    f"{FORM}; an `exists` over a model is also proved on a short range of integers, and for a tail "
+    "of kwise(n, k) at p = 1/2"
+)
 FEW_VALUES = 1000  # an integer parameter with no more is taken value by value, if need be
 TIE = fmpq(1, 2**100)
 HOPELESS = fmpq(2) ** 4096
@@ -278,5 +282,5 @@ def settle(claim: Bind) -> Finding:
         found = _by_sandwiches(every, read_ranged(every))
     except Rejected as reason:
         cause = reason.cause if isinstance(reason, WrongForm) else reason
-        found = _by_values(every, f"{cause}; {FORM}")
+        found = _by_values(every, OTHER_FORM if str(cause) == FORM else f"{cause}; {FORM}")
     return Finding(found.holds == (claim.head == "forall"), found.step)
