@@ -17,6 +17,7 @@ from flint import arb, fmpq, fmpz
 from polycert_checker import limits
 from polycert_checker.errors import Undecided
 from polycert_checker.numbers import balls, exact, patterns
+from polycert_checker.numbers.branches import kept_branch
 from polycert_checker.numbers.functions import TABLE
 
 
@@ -371,12 +372,8 @@ def apply(head: str, arguments: Sequence[ClosedForm]) -> ClosedForm:
             return ZERO if x == ZERO else x * _log(y)
         case "lgamma":
             return _log(apply("gamma", [x]))
-        case "abs" | "sgn":
-            return number(-1 if x.sign() < 0 else 1) * (x if head == "abs" else ONE)
-        case "min" | "max":
-            for other in arguments[1:]:
-                x = other if (other - x).sign() == (1 if head == "max" else -1) else x
-            return x
+        case "abs" | "sgn" | "min" | "max":
+            return kept_branch(head, arguments, lambda form: {form.sign()}, apply, number)
         case "floor" | "ceil" if (whole := balls.apply(head, [x.ball()])).is_exact():
             return number(balls.midpoint(whole))
     if definition := TABLE[head].definition:

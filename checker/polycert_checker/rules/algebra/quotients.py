@@ -1,14 +1,16 @@
 """Expressions as quotients of polynomials, at a point where the signs of polynomials are known."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
-from flint import fmpq_poly
+from flint import fmpq, fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.errors import Undefined, Unsupported
 from polycert_checker.forms.truth import holds
 from polycert_checker.numbers import exact
+from polycert_checker.numbers.branches import kept_branch
 from polycert_grammar.tree import Node, Op
 
 Signs = Callable[[fmpq_poly], int]
@@ -48,6 +50,16 @@ def _multiply(left: Quotient, right: Quotient) -> Quotient:
     return _reduced(_apply("*", left.top, right.top), _apply("*", left.bottom, right.bottom))
 
 
+def _arithmetic(head: str, parts: list[Quotient]) -> Quotient:
+    if head == "neg":
+        return Quotient(-parts[0].top, parts[0].bottom)
+    return reduce(add if head == "+" else _multiply, parts)
+
+
+def _number(value: fmpq) -> Quotient:
+    return Quotient(ONE * value)
+
+
 class Reader:
     """Reads the expressions of one claim, at one point after another."""
 
@@ -70,28 +82,17 @@ class Reader:
                 raise Undefined("division by zero")
             return Quotient(quotient.bottom, quotient.top)
 
-        result, *others = [self.value(argument, signs) for argument in tree.args]
-        match tree.head:
-            case "+" | "*":
-                for other in others:
-                    result = add(result, other) if tree.head == "+" else _multiply(result, other)
-                return result
-            case "neg":
-                return Quotient(-result.top, result.bottom)
+        parts = [self.value(argument, signs) for argument in tree.args]
+        match head := tree.head:
+            case "+" | "*" | "neg":
+                return _arithmetic(head, parts)
             case "/":
-                return _multiply(result, inverse(others[0]))
+                return _multiply(parts[0], inverse(parts[1]))
             case "^" if (power := exact.rational(tree.args[1])) is not None and power.q == 1:
-                base = inverse(result) if power < 0 else result
+                base = inverse(parts[0]) if power < 0 else parts[0]
                 return Quotient(*(_apply("^", part, fmpq_poly([abs(power)])) for part in base))
-            case "abs" | "sgn":
-                side = -1 if result.sign(signs) < 0 else 1
-                size = result if tree.head == "abs" else Quotient(ONE)
-                return Quotient(side * size.top, size.bottom)
-            case "min" | "max":
-                for other in others:
-                    if add(other, result, -1).sign(signs) == (1 if tree.head == "max" else -1):
-                        result = other
-                return result
+            case "abs" | "sgn" | "min" | "max":
+                return kept_branch(head, parts, lambda x: {x.sign(signs)}, _arithmetic, _number)
         raise Unsupported(FORM)
 
     def truth(self, formula: Node, signs: Signs) -> bool:

@@ -1,6 +1,7 @@
 """Any integral, cell by cell: by FLINT or Taylor's theorem, and by expansions at singular ends."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,12 +14,11 @@ from polycert_checker.enclosures.taylor import Taylor
 from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Rejected, Undecided
 from polycert_checker.fields import as_expression
-from polycert_checker.forms.piecewise import branches
+from polycert_checker.forms.piecewise import Resolver, branches
 from polycert_checker.formulas import INFINITIES, canonical
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, closed_forms, constants
 from polycert_checker.rules.quantities.statement import Range, intervals
-from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_grammar.tree import INFINITY, Bind, Node, node
 
 
@@ -34,13 +34,6 @@ def mark(written: Node) -> CellEnd:
     if side is not None:
         return CellEnd(written, side * INFINITE)
     return CellEnd(canonical(written), constants.value(written))
-
-
-class _Thorough(Taylor):
-    """Finds the branch of an abs even on a cell that ends just short of its kink."""
-
-    def signs(self, term: Term, thorough: bool = True) -> set[int]:
-        return super().signs(term, thorough)
 
 
 class CellFunction:
@@ -64,9 +57,10 @@ class CellFunction:
 
     def across(self, low: End, high: End) -> tuple[Taylor, Term]:
         """Taylor expansions on a cell, and the expression less the kinks that are not in it."""
-        cell = _Thorough(self.terms, low, high)
-        judge = Judge(self.terms, cell, balls.midpoint(balls.ball(cell.centre)))
-        return cell, judge.resolved(self.term(low, high))
+        cell = Taylor(self.terms, low, high)
+        signs = partial(cell.signs, thorough=True)  # as a cell may end just short of a kink
+        resolver = Resolver(self.terms, signs, balls.midpoint(balls.ball(cell.centre)))
+        return cell, resolver.resolved(self.term(low, high))
 
     def smooth(self, low: End, high: End) -> Interval:
         """The integral of the Taylor polynomial, and the remainder's bound times the width."""
@@ -94,7 +88,7 @@ class CellFunction:
         cell = Germs(self.terms, anchor, side, width, count)
         inside = balls.midpoint(other + side * width / 2)
         term = self.term(*(other, end.value)[::side])
-        return cell, Judge(self.terms, cell, inside).resolved(term), width
+        return cell, Resolver(self.terms, cell.signs, inside).resolved(term), width
 
     def singular(self, end: CellEnd, side: int, other: End, count: int) -> Interval:
         """Integrate an expansion in t. At infinity x = ±1/t, which brings a factor 1/t^2."""

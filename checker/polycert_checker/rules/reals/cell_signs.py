@@ -5,23 +5,21 @@ its sides has only the signs that it allows, which `Judge._has_signs` has four w
 """
 
 from contextlib import suppress
-from math import factorial
 from typing import NamedTuple, Protocol
 
 from flint import fmpq
 
 from polycert_checker import limits
-from polycert_checker.enclosures import intervals
 from polycert_checker.enclosures.taylor import Taylor
 from polycert_checker.enclosures.terms import Term, Terms
 from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert_checker.forms.piecewise import Resolver
 from polycert_checker.formulas import SIGNS
-from polycert_checker.numbers import balls, closed_forms, constants
+from polycert_checker.numbers import closed_forms, constants
 from polycert_checker.numbers.functions import PIECEWISE, TABLE
 from polycert_grammar.tree import Node, Op
 
 _MAX_BRANCHINGS = 2
-_MAX_FALLING_FACTORS = 64
 _ENVELOPED = ("sin", "cos", "floor", "ceil")
 
 
@@ -65,12 +63,12 @@ def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goa
     return Goal("and", (*nonzero, goal)) if nonzero else goal
 
 
-class Judge:
-    """`inside` is a rational point of the cell. A method that returns shows all to be defined."""
+class Judge(Resolver):
+    """A method that returns shows all to be defined."""
 
     def __init__(self, terms: Terms, method: Method, inside: fmpq) -> None:
-        self._terms, self._method, self._inside = terms, method, inside
-        self._resolved: dict[Term, Term] = {}
+        super().__init__(terms, method.signs, inside)
+        self._method = method
 
     def holds(self, goal: Goal) -> bool:
         if goal.head in ("and", "or"):
@@ -145,55 +143,3 @@ class Judge:
         with suppress(Undecided):
             return 0 in self._at_point(gap).signs() and form(gap).is_zero()
         return False
-
-    def _at_point(self, term: Term) -> intervals.Interval:
-        return intervals.Ranges(self._inside, self._inside).range(term)
-
-    def resolved(self, term: Term) -> Term:
-        """An equal term, less the piecewise parts that keep to one branch on the cell."""
-        if term.args and term.poly is None and term not in self._resolved:
-            found = self._terms.make(term.head, *map(self.resolved, term.args))
-            if found.head in PIECEWISE:
-                found = self._branch(found)
-            self._resolved[term] = self._falling(found) if found.head == "binomial" else found
-        return self._resolved.get(term, term)
-
-    def _falling(self, term: Term) -> Term:
-        """binomial(n, k) is a polynomial in n >= 0, if k is a small natural number."""
-        terms, n, k = self._terms, term.args[0], term.args[1].rational()
-        if k is None or k not in range(1, _MAX_FALLING_FACTORS + 1) or -1 in self._method.signs(n):
-            return term
-        factors = [terms.minus(n, terms.number(j)) for j in range(int(k))]
-        return terms.times(terms.number(fmpq(1, factorial(int(k)))), *factors)
-
-    def _branch(self, term: Term) -> Term:
-        """The branch that a piecewise term keeps to, or else the term."""
-        if term.head in ("min", "max"):
-            return self._without_losers(term)
-        if term.head in ("floor", "ceil"):
-            return self._whole_part(term)
-        x = term.args[0]
-        signs = self._method.signs(x)
-        if signs <= {0, 1}:
-            return x if term.head == "abs" else self._terms.number(1)
-        if term.head == "abs":
-            return self._terms.make("neg", x) if signs <= {-1, 0} else term
-        return self._terms.number(-1) if signs == {-1} else term  # sgn(0) is 1
-
-    def _without_losers(self, term: Term) -> Term:
-        """A min or max, less each argument that one of the rest matches or beats on the cell."""
-        kept, losing = list(term.args), {-1, 0} if term.head == "max" else {0, 1}
-        for x in term.args:
-            others = [*kept]
-            others.remove(x)
-            if any(self._method.signs(self._terms.minus(x, other)) <= losing for other in others):
-                kept = others
-        return kept[0] if len(kept) == 1 else self._terms.make(term.head, *kept)
-
-    def _whole_part(self, term: Term) -> Term:
-        """floor(x) is k if k <= x < k + 1, and ceil(x) is k if k - 1 < x <= k."""
-        terms, x, side = self._terms, term.args[0], 1 if term.head == "floor" else -1
-        k = (balls.midpoint(self._at_point(term).ball()) + fmpq(1, 2)).floor()
-        from_k = self._method.signs(terms.minus(x, terms.number(fmpq(k))))
-        from_next = self._method.signs(terms.minus(x, terms.number(fmpq(k + side))))
-        return terms.number(fmpq(k)) if from_k <= {0, side} and from_next == {-side} else term

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from polycert_checker.errors import LimitReached, Rejected, Undecided, Unsupported
 from polycert_checker.formulas import SIGNS
@@ -17,8 +17,10 @@ def compare(claim: Node, fields: Fields, context: Context) -> str:
         raise Unsupported("the claim must compare two numbers")
     sign = constants.sign(minus(*claim.args))
     has_draws = any(isinstance(part, Bind) and part.head in DRAWS for part in walk(claim))
-    for digits in (12, 16, 48) if has_draws else (12, 24, 48):
-        left, right = ((_glimpsed if has_draws else _shown)(side, digits) for side in claim.args)
+    # A law is costly to evaluate afresh, so it gets only the first precisions of `constants.sign`.
+    precisions = (64, 256) if has_draws else (64, 256, 1024, 4096)
+    for digits in 12, 16 if has_draws else 24, 48:
+        left, right = (_shown(side, digits, precisions) for side in claim.args)
         if sign == 0 or left != right:
             break
     found = f"{left} {('=', '>', '<')[sign]} {right}"
@@ -27,22 +29,9 @@ def compare(claim: Node, fields: Fields, context: Context) -> str:
     return found
 
 
-def _shown(side: Node, digits: int) -> str:
-    value: fmpq | arb
-    try:
-        with balls.precision(4 * digits + 16):
-            value = constants.value(side)
-        if isinstance(value, arb) and value.rel_accuracy_bits() < 4 * digits:
-            value = constants.enclose(side, 4 * digits)
-    except Undecided:
-        return "a number"
-    return "about 0" if isinstance(value, arb) and value.contains(0) else balls.show(value, digits)
-
-
-def _glimpsed(side: Node, digits: int) -> str:
-    """At the first precisions of `constants.sign`, as a law is costly to evaluate afresh."""
+def _shown(side: Node, digits: int, precisions: tuple[int, ...]) -> str:
     text = "a number"
-    for bits in (64, 256):
+    for bits in precisions:
         with suppress(Undecided, LimitReached), balls.precision(bits):
             value = constants.value(side)
             if isinstance(value, fmpq) or 3 * value.rel_accuracy_bits() >= 10 * digits:

@@ -8,10 +8,10 @@ from polycert_checker.enclosures.taylor import Taylor
 from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
+from polycert_checker.forms.piecewise import Resolver
 from polycert_checker.formulas import MIRRORED, quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants, exact
-from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_grammar.printer import show
 from polycert_grammar.tree import (
     INFINITY,
@@ -81,7 +81,7 @@ def crossing(claim: Node, fields: Fields, context: Context) -> str:
     with balls.precision(128, 4):
         cell = Taylor(terms := Terms(), *ends)
         gap = terms.read(minus(*sides), {variable: terms.variable})
-        if not cell.is_analytic(Judge(terms, cell, ends[0]).resolved(gap)):
+        if not cell.is_analytic(Resolver(terms, cell.signs, ends[0]).resolved(gap)):
             raise Rejected("the sides are not shown to be continuous from low to high")
     return f"between {variable} = {show(Number(ends[0]))} and {show(Number(ends[1]))}"
 
