@@ -12,7 +12,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import normal_form
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Node, Op, Step, Value, node, substitute
+from polycert_grammar.tree import Bind, Node, Op, Step, Value, contents, node, substitute
 
 Field: TypeAlias = "Node | Step | int | fmpz | fmpq | Sequence[Field]"
 
@@ -80,9 +80,9 @@ class NoValue(Exception):
 
 def step(rule: str, /, **fields: Field) -> Step:
     def value(field: Field) -> Value:
-        if isinstance(field, Sequence):
-            return [value(item) for item in field]
-        return field if isinstance(field, Step) else node(field)
+        if isinstance(field, (int, fmpz, fmpq)):
+            return node(field)
+        return [value(item) for item in field] if isinstance(field, Sequence) else field
 
     return Step(rule, {key: value(field) for key, field in fields.items()})
 
@@ -106,14 +106,7 @@ def has_head(tree: Node, *heads: str) -> bool:
 
 
 def mentions(claim: Node, *heads: str) -> bool:
-    """Every family asks this of every claim, and a plain loop takes half the time of `walk`."""
-    pending = [claim]
-    for part in pending:
-        if isinstance(part, (Op, Bind)):
-            if part.head in heads:
-                return True
-            pending += part.args if isinstance(part, Op) else (part.domain, part.body)
-    return False
+    return not contents(claim).heads.isdisjoint(heads)
 
 
 def ranges_over(claim: Node, *heads: str) -> bool:

@@ -53,11 +53,13 @@ def _number(syntax: Part, scope: Scope) -> Node:
         case "power":
             return Op("^", tuple([number(part, scope) for part in syntax.parts]))
         case "sum":
-            items = ["+", *syntax.parts]
-            pairs = zip(items[::2], syntax.parts[::2], strict=True)
-            return Op("+", tuple([_signed(str(sign), term, scope) for sign, term in pairs]))
+            items = syntax.parts
+            terms = [number(items[0], scope)]
+            for place in range(1, len(items), 2):
+                terms.append(_signed(items[place], number(items[place + 1], scope)))
+            return Op("+", tuple(terms))
         case "signed":
-            return _signed(str(syntax.parts[0]), syntax.parts[1], scope)
+            return _signed(syntax.parts[0], number(syntax.parts[1], scope))
         case "call" | "subscript" | "derivative":
             return _call(syntax, scope)
         case "HOLE" if scope.reading.place == "claim":
@@ -68,13 +70,14 @@ def _number(syntax: Part, scope: Scope) -> Node:
     raise error("expected a number here", syntax)
 
 
-def _signed(sign: str, syntax: Part, scope: Scope) -> Node:
-    term = number(syntax, scope)
+def _signed(sign: Part, term: Node) -> Node:
     return Op("neg", (term,)) if sign == "-" else term
 
 
 def _product(items: Sequence[Part], scope: Scope) -> Node:
-    operators = list(map(str, items[1::2]))
+    operators = items[1::2]
+    if operators.count("*") == len(operators):
+        return Op("*", tuple([number(item, scope) for item in items[::2]]))
     if "%" in operators and not scope.in_event:
         reason = "`%` belongs in an event, as in P[S % 3 == 0]; a comment starts with #"
         raise error(reason, items[2 * operators.index("%") + 1])
@@ -85,7 +88,7 @@ def _product(items: Sequence[Part], scope: Scope) -> Node:
         if operator == "*":
             factors.append(number(item, scope))
         else:
-            factors = [Op(operator, (_joined(factors), number(item, scope)))]
+            factors = [Op(str(operator), (_joined(factors), number(item, scope)))]
     scope.reading.depth -= levels
     return _joined(factors)
 

@@ -53,24 +53,25 @@ def tokenize(text: str, limits: Limits) -> list[Token]:
         reason = f"{describe(forbidden[0])} is not allowed, even in a comment; {advice}"
         raise Malformed(reason, forbidden.start())
     tokens: list[Token] = []
-    position, previous, before_that = 0, "", ""
+    position, previous, before_that, most = 0, "", "", limits.tokens
     while (found := _TOKEN.match(text, position)) and (kind := found.lastgroup):
-        word, (start, position) = found[kind], found.span(kind)
-        if kind == "NUMBER" and previous == "polycert" and word != FORMAT:
+        word, position = found[kind], found.end()
+        start = position - len(word)
+        if kind == "SYMBOL":
+            kind = SYMBOLS.get(word, "STRAY")
+            if word == "[" and previous in ("=", ",", "[") and (run := _NUMBERS.match(text, start)):
+                kind, word, position = "NUMBERS", run[0], run.end()
+        elif kind == "NUMBER" and previous == "polycert" and word != FORMAT:
             reason = f"this file is in format {shorten(word)}, and this polycert reads format"
             raise Malformed(f"{reason} {FORMAT}; a newer format needs a newer polycert", start)
-        if word in KEYWORDS:
+        elif word in KEYWORDS:
             names_a_claim = previous == "claim" or (before_that, previous) == ("claim", "=")
             if not names_a_claim and not _BEFORE_EQUALS.match(text, position):
                 kind = word.upper()
         elif word == "where" and tokens and tokens[-1].kind in _OPERAND_ENDS:
             kind = "WHERE"  # no name can stand here, so a file may still have one of its own
-        elif word == "[" and previous in ("=", ",", "[") and (bulk := _NUMBERS.match(text, start)):
-            kind, word, position = "NUMBERS", bulk[0], bulk.end()
-        elif kind == "SYMBOL":
-            kind = SYMBOLS.get(word, "STRAY")
         tokens.append(token(kind, word, start))
-        if len(tokens) > limits.tokens:
+        if len(tokens) > most:
             raise limits.reached("tokens")
         previous, before_that = word, previous
     return tokens

@@ -24,15 +24,15 @@ def read_number(spelling: str, limits: Limits) -> fmpq:
     plain = spelling.lower().replace("_", "")
     is_hex = plain.startswith("0x")
     mantissa, _, power = plain.partition("p" if is_hex else "e")
-    exponent = fmpz(power.removeprefix("+") or "0")
+    exponent = int(fmpz(power.removeprefix("+") or "0"))
     if abs(exponent) > limits.exponent:
         raise limits.reached("exponent")
     whole, _, fraction = mantissa.partition(".")
     if not (whole + fraction).strip("0x"):
         return fmpq(0)  # with no power worked out, as only the size of the value is charged
     if is_hex:
-        return int(whole + fraction, 16) * fmpq(2) ** (int(exponent) - 4 * len(fraction))
-    return fmpz(whole + fraction) * fmpq(10) ** (int(exponent) - len(fraction))
+        return int(whole + fraction, 16) * fmpq(2) ** (exponent - 4 * len(fraction))
+    return fmpz(whole + fraction) * fmpq(10) ** (exponent - len(fraction))
 
 
 def _scaled(digits: str, exponent: int) -> str:
@@ -52,16 +52,18 @@ def _scaled(digits: str, exponent: int) -> str:
 def show_number(value: fmpq | fmpz | int) -> str:
     """The exact value in a short spelling: an integer, a fraction, a decimal or a hex number."""
     value = fmpq(value)
-    if value < 0:
+    numerator, denominator = value.p, int(value.q)
+    if numerator < 0:
         return "-" + show_number(-value)
     fraction = str(value)
-    if value.q == 1 or len(fraction) < 8:
+    if denominator == 1 or len(fraction) < 8:
         return fraction
-    denominator = int(value.q)
     twos = (denominator & -denominator).bit_length() - 1
     spellings = [fraction]
     if denominator == 1 << twos:
-        spellings.append(f"{int(value.p):#x}p-{twos}")
+        spellings.append(f"{int(numerator):#x}p-{twos}")
+        if twos >= 16:  # the decimal has 0.7 more digits for each
+            return min(spellings, key=len)
     places = max(twos, denominator.bit_length() // 2)
     shifted = value * fmpz(10) ** places
     if shifted.q == 1:

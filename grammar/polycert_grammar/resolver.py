@@ -1,9 +1,6 @@
 """Statements to syntax trees: names are replaced, and every part is checked to be of its sort."""
 
-from functools import reduce
 from typing import cast
-
-from flint import fmpq
 
 from polycert_grammar import domains
 from polycert_grammar.errors import shorten
@@ -92,9 +89,11 @@ def _statement(syntax: Part, scope: Scope) -> Node:
 
 
 def _fraction(item: str, place: Part, reading: Reading) -> Number:
-    terms = [literal(term, reading).value for term in item.removeprefix("-").split("/")]
-    if 0 in terms[1:]:
-        raise error(f"{shorten(item)} in this list divides by zero", place)
+    above, _, below = item.removeprefix("-").partition("/")
+    value = literal(above, reading).value
+    if below:
+        if (divisor := literal(below, reading).value) == 0:
+            raise error(f"{shorten(item)} in this list divides by zero", place)
+        value /= divisor
     reading.grow(1)
-    value = reduce(fmpq.__truediv__, terms)
     return Number(-value if item.startswith("-") else value)

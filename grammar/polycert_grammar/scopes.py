@@ -1,7 +1,6 @@
 """What the names stand for at one place, and how large the statement around it has grown."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from polycert_grammar.advice import unknown_name
@@ -37,19 +36,18 @@ class Definitions(NamedTuple):
     visible: int
 
 
-@dataclass(slots=True)
 class Reading:
     """The state of reading one claim, definition or proof."""
 
-    place: str
-    limits: Limits
-    forms: Mapping[tuple[str, str], Reader]  # the built-in calls that hold more than numbers
-    total: int  # nodes in the file so far
-    size: int = 0
-    depth: int = 0
-    deepest: int = 0
-    holes: list[Part] = field(default_factory=list)
-    in_use: set[str] = field(default_factory=set)  # the variables that a binder must not capture
+    def __init__(
+        self, place: str, limits: Limits, forms: Mapping[tuple[str, str], Reader], total: int
+    ) -> None:
+        self.place, self.limits = place, limits
+        self.forms = forms  # the built-in calls that hold more than numbers
+        self.total = total  # nodes in the file so far
+        self.size = self.depth = self.deepest = 0
+        self.holes: list[Part] = []
+        self.in_use: set[str] = set()  # the variables that a binder must not capture
 
     def grow(self, size: int, height: int = 0) -> None:
         self.size += size
@@ -70,9 +68,11 @@ class Scope(NamedTuple):
 
     def own(self, word: str) -> Known | Function | None:
         """The file's own meaning of a name. It hides any built-in, so ask this first."""
+        if word in self.variables:
+            return self.variables[word]
         table, visible = self.definitions
         rank, meaning = table.get(word, (visible, None))
-        return self.variables.get(word) or (meaning if rank < visible else None)
+        return meaning if rank < visible else None
 
     def meaning(self, name: Part) -> Known | Function:
         if found := self.own(word := str(name)):

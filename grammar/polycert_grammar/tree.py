@@ -22,50 +22,116 @@ and law for law(f, x ~ LAW). Several draws are nested, the first outermost.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+class _Plain:
+    """No field of a node ever changes. Frozen dataclasses take three times as long to build."""
+
+    __slots__ = ()
+    __match_args__: tuple[str, ...]
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Pickle the fields alone, as hashes differ between processes."""
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self.__reduce__()[1]}"
+
+
+class Number(_Plain):
     """An exact rational. `spelling` is how it was typed, if it was."""
 
-    value: fmpq
-    spelling: str = field(default="", compare=False)
+    __slots__ = ("spelling", "value")
+    __match_args__ = ("value", "spelling")
+
+    def __init__(self, value: fmpq, spelling: str = "") -> None:
+        self.value: Final = value
+        self.spelling: Final = spelling
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Number and self.value == other.value
 
     def __hash__(self) -> int:
         return hash((self.value.p, self.value.q))  # fmpq's own hash builds a Fraction
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(_Plain):
     """A variable, bound by an enclosing `Bind`."""
 
-    id: str
+    __slots__ = __match_args__ = ("id",)
+
+    def __init__(self, id: str) -> None:
+        self.id: Final = id
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Name and self.id == other.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
 
-@dataclass(frozen=True, slots=True)
-class Op:
-    head: str
-    args: "tuple[Node, ...]" = ()
+class Op(_Plain):
+    __slots__ = ("_contents", "_hash", "args", "head")
+    __match_args__ = ("head", "args")
+
+    def __init__(self, head: str, args: "tuple[Node, ...]" = ()) -> None:
+        self.head: Final = head
+        self.args: Final = args
+        self._hash = 0
+        self._contents: Contents | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Op and self.head == other.head and self.args == other.args
+
+    def __hash__(self) -> int:
+        self._hash = self._hash or hash((self.head, self.args))
+        return self._hash
 
 
-@dataclass(frozen=True, slots=True)
-class Bind:
-    head: str
-    variable: str
-    domain: "Node"
-    body: "Node"
+class Bind(_Plain):
+    __slots__ = ("_contents", "body", "domain", "head", "variable")
+    __match_args__ = ("head", "variable", "domain", "body")
+
+    def __init__(self, head: str, variable: str, domain: "Node", body: "Node") -> None:
+        self.head: Final = head
+        self.variable: Final = variable
+        self.domain: Final = domain
+        self.body: Final = body
+        self._contents: Contents | None = None
+
+    def _fields(self) -> tuple[object, ...]:
+        return self.head, self.variable, self.domain, self.body
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Bind and self._fields() == other._fields()
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(_Plain):
     """One use of a rule, written `rule { field = value, ... }`."""
 
-    rule: str
-    fields: "dict[str, Value]"
+    __slots__ = ("fields", "rule")
+    __match_args__ = ("rule", "fields")
+
+    def __init__(self, rule: str, fields: "dict[str, Value]") -> None:
+        self.rule: Final = rule
+        self.fields: Final = fields
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Step and self.rule == other.rule and self.fields == other.fields
+
+
+class Contents(NamedTuple):
+    """What occurs in a tree."""
+
+    heads: frozenset[str]
+    free: frozenset[str]
+    bound: tuple[str, ...]
 
 
 Node: TypeAlias = Number | Name | Op | Bind
@@ -104,7 +170,7 @@ Operand: TypeAlias = Node | int | fmpz | fmpq
 
 
 def node(operand: Operand) -> Node:
-    return Number(fmpq(operand)) if isinstance(operand, int | fmpz | fmpq) else operand
+    return Number(fmpq(operand)) if isinstance(operand, (int, fmpz, fmpq)) else operand
 
 
 def op(head: str, *operands: Operand) -> Op:
@@ -151,22 +217,36 @@ def map_children(tree: Node, change: Callable[[Node], Node]) -> Node:
     return tree
 
 
-def free_names(tree: Node) -> set[str]:
-    names: set[str] = set()
-    pending = [tree]
-    for part in pending:
+def contents(tree: Node) -> Contents:
+    """Kept in the node, as every prover and rule asks it of the same claim."""
+    if isinstance(tree, (Op, Bind)) and tree._contents:
+        return tree._contents
+    heads, free, bound, pending = set(), set(), [], [tree]
+    while pending:
+        part = pending.pop()
         if isinstance(part, Op):
-            pending += part.args
+            heads.add(part.head)
+            pending += part.args[::-1]
         elif isinstance(part, Name):
-            names.add(part.id)
+            free.add(part.id)
         elif isinstance(part, Bind):
-            pending.append(part.domain)
-            names |= free_names(part.body) - {part.variable}
-    return names
+            domain, body = contents(part.domain), contents(part.body)
+            heads.update((part.head,), domain.heads, body.heads)
+            free.update(domain.free, body.free - {part.variable})
+            bound += [part.variable, *domain.bound, *body.bound]
+    found = Contents(frozenset(heads), frozenset(free), tuple(bound))
+    if isinstance(tree, (Op, Bind)):
+        tree._contents = found
+    return found
+
+
+def free_names(tree: Node) -> set[str]:
+    return set() if isinstance(tree, Number) else set(contents(tree).free)
 
 
 def bound_names(tree: Node) -> list[str]:
-    return [part.variable for part in walk(tree) if isinstance(part, Bind)]
+    """Parents first, and left to right."""
+    return list(contents(tree).bound)
 
 
 def fresh_name(wanted: str, taken: set[str]) -> str:

@@ -5,8 +5,7 @@ only where that is known, and otherwise the part stays an atom. The specificatio
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from math import factorial
 
 from flint import fmpq
@@ -345,10 +344,11 @@ class Ring(Quotients):
         if count is not None and count <= LONGEST_STEP:
             first, steps = self.constant(empty), int(count.floor())
         else:
-            lowest, steps = self._lowered(canonical(replace(tree, domain=start)), last)
+            over = partial(Bind, tree.head, tree.variable, body=tree.body)
+            lowest, steps = self._lowered(canonical(over(start)), last)
             if not self.signs_of(self.subtract(lowest, before)) <= NONNEGATIVE:
                 lowest, steps = last, 0
-            first = self.atom(replace(tree, domain=op("..", start, self.tree(lowest))))
+            first = self.atom(over(op("..", start, self.tree(lowest))))
         limits.spend(max(steps, 0) * sum(2 for _ in walk(tree)))
         indices = (self.tree(self.shifted(last, -j)) for j in range(steps))
         terms = (self.value(substitute(tree.body, tree.variable, index)) for index in indices)
