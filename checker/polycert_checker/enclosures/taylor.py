@@ -6,13 +6,11 @@ Taylor's theorem holds for the function that has this constant in its place.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import reduce
-from itertools import pairwise
+from functools import lru_cache, reduce
 from operator import add, mul
-from typing import cast
+from typing import Any, cast
 
-from flint import arb, arb_poly, arb_series, fmpq, fmpq_poly
+from flint import arb, arb_poly, arb_series, fmpq, fmpq_poly, fmpz
 
 from polycert_checker import limits
 from polycert_checker.enclosures import intervals
@@ -23,16 +21,16 @@ from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import STEEP, TABLE
 
 _NARROW = fmpq(1, 64)
+_SHORT_BITS = 4096
 
 
-@dataclass(slots=True)
 class Expansion:
     """The series at s = 0, and one that holds the series at every point of the cell."""
 
-    at: arb_series
-    over: arb_series
-    frozen: bool = False
-    tightened: bool = False
+    def __init__(
+        self, at: arb_series, over: arb_series, frozen: bool = False, tightened: bool = False
+    ) -> None:
+        self.at, self.over, self.frozen, self.tightened = at, over, frozen, tightened
 
     def zeros(self) -> int:
         """How many leading terms are exactly zero, leaving one known term at least."""
@@ -106,12 +104,49 @@ def _quotient(above: arb_series, below: arb_series) -> arb_series:
     return above * below.inv()
 
 
-def bernstein(poly: arb_poly, low: fmpq | arb, high: fmpq | arb) -> list[arb]:
-    """Positive multiples of the Bernstein coefficients, whose mean `poly` is on [low, high]."""
-    balls.spend(poly.length() ** 2 + 100)
-    on_unit = poly(arb_poly([low, high - low]))
-    found = arb_poly(on_unit.coeffs()[::-1])(arb_poly([1, 1]))
-    return [found[k] for k in range(max(on_unit.length(), 1))]
+class Clearance:
+    """Where an exact polynomial exceeds an exact error, by the signs of Bernstein coefficients."""
+
+    def __init__(self, poly: arb_poly, error: arb) -> None:
+        self.lowest = poly - error
+        self._exact, self._known = _shared(balls.bits(), *map(arb.man_exp, [error, *poly.coeffs()]))
+
+    def holds(self, low: fmpq, high: fmpq) -> bool:
+        """Paid for even if it is known, so that work never depends on what was checked before."""
+        balls.spend(self.lowest.length() ** 2 + 100)
+        if (key := (low.p, low.q, high.p, high.q)) not in self._known:
+            self._known[key] = self._test(low, high - low)
+        return self._known[key]
+
+    def _test(self, low: fmpq, width: fmpq) -> bool:
+        """In integers where they are short, as that is quicker than in balls."""
+        growth = self.lowest.length() * (low.height_bits() + width.height_bits())
+        if self._exact is not None and growth < _SHORT_BITS:
+            return _bernstein_positive(self._exact(fmpq_poly([low, width])).numer())
+        return _bernstein_positive(self.lowest(arb_poly([low, width])))
+
+
+def _bernstein_positive(poly: Any) -> bool:
+    """The coefficients of (1 + t)^n poly(1/(1 + t)) are positive multiples of Bernstein's.
+
+    On [0, 1] the polynomial, of integers or of balls, is a mean of those.
+    """
+    kind = type(poly)
+    found = kind(poly.coeffs()[::-1])(kind([1, 1])).coeffs()
+    return len(found) == poly.length() > 0 and all(c > 0 for c in found)
+
+
+@lru_cache(maxsize=256)
+def _shared(bits: int, *dyadics: tuple[fmpz, fmpz]) -> tuple[fmpq_poly | None, dict[object, bool]]:
+    """A positive multiple of the polynomial less the error, if short, and the answers so far.
+
+    The check of a fresh proof asks just what its search asked.
+    """
+    powers = [power for _, power in dyadics]
+    if max(powers) - (least := min(powers)) + bits > _SHORT_BITS:
+        return None, {}
+    error, *coefficients = [mantissa << (power - least) for mantissa, power in dyadics]
+    return fmpq_poly(coefficients) - error, {}
 
 
 class Taylor:
@@ -235,19 +270,19 @@ class Taylor:
         if thorough and 0 in signs:
             poly, slack = self.model(found)
             side = 1 if poly[0] > 0 else -1
-            if slack.is_finite() and self.is_positive(poly * side, slack):
+            if slack.is_finite() and self.is_positive(poly if side > 0 else -poly, slack):
                 return self._shown.setdefault(term, {side})
         return signs
 
     def is_positive(self, poly: arb_poly, slack: arb) -> bool:
-        lowest = poly - slack.upper()
+        clearance = Clearance(poly, slack.upper())
 
         def holds(marks: Sequence[fmpq]) -> bool:
-            return all(c > 0 for part in pairwise(marks) for c in bernstein(lowest, *part))
+            return all(map(clearance.holds, marks, marks[1:]))
 
         # The cuts serve both sides of an abs, and those at this side's peaks are seldom needed.
         balls.spend(len(self.marks) * (poly.length() + 20))
-        heights = [lowest(mark) for mark in self.marks]
+        heights = [clearance.lowest(mark) for mark in self.marks]
         inner = zip(self.marks[1:], heights, heights[1:], heights[2:], strict=False)
         kept = [mark for mark, before, here, after in inner if not before < here > after]
         fewer = [self.marks[0], *kept, self.marks[-1]]

@@ -1,7 +1,6 @@
 """Expressions in one variable, with equal parts shared and polynomials multiplied out."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 
 from flint import arb, fmpq, fmpq_poly
@@ -17,21 +16,26 @@ _MAX_POWER_DEGREE = 128
 _MAX_CONSTANT_BITS = 2**14
 
 
-@dataclass(eq=False, slots=True)
 class Term:
     """The head is an operation, "variable", "constant", or "error" for some number in [-1, 1]."""
 
-    head: str
-    args: "tuple[Term, ...]" = ()
-    poly: fmpq_poly | None = None
-    constant: Node | None = None
-    _values: dict[int, fmpq | arb] = field(default_factory=dict)
+    def __init__(
+        self,
+        head: str,
+        args: "tuple[Term, ...]" = (),
+        poly: fmpq_poly | None = None,
+        constant: Node | None = None,
+    ) -> None:
+        self.head, self.args, self.poly, self.constant = head, args, poly, constant
+        self._values: dict[int, fmpq | arb] = {}
 
     def rational(self) -> fmpq | None:
         return self.constant.value if isinstance(self.constant, Number) else None
 
     def value(self) -> fmpq | arb:
         """A constant's value at the working precision, which shows that it is defined."""
+        if isinstance(self.constant, Number):
+            return self.constant.value
         if self.constant is None:
             raise Unsupported("a constant is needed here")
         if balls.bits() not in self._values:
@@ -76,10 +80,10 @@ class Terms:
 
     def constant(self, node: Node) -> Term:
         key = (node.value.p, node.value.q) if isinstance(node, Number) else node
-        if key not in self._known:
+        if (term := self._known.get(key)) is None:
             poly = fmpq_poly([node.value]) if isinstance(node, Number) else None
-            self._known[key] = Term("constant", (), poly, node)
-        return self._known[key]
+            term = self._known[key] = Term("constant", (), poly, node)
+        return term
 
     def number(self, value: fmpq | int) -> Term:
         return self.constant(Number(fmpq(value)))
@@ -89,7 +93,7 @@ class Terms:
             return scope[node.id]
         if isinstance(node, Op) and node.head in ARITHMETIC:
             return self.make(node.head, *[self.read(argument, scope) for argument in node.args])
-        if not free_names(node):
+        if isinstance(node, Number) or not free_names(node):
             return self.constant(node)
         if isinstance(node, Bind) and (indices := exact.summation_range(node, {})) is not None:
             bodies = (substitute(node.body, node.variable, Number(fmpq(j))) for j in indices)
@@ -112,21 +116,24 @@ class Terms:
 
     def make(self, head: str, *args: Term) -> Term:
         limits.spend(len(args))
-        key = (head, *args)
-        if key not in self._known:
+        if (term := self._known.get((head, args))) is None:
             self.heads.add(head)
-            self._known[key] = self._new(head, args)
-        return self._known[key]
+            term = self._known[head, args] = self._new(head, args)
+        return term
 
     def _new(self, head: str, args: tuple[Term, ...]) -> Term:
-        nodes = [argument.constant for argument in args if argument.constant is not None]
+        nodes, polys = [], []
+        for argument in args:
+            if argument.constant is not None:
+                nodes.append(argument.constant)
+            if argument.poly is not None:
+                polys.append(argument.poly)
         if len(nodes) == len(args):
             known = [node.value for node in nodes if isinstance(node, Number)]
             value = (
                 exact.apply(head, known, _MAX_CONSTANT_BITS) if len(known) == len(args) else None
             )
             return self.constant(Op(head, tuple(nodes)) if value is None else Number(value))
-        polys = [argument.poly for argument in args if argument.poly is not None]
         if len(polys) < len(args) or (
             head == "^" and polys[0].degree() * polys[1][0] > _MAX_POWER_DEGREE
         ):

@@ -3,8 +3,7 @@
 A comparison of balls is True only when it is certain, so never negate one.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
@@ -25,17 +24,21 @@ class TooLarge(Undecided):
     """No precision would help."""
 
 
-@contextmanager
-def precision(bits: int, terms: int | None = None) -> Iterator[None]:
+class precision:  # a class, as a generator would cost more than most of the blocks that it guards
     """Work with `bits` bits, and if given, with series of `terms` terms."""
-    outer = ctx.prec, ctx.cap
-    try:
-        ctx.prec = limits.cap("precision", max(bits, 2))
-        if terms is not None:
-            ctx.cap = limits.cap("degree", max(terms, 1))
-        yield
-    finally:
-        ctx.prec, ctx.cap = outer
+
+    def __init__(self, bits: int, terms: int | None = None) -> None:
+        self._bits, self._terms = bits, terms
+
+    def __enter__(self) -> None:
+        self._outer = ctx.prec, ctx.cap
+        bits = limits.cap("precision", max(self._bits, 2))
+        if self._terms is not None:
+            ctx.cap = limits.cap("degree", max(self._terms, 1))
+        ctx.prec = bits
+
+    def __exit__(self, *failure: object) -> None:
+        ctx.prec, ctx.cap = self._outer
 
 
 def bits() -> int:

@@ -1,6 +1,8 @@
 """Exact values of expressions: rationals, and polynomials with rational coefficients."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import mul
 from types import MappingProxyType
 
 from flint import arb, fmpq, fmpq_poly, fmpz
@@ -80,9 +82,9 @@ def apply(head: str, arguments: Sequence[fmpq], max_bits: int = WORTHWHILE_BITS)
     """One operation on rationals; None if its result is irrational or over about `max_bits`."""
     if not arguments:
         return None
-    size = sum([argument.height_bits() for argument in arguments])
-    _pay(size)
-    require_defined(head, arguments)
+    _pay(size := sum(map(fmpq.height_bits, arguments)))
+    if head not in ("+", "*", "neg"):
+        require_defined(head, arguments)
     x, y = arguments[0], arguments[-1]
     match head:
         case "+" | "*" | "/" if size > 2 * max_bits:
@@ -90,9 +92,7 @@ def apply(head: str, arguments: Sequence[fmpq], max_bits: int = WORTHWHILE_BITS)
         case "+":
             return sum(arguments[1:], x)
         case "*":
-            for factor in arguments[1:]:
-                x = x * factor
-            return x
+            return reduce(mul, arguments)
         case "/":
             return x / y
         case "neg":
@@ -184,23 +184,23 @@ def polynomial(node: Node, variable: str, values: Values = NO_VALUES) -> fmpq_po
 
 def apply_to_polynomials(head: str, parts: Sequence[fmpq_poly]) -> fmpq_poly | None:
     """One operation on polynomials, if its result is one."""
+    if not parts:
+        return None
+    first, last = parts[0], parts[-1]
     if head == "+":
-        total = fmpq_poly()
-        for part in parts:
-            _pay_for_polynomial(max(total.degree(), part.degree()), _height(total) + _height(part))
-            total = total + part
-        return total
-    if all(part.degree() < 1 for part in parts):
+        for part in parts[1:]:
+            _pay_for_polynomial(max(first.degree(), part.degree()), _height(first) + _height(part))
+            first = first + part
+        return first
+    degrees = [part.degree() for part in parts if part]
+    if not any(degrees):
         value = apply(head, [part[0] for part in parts])
         return None if value is None else fmpq_poly([value])
-    first, last = parts[0], parts[-1]
     if head == "neg":
         return -first
     if head == "*":
-        _pay_for_polynomial(sum(max(part.degree(), 0) for part in parts), sum(map(_height, parts)))
-        for part in parts[1:]:
-            first = first * part
-        return first
+        _pay_for_polynomial(sum(degrees), sum(map(_height, parts)))
+        return reduce(mul, parts)
     if head == "/" and last.degree() < 1:
         require_defined(head, [last[0]])
         return apply_to_polynomials("*", [first, fmpq_poly([1 / last[0]])])

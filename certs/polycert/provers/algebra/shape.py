@@ -22,9 +22,11 @@ def degree(tree: Node) -> int | None:
                 return None
             return inner * abs(int(power.p))
         case Op(head, arguments) if head in _LINEAR or head in ("*", "/"):
-            degrees = [found for part in arguments if (found := degree(part)) is not None]
-            if len(degrees) < len(arguments):
-                return None
+            degrees = []
+            for part in reversed(arguments):  # what a long polynomial stands for tends to follow it
+                if (found := degree(part)) is None:
+                    return None
+                degrees.append(found)
             return max(degrees) if head in _LINEAR else sum(degrees)
         case Bind("sum") if free_names(tree):
             return 1  # the reader tells whether it is a polynomial

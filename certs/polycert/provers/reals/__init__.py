@@ -6,7 +6,7 @@ from polycert.search import Finding, Guess, mentions, step
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.formulas import QUANTITIES, SIGNS, negate
-from polycert_grammar.tree import HOLE, JOINS, MODELS, Bind, Node, Op, walk
+from polycert_grammar.tree import HOLE, JOINS, MODELS, Bind, Node, Op, bound_names, walk
 
 
 def owns(claim: Node) -> bool:
@@ -23,7 +23,8 @@ def _universal(claim: Node) -> Bind | None:
     except Unsupported:
         return None
     universal = claim if claim.head == "forall" else negate(claim)
-    is_plain = all(part.head in JOINS for part in walk(claim.body) if isinstance(part, Bind))
+    parts = walk(claim.body) if bound_names(claim.body) else ()
+    is_plain = all(part.head in JOINS for part in parts if isinstance(part, Bind))
     return universal if is_plain and isinstance(universal, Bind) else None
 
 

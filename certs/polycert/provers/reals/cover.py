@@ -27,6 +27,7 @@ from polycert_grammar.tree import Node, Number, Step
 _MAX_TRIES = 40_000
 _TRIES_IN_DOUBT = 200
 _MAX_POINTS = 2_000_000
+_CANCELLING = 6  # bits
 
 
 class PendingCell(NamedTuple):
@@ -53,6 +54,13 @@ class PendingCell(NamedTuple):
         """The bits that it takes to tell the ends apart."""
         size = max(abs(self.low.place), abs(self.high.place))
         return max(exponent(size) - exponent(self.width()), 0) if self.is_bounded() else 0
+
+    def cancelled(self) -> int:
+        return min(self.low.cancelled, self.high.cancelled)
+
+    def tightness(self) -> int:
+        """The bits to which the sides agree at the closer end, short of a point of contact."""
+        return min(max(self.low.tightness, self.high.tightness), 24)
 
     def cell(self, method: str) -> CoverCell:
         bits = max(self.bits, self.low.bits, self.high.bits, 64 + 2 * self.fineness())
@@ -128,14 +136,12 @@ class CoverSearch:
         if heads & {"exp", "^", *GAMMAS}:
             self._forms.insert(0 if heads & GAMMAS else 1, "logs")
         self._ties, self._count = 0, fmpq(0)
-        first, last = span(piece)
-        self._is_vast = first is None or last is None or last - first > _MAX_POINTS
         self._planner = EndPlanner(statement, self._inspector, self._forms)
 
     def cells(self) -> list[CoverCell]:
-        low, high = map(self._inspector.mark, (self._piece.low, self._piece.high))
-        order = max(self._degree + 6, 12) if self._degree <= 40 else 24
-        pending, found = deque([PendingCell(low, high, 0, order)]), []
+        low, high = map(self._inspector.mark, self._inspector.ends)
+        whole = PendingCell(low, high, 0, 0)
+        pending, found = deque([whole._replace(order=self._first_order(whole))]), []
         tries = 0
         while pending:
             stretch = pending.popleft()
@@ -154,6 +160,21 @@ class CoverSearch:
                 cell = cell._replace(low=cells.pop().low)
             cells.append(cell)
         return cells
+
+    def _first_order(self, whole: PendingCell) -> int:
+        """A polynomial that nearly cancels a function shows how fast the function's series falls.
+
+        Taylor's series gains about one bit a degree less than the best polynomial does.
+        """
+        if self._degree > 40:
+            return 24
+        gain = whole.cancelled() / (self._degree + 1) - 1
+        needed = int((whole.cancelled() + whole.tightness() + 6) / gain) if gain > 1 else 0
+        return max(self._degree + 6, 12, min(needed, 2 * self._degree + 6))
+
+    def _is_vast(self) -> bool:
+        first, last = span(self._piece)
+        return first is None or last is None or last - first > _MAX_POINTS
 
     def _give_up(self, stretch: PendingCell, reason: str) -> None:
         mark = stretch.high if stretch.low.node is None else stretch.low
@@ -187,7 +208,7 @@ class CoverSearch:
         if stretch.is_bounded():
             if self._piece.integers and stretch.width() < min(8 << stretch.depth // 2, 32):
                 self._count += stretch.width()
-                if self._count > _MAX_POINTS or (self._is_vast and self._count > 20_000):
+                if self._count > _MAX_POINTS or (self._count > 20_000 and self._is_vast()):
                     self._give_up(stretch, "too many integers need a look of their own")
                     return None
                 return enumerated(self._statement, low.node, high.node, self._doubts)
@@ -195,7 +216,10 @@ class CoverSearch:
                 return CoverCell("points", low.node, high.node)
         ends = [end for end, mark in ((-1, low), (1, high)) if mark.special]
         is_small = self._degree <= 4 and len(self._inspector.parts) < 30
-        if (is_small or not stretch.is_bounded()) and (cell := self._plain(stretch.cell("range"))):
+        # Plain ranges cannot see terms cancel, so where they do, ranges are tried last.
+        cancels = stretch.cancelled() > _CANCELLING
+        is_promising = (is_small and not cancels) or not stretch.is_bounded()
+        if is_promising and (cell := self._plain(stretch.cell("range"))):
             return cell
         if stretch.is_bounded():
             usable = [end for end in (*ends, 0) if self._suits_taylor(stretch, end, len(ends))]
@@ -204,6 +228,8 @@ class CoverSearch:
                 if isinstance(outcome, CoverCell):
                     return outcome
                 stretch = outcome
+        if is_small and not is_promising and (cell := self._plain(stretch.cell("range"))):
+            return cell
         for end in ends:
             anchor = low if end < 0 else high
             if (plan := self._planner.plan(anchor, end)) is None and stretch.is_within(end):
@@ -265,10 +291,12 @@ class CoverSearch:
     def _expand(self, cell: CoverCell) -> CoverCell | TaylorMiss | None:
         statement = self._statement
         with balls.precision(cell.bits, cell.order + 2):
-            method = CuttingTaylor(statement.terms, *cell.ends(), cell.end)
+            ends = cell.ends()
+            method = CuttingTaylor(statement.terms, *ends, cell.end)
             with suppress(Rejected):
-                if Judge(statement.terms, method, cell.inside()).holds(statement.goal(cell.form)):
-                    return cell._replace(cuts=sorted(method.cuts))
+                judge = Judge(statement.terms, method, cell.inside(ends))
+                if judge.holds(statement.goal(cell.form)):
+                    return cell._replace(cuts=method.cuts)
             if (miss := method.miss) is not None and miss.value < 0:
                 point = balls.ball(method.centre + method.radius * miss.place)
                 self._inspector.try_point(balls.midpoint(point))
@@ -287,6 +315,8 @@ class CoverSearch:
             return stretch._replace(bits=2 * cell.bits) if cell.bits < 2048 else None
         if miss.remainder() > wanted and (decay := miss.decay()) > 0.4:
             order = cell.order + 1 + int((miss.remainder() - wanted) / decay)
-            if order <= max(40, min(2 * self._degree + 24, 160)):
-                return stretch._replace(order=order)
+            if order <= (most := max(40, min(2 * self._degree + 24, 160))):
+                if miss.place == 0:  # it failed at the centre, and the ends may be tighter
+                    order += int(stretch.tightness() / decay)
+                return stretch._replace(order=min(order, most))
         return None

@@ -7,9 +7,7 @@ from flint import fmpq
 
 from polycert.provers.reals.split_points import BITS, PointInspector, SplitPoint
 from polycert_checker.errors import Rejected
-from polycert_checker.numbers import balls
 from polycert_checker.numbers.functions import GAMMAS
-from polycert_checker.rules.reals.cell_signs import Judge
 from polycert_checker.rules.reals.cells import CoverCell, Statement
 from polycert_grammar.tree import Node, Number
 
@@ -17,9 +15,8 @@ _MAX_FAILURES = 1
 
 
 def holds(statement: Statement, cell: CoverCell) -> bool:
-    with suppress(Rejected), balls.precision(cell.bits, cell.order + 2):
-        judge = Judge(statement.terms, statement.method(cell), cell.inside())
-        return judge.holds(statement.goal(cell.form))
+    with suppress(Rejected):
+        return statement.shows(cell)
     return False
 
 

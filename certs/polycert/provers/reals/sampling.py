@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from flint import arb, fmpq
 
-from polycert.numerics.rounding import simplest, to_multiple
+from polycert.numerics.rounding import ball_exponent, simplest, to_multiple
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import SIGNS
@@ -36,6 +36,21 @@ class Sample:
             return deciding if deciding in truths else None if None in truths else not deciding
         gap = self.gap(goal)
         return None if gap.contains(0) else (1 if gap > 0 else -1) in SIGNS[goal.head]
+
+    def cancelled(self) -> int:
+        """The most bits that a sum loses, where two of its terms that vary cancel."""
+        most = 0
+        for term, value in self._known.items():
+            if term.head == "+" and term.poly is None:
+                varying = [self._known[part] for part in term.args if part.constant is None]
+                if len(sizes := sorted(map(ball_exponent, varying))) > 1:
+                    most = max(most, sizes[-2] - ball_exponent(value))
+        return most
+
+    def tightness(self, relation: Goal) -> int:
+        """The bits to which the two sides agree."""
+        size = ball_exponent(self._known[relation.sides[0]])
+        return max(size - ball_exponent(self.gap(relation)), 0)
 
     def is_at_kink(self, goal: Goal) -> bool:
         """Whether a term that has been evaluated may fail to be smooth here.

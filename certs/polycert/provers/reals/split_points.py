@@ -16,11 +16,11 @@ from polycert.numerics.rounding import (
 from polycert.provers.reals.sampling import Sample, closed_forms, relations, scaled
 from polycert_checker.errors import LimitReached, Rejected, Undefined
 from polycert_checker.forms import sets
-from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers import balls, constants, exact
 from polycert_checker.rules.reals.cells import Statement
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Node, Number, op
+from polycert_grammar.tree import Node, Number, Op, op
 
 BITS = 128
 PLACE_BITS = 400  # to which the place of an irrational point is known
@@ -44,6 +44,8 @@ class SplitPoint(NamedTuple):
     undefined: bool = False
     bits: int = BITS
     tied: bool = False
+    cancelled: int = 0  # the bits that are lost here in a sum
+    tightness: int = 0  # the bits to which the sides agree here
 
 
 class PointInspector:
@@ -57,8 +59,9 @@ class PointInspector:
         self.parts = list(dict.fromkeys(part for side in sides for part in side.parts()))
         self.heads = {part.head for part in self.parts}
         self.degree = max((x.poly.degree() for x in self.parts if x.poly), default=0)
+        self.ends = _evaluated(piece.low), _evaluated(piece.high)
         # The bits that it takes, beyond the usual, to get close to a far end such as exp(300).
-        sizes = [exponent(approximate(end)) for end in piece[:2] if end is not None]
+        sizes = [exponent(approximate(end)) for end in self.ends if end is not None]
         self.far_bits = 0 if piece.integers else min(max([0, *sizes]) // 64 * 64, _MAX_BITS)
         self.met_undefined = False
         self._seen: dict[Node, SplitPoint] = {}
@@ -72,9 +75,11 @@ class PointInspector:
 
     def _mark(self, node: Node) -> SplitPoint:
         place = approximate(node, PLACE_BITS + self.far_bits)
-        truth, at_kink, bits = self.glance(node)
-        if truth:
-            return SplitPoint(node, place, at_kink and not self._piece.integers, bits=bits)
+        truth, sample, bits = self.glance(node)
+        if truth and sample:
+            special = not self._piece.integers and sample.is_at_kink(self._goal)
+            point = SplitPoint(node, place, special, bits=bits, cancelled=sample.cancelled())
+            return point._replace(tightness=max(map(sample.tightness, relations(self._goal))))
         inside = self._piece.contains(node)
         name = f"{self._statement.variable} = {shorten(show(node))}"
         try:
@@ -95,8 +100,8 @@ class PointInspector:
             return SplitPoint(node, place, not inside, tied=True)
         return SplitPoint(node, place, not self._piece.integers, tied=not self._piece.integers)
 
-    def glance(self, node: Node, bits: int = BITS) -> tuple[bool | None, bool, int]:
-        """The claim's strict truth at a point, whether it has a kink there, and the bits needed."""
+    def glance(self, node: Node, bits: int = BITS) -> tuple[bool | None, Sample | None, int]:
+        """The claim's strict truth at a point, the values that show it, and the bits needed."""
         if isinstance(node, Number):
             bits += max(node.value.p.bit_length() - 64, 0)
         for working in (bits, 3 * bits, 12 * bits)[: 3 if bits < 512 else 1]:
@@ -109,8 +114,8 @@ class PointInspector:
                     continue
                 if (truth := sample.truth(self._goal)) is not None:
                     gaps = [sample.gap(each).rel_accuracy_bits() for each in relations(self._goal)]
-                    return truth, sample.is_at_kink(self._goal), working + 64 * (max(gaps) < 32)
-        return None, True, bits
+                    return truth, sample, working + 64 * (max(gaps) < 32)
+        return None, None, bits
 
     def try_point(self, point: fmpq) -> None:
         """Raise Counterexample if the claim fails here, at a short decimal nearby if it can."""
@@ -161,6 +166,14 @@ class PointInspector:
 
 
 _ZERO = Number(fmpq(0))
+
+
+def _evaluated(end: Node | None) -> Node | None:
+    """A fraction such as -1/4 as a numeral, which every cell at that end then need not work out."""
+    match end:
+        case Op("/" | "neg") if (value := exact.rational(end)) is not None:
+            return Number(value, show(end))
+    return end
 
 
 def _outwards(low: SplitPoint, high: SplitPoint) -> fmpq:

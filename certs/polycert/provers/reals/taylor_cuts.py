@@ -1,14 +1,14 @@
 """Taylor cells that find their own cuts, and say why they fail."""
 
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import cos, pi
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
 
-from polycert.numerics.rounding import ball_exponent, to_multiple
-from polycert_checker.enclosures.taylor import Expansion, Taylor, bernstein
+from polycert.numerics.rounding import ball_exponent
+from polycert_checker.enclosures.taylor import Clearance, Expansion, Taylor
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.numbers import balls
 
@@ -43,9 +43,10 @@ def _grid(count: int, anchored: bool) -> list[arb]:
 class CuttingTaylor(Taylor):
     """Cuts a polynomial at its minima, between which its Bernstein coefficients are positive."""
 
-    cuts: frozenset[fmpq] = frozenset()
+    cuts: tuple[fmpq, ...] = ()
     miss: TaylorMiss | None = None
     _expansion: Expansion
+    _sampled: tuple[arb_poly, list[float]] | None = None
 
     def model(self, expansion: Expansion) -> tuple[arb_poly, arb]:
         self._expansion = expansion
@@ -55,38 +56,57 @@ class CuttingTaylor(Taylor):
         error = slack.upper()
         if not poly[0] > error:
             return self._missed(fmpq(0), poly[0])
-        lowest = poly - error
-        if all(c > 0 for c in bernstein(lowest, self.marks[0], self.marks[-1])):
+        clearance = Clearance(poly, error)
+        if not self.cuts and clearance.holds(self.marks[0], self.marks[-1]):
             return True
         grid = _grid(2 * poly.length(), self.anchored)
-        values = [poly(point).mid() for point in grid]
-        slope = poly.derivative()
-        bend = slope.derivative()
-        minima = [(values[0], grid[0]), (values[-1], grid[-1])]
-        for k in range(len(grid)):
-            before, after = max(k - 1, 0), min(k + 1, len(grid) - 1)
-            if values[before] >= values[k] <= values[after]:
-                place = _newton(slope, bend, grid[before], grid[k], grid[after])
-                minima.append((poly(place).mid(), place))
-        value, place = min(minima)
+        minima = self._minima(poly, error, grid)
+        ends = [(poly(end).mid(), end) for end in (grid[0], grid[-1])]
+        value, place = min(ends + [each[:2] for each in minima])
         if not value > error * 1.125:
             return self._missed(balls.midpoint(place), value)
-        marks = {*self.marks}
-        for value, place in minima[2:]:
-            unit = fmpq(2) ** int(
-                min(ball_exponent(value - error) - ball_exponent(bend(place)) - 4, -8)
-            )
-            marks.add(to_multiple(balls.midpoint(place), unit))
-        pending = [(low, high, 0) for low, high in pairwise(sorted(marks))]
+        marks, gain = [*self.marks], poly.length().bit_length() - 5
+        for value, place, bend in minima:
+            # The slope at a cut, times the width over the degree, must stay below the margin.
+            power = min(ball_exponent(value - error) - ball_exponent(bend) + gain, -8)
+            scale = 1 << min(-power, 4 * balls.bits())
+            marks.append(fmpq((place * scale + 0.5).mid().floor().fmpz(), scale))
+        pending = [(low, high, 0) for low, high in pairwise(_distinct(marks))]
         while pending:
             low, high, halvings = pending.pop()
-            if not all(c > 0 for c in bernstein(lowest, low, high)):
-                marks.add(middle := (low + high) / 2)
-                if halvings == _MAX_HALVINGS or not lowest(middle) > 0:
+            if not clearance.holds(low, high):
+                marks.append(middle := (low + high) / 2)
+                if halvings == _MAX_HALVINGS or not clearance.lowest(middle) > 0:
                     return self._missed(middle, poly(middle))
                 pending += [(low, middle, halvings + 1), (middle, high, halvings + 1)]
-        self.cuts |= marks - {*self.marks}
+        self.cuts = _distinct([*self.cuts, *marks])[1:-1]
         return True
+
+    def _minima(self, poly: arb_poly, error: arb, grid: list[arb]) -> list[tuple[arb, arb, arb]]:
+        """The value, place and second derivative wherever the slope turns upwards on the grid."""
+        slope = poly.derivative()
+        bend, rises, minima = slope.derivative(), self._rises(poly, grid), []
+        for k, (left, right) in enumerate(pairwise(rises)):
+            if not left < 0 <= right:
+                continue
+            low, high, share = grid[k], grid[k + 1], left / (left - right)
+            place = (low + (high - low) * (share if share >= 0 else 0.5)).mid()  # else it is nan
+            for _ in range(12):  # Newton's method, until a step is small beside the margin
+                rise, curvature = slope(place), bend(place)
+                better = (place - (move := rise / curvature)).mid()
+                is_lost = not (move.is_finite() and low <= better <= high)
+                value = poly(place := place if is_lost else better).mid()
+                if is_lost or abs(rise * move) < 4 * abs(value).min(abs(value - error)):
+                    break
+            minima.append((value, place, curvature))
+        return minima
+
+    def _rises(self, poly: arb_poly, grid: list[arb]) -> list[float]:
+        """The slopes, scaled to suit floats. The two sides of an abs have opposite ones."""
+        if self._sampled is not None and (poly + self._sampled[0]).length() == 1:
+            return [-rise for rise in self._sampled[1]]
+        self._sampled = poly, [*map(float, map(poly.derivative() * (1 / poly[0]), grid))]
+        return self._sampled[1]
 
     def is_analytic(self, term: Term) -> bool:
         """Spares the search for an identity where there can be none."""
@@ -99,14 +119,6 @@ class CuttingTaylor(Taylor):
         return False
 
 
-def _newton(slope: arb_poly, bend: arb_poly, low: arb, start: arb, high: arb) -> arb:
-    """A zero of `slope` near `start`, or `start` if Newton's method leaves the bracket."""
-    place, tolerance = start, arb(2) ** (-balls.bits() // 4)
-    for _ in range(12):
-        move = slope(place) / bend(place)
-        place = (place - move).mid()
-        if not (move.is_finite() and low <= place <= high):
-            return start
-        if abs(move) < tolerance:
-            break
-    return place
+def _distinct(marks: list[fmpq]) -> tuple[fmpq, ...]:
+    """In rising order. A set would be slower, as an fmpq is slow to hash."""
+    return tuple([mark for mark, _ in groupby(sorted(marks))])

@@ -44,8 +44,8 @@ class CoverCell(NamedTuple):
         high = intervals.INFINITE if self.high is None else constants.value(self.high)
         return intervals.Interval(low, high)
 
-    def inside(self) -> fmpq:
-        low, high = self.ends()
+    def inside(self, ends: intervals.Interval) -> fmpq:
+        low, high = ends
         if self.low is None:
             low = fmpq(-1) if self.high is None else high - high * high - 1
         if self.high is None:
@@ -81,8 +81,14 @@ class Statement:
             return holds_at(self.formula, {self.variable: point.value}, max_bits, self._blocks)
         return holds_at(substitute(self.formula, self.variable, point), max_bits=max_bits)
 
-    def method(self, cell: CoverCell) -> Method:
-        low, high = cell.ends()
+    def shows(self, cell: CoverCell) -> bool:
+        """Whether the cell's method shows the formula on it, less any end that it leaves out."""
+        with balls.precision(cell.bits, cell.order + 2):
+            ends = cell.ends()
+            judge = Judge(self.terms, self._method(cell, *ends), cell.inside(ends))
+            return judge.holds(self.goal(cell.form))
+
+    def _method(self, cell: CoverCell, low: intervals.End, high: intervals.End) -> Method:
         if cell.method == "range" and cell.end == 0:
             return intervals.Ranges(low, high)
         if cell.method == "taylor" and cell.low is not None and cell.high is not None:
@@ -102,13 +108,10 @@ class Statement:
         points: Sequence[Node] = []
         if cell.method == "points":
             points = _points(cell, piece)
-        else:
-            with balls.precision(cell.bits, cell.order + 2):
-                judge = Judge(self.terms, self.method(cell), cell.inside())
-                if not judge.holds(self.goal(cell.form)):
-                    raise Rejected("the enclosures do not show the relation")
-            if (anchor := cell.anchor()) is not None and piece.contains(anchor):
-                points = [anchor]
+        elif not self.shows(cell):
+            raise Rejected("the enclosures do not show the relation")
+        elif (anchor := cell.anchor()) is not None and piece.contains(anchor):
+            points = [anchor]
         for point in points:
             if not self.holds_at(point):
                 raise Rejected(f"the claim fails at {self.variable} = {brief(point)}")
