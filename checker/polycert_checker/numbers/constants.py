@@ -6,10 +6,11 @@ Each function raises Undefined if the expression certainly is, and Undecided if 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from typing import TypeAlias
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq, fmpq_poly, fmpz
 
 from polycert_checker import limits
 from polycert_checker.errors import Undecided, Undefined, Unsupported
@@ -33,6 +34,7 @@ from polycert_grammar.tree import (
 # Parts of sums that are added up already. The caller owns them, so that the work that a claim is
 # charged never depends on what was checked before it.
 Blocks: TypeAlias = dict[object, fmpq | arb]
+_FEW_TERMS = 8  # a longer polynomial is worth handing to FLINT whole
 
 
 def sign(
@@ -132,6 +134,12 @@ def value(node: Node, values: Values = NO_VALUES, blocks: Blocks | None = None) 
         indices, needed = _indices(node, values), free_names(node.body) - {node.variable}
         outer = {name: known for name, known in values.items() if name in needed}
         return _sum(node, indices, outer, {} if blocks is None else blocks)
+    if len(node.args) > _FEW_TERMS and (written := _long_polynomial(node)):
+        poly, argument = written
+        if isinstance(x := value(argument, values, blocks), fmpq) and x.height_bits() <= 64:
+            size = poly.numer().height_bits() + poly.length() * x.height_bits()
+            limits.spend(poly.length() * (4 + (size + poly.denom().bit_length()) // 5000))
+            return poly(x)
     arguments = [value(argument, values, blocks) for argument in node.args]
     try:
         result = apply(node.head, arguments)
@@ -148,6 +156,26 @@ def value(node: Node, values: Values = NO_VALUES, blocks: Blocks | None = None) 
         return fmpq(-1)
     pairs = zip(node.args, arguments, strict=True)
     return apply(node.head, [_closed_form(part, values, found) for part, found in pairs])
+
+
+@lru_cache(maxsize=8)
+def _long_polynomial(tree: Op) -> tuple[fmpq_poly, Node] | None:
+    """The polynomial and the argument, if `exact.polynomial_node` wrote the tree from them."""
+    coefficients, unit = [fmpq(0)] * (2 * len(tree.args)), fmpz(1)
+    for term in tree.args:
+        match term:
+            case Op("*", (Number(c), Op("^", (argument, Number(k))))) if 1 < k < len(coefficients):
+                coefficients[int(k)] = c
+            case Op("*", (Number(c), argument)):
+                coefficients[1] = c
+            case Number(c):
+                coefficients[0], argument = c, term
+            case _:
+                return None
+        if (unit := unit.lcm(c.q)).bit_length() * len(coefficients) > 2**26:
+            return None
+    poly = fmpq_poly(coefficients)
+    return (poly, argument) if exact.polynomial_node(poly, argument) == tree else None
 
 
 def _drawn(node: Bind, values: Values) -> fmpq | arb:

@@ -97,7 +97,8 @@ class Problem:
         sides = [[region.span for region in regions] for regions in (self.left, self.right)]
         return (
             left.kind == "sup"
-            and not (self.shift or self.floors)
+            and self.shift == 0
+            and not self.floors
             and is_even(op("*", left.weight, right.weight))
             and not any(span.integers for spans in sides for span in spans)
             and all(spans[::-1] == [span.mirrored() for span in spans] for spans in sides)
