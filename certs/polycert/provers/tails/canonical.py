@@ -7,9 +7,10 @@ lowers that bound, and near the optimum a sweep of such moves is a Newton step.
 
 from flint import fmpq
 
-from polycert.provers.tails.basis import Basis
+from polycert.provers.tails.axis import Axis
+from polycert.provers.tails.basis import Nodes
 from polycert.provers.tails.gauss_quadrature import free_atoms
-from polycert_checker.rules.tails.statement import Bits
+from polycert_checker.rules.tails.interpolant import Value
 
 
 def _spread_pairs(atoms: list[fmpq], first: int, last: int) -> list[int]:
@@ -29,20 +30,19 @@ def _spread_pairs(atoms: list[fmpq], first: int, last: int) -> list[int]:
     return nodes
 
 
-def _start(bits: Bits, t: int) -> list[int]:
-    """Nodes in the pattern, near those of the Gauss-Radau rule through t."""
-    n, k, p = bits
-    starts = []
-    for ends in ({n}, {0}) if k % 2 else (set(), {0, n}):
-        count, first, last = (k - len(ends)) // 2, int(0 in ends), n - (n in ends)
+def start(axis: Axis, k: int, t: int) -> list[int]:
+    """k + 1 nodes in the pattern, near those of the Gauss-Radau rule through t."""
+    n, low, starts = axis.n, axis.first, []
+    for ends in ({n}, {low}) if k % 2 else (set(), {low, n}):
+        count, first, last = (k - len(ends)) // 2, low + (low in ends), n - (n in ends)
         room_below, room_above = (t - first) // 2, (last - t) // 2
         if t in ends or not 0 <= count <= room_below + room_above:
             continue
-        atoms = free_atoms(n, p, count, t, ends)
+        atoms = free_atoms(axis, count, t, ends)
         if atoms is None:
-            atoms, overshoot = free_atoms(n, p, count, n + 1, ends) or [n * p] * count, fmpq(n)
+            atoms, overshoot = free_atoms(axis, count, n + 1, ends) or [n * axis.p] * count, fmpq(n)
         else:
-            overshoot = max([fmpq(0), *(max(-atom, atom - n) for atom in atoms)])
+            overshoot = max([fmpq(0), *(max(low - atom, atom - n) for atom in atoms)])
         below = min(max(sum(atom < t for atom in atoms), count - room_above), room_below)
         nodes = _spread_pairs(atoms[:below], first, t - 1) + _spread_pairs(
             atoms[below:], t + 1, last
@@ -53,14 +53,14 @@ def _start(bits: Bits, t: int) -> list[int]:
     return min(starts)[1]
 
 
-def _free_cell(basis: Basis, point: int, step: int, vacated: set[int]) -> int:
+def _free_cell(basis: Nodes[Value], point: int, step: int, vacated: set[int]) -> int:
     """The first integer from `point` on that is no node or is vacated; it may be outside 0..n."""
     while point in basis and point not in vacated:
         point += step
     return point
 
 
-def _move(basis: Basis, index: int, t: int) -> None:
+def _move(basis: Nodes[Value], index: int, t: int) -> None:
     """Put the node at `index`, with its partner if it has one, where the bound is least."""
     nodes, n, centre = basis.nodes, basis.n, basis.index(t)
     outward = 1 if index > centre else -1
@@ -68,7 +68,10 @@ def _move(basis: Basis, index: int, t: int) -> None:
     if not 0 <= partner < len(nodes):
         partner = len(nodes) - 1 - index if len(nodes) % 2 else index
     old = {nodes[index], nodes[partner]}
-    first, last = _free_cell(basis, 0, 1, old | {t}), _free_cell(basis, n, -1, old | {t})
+    first, last = (
+        _free_cell(basis, basis.axis.first, 1, old | {t}),
+        _free_cell(basis, n, -1, old | {t}),
+    )
     if len(old) == 1:
         basis.exchange(nodes[index], first if outward > 0 else last)
         return
@@ -79,11 +82,9 @@ def _move(basis: Basis, index: int, t: int) -> None:
         basis.replace(old, {_free_cell(basis, best, -1, old), _free_cell(basis, best + 1, 1, old)})
 
 
-def canonical(bits: Bits, t: int) -> Basis:
-    """The optimal basis, for k < n and 0 < p < 1."""
-    basis = Basis(bits.n, bits.p, _start(bits, t))
+def settle(basis: Nodes[Value], t: int) -> None:
+    """Move nodes in the pattern until no weight is seen to be negative, for k < n and 0 < p < 1."""
     while not basis.is_law():
         for index in range(len(basis.nodes)):
             if basis.is_negative(index):
                 _move(basis, index, t)
-    return basis

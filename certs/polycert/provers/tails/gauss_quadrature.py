@@ -2,10 +2,14 @@
 
 from math import copysign, hypot, isqrt, sqrt
 
-from flint import fmpq
+from flint import arb, arb_poly, fmpq
+
+from polycert.provers.tails.axis import Axis
+from polycert_checker.numbers import balls
 
 # An entry this many times the others' size is an eigenvalue by itself, to a good start's accuracy.
 _DOMINANT = 2**40
+_FLOAT_BITS = 40  # that an eigenvalue can be trusted to have
 
 
 def _eigenvalues(diagonal: list[float], beside: list[float]) -> list[float]:
@@ -41,18 +45,45 @@ class Jacobi:
     def __init__(self, n: int, p: fmpq, size: int) -> None:
         self.mean, variance = n * p, p * (1 - p)
         self.unit = isqrt(int((n * variance).floor())) + 1
+        self.deviation_bits = self.unit.bit_length()
         self.diagonal = [self.mean + j * (1 - 2 * p) for j in range(size)]
         self.squares = [j * (n - j + 1) * variance for j in range(size)]
 
-    def last_two(self, point: int) -> tuple[fmpq, fmpq]:
+    def fold(self, odd: bool) -> None:
+        """For p = 1/2, pass to the even or the odd P_j as polynomials in (x - mean)²."""
+        below = self.squares[odd::2]
+        above = self.squares[odd + 1 :: 2]
+        self.diagonal = [a + b for a, b in zip(below, above, strict=False)]
+        self.squares = [fmpq(0), *(a * b for a, b in zip(above[:-1], below[1:], strict=False))]
+        self.mean, self.unit = fmpq(0), self.unit**2
+
+    def last_two(self, point: fmpq) -> tuple[fmpq, fmpq]:
         """P_(size-2) and P_(size-1) at a point."""
         before, value = fmpq(0), fmpq(1)
         for entry, square in zip(self.diagonal[:-1], self.squares, strict=False):
             before, value = value, (point - entry) * value - square * before
         return before, value
 
+    def _polished(self, zeros: list[fmpq]) -> list[fmpq]:
+        """Newton's steps, until the error is far below 1."""
+        wanted, known = self.deviation_bits + 8, _FLOAT_BITS
+        with balls.precision(2 * len(zeros) + 2 * wanted + 64):
+            balls.spend(4 * len(zeros) ** 2)
+            before, poly = arb_poly([]), arb_poly([1])
+            for entry, square in zip(self.diagonal, self.squares, strict=True):
+                before, poly = poly, arb_poly([self.mean - entry, 1]) * poly - before * arb(square)
+            slope, places = poly.derivative(), [arb(zero - self.mean).mid() for zero in zeros]
+            while known < wanted:
+                steps = [(poly(x).mid() / slope(x).mid()).mid() for x in places]
+                known = 2 * known - 4
+                with balls.precision(known + 64):
+                    places = [(x - step).mid() for x, step in zip(places, steps, strict=True)]
+            if not all(x.is_finite() for x in places):
+                return zeros
+            return [self.mean + balls.midpoint(x) for x in places]
+
     def zeros(self) -> list[fmpq]:
-        """The zeros of P_size, to about 15 digits of the standard deviation."""
+        """The zeros of P_size, in order, to well within 1 unless they are far out."""
         diagonal = [(entry - self.mean) / self.unit for entry in self.diagonal]
         squares = [square / self.unit**2 for square in self.squares[1:]]
         far = []
@@ -60,23 +91,34 @@ class Jacobi:
             far, diagonal = [self.diagonal[-1]], diagonal[:-1]
             diagonal[-1] -= squares.pop() / ((far[0] - self.mean) / self.unit)
         near = _eigenvalues(list(map(float, diagonal)), [sqrt(float(s)) for s in squares])
-        return sorted([self.mean + self.unit * fmpq(*z.as_integer_ratio()) for z in near] + far)
+        found = [self.mean + self.unit * fmpq(*z.as_integer_ratio()) for z in near] + far
+        return sorted(self._polished(found) if self.deviation_bits > _FLOAT_BITS else found)
 
 
-def free_atoms(n: int, p: fmpq, count: int, through: int, ends: set[int]) -> list[fmpq] | None:
+def _root(square: fmpq) -> fmpq:
+    """About the square root of the size, with the sign."""
+    return fmpq(isqrt(int((abs(square) * 4**20).floor())), 2**20) * (1 if square > 0 else -1)
+
+
+def free_atoms(axis: Axis, count: int, through: int, ends: set[int]) -> list[fmpq] | None:
     """The other `count` atoms of the Gauss rule with atoms at `through` and at `ends`, if any.
 
     Weighting Binomial(n, p) by x or by n - x gives a binomial again, so the ends 0 and n need only
-    a shift.
+    a shift. On a folded axis, an atom in the middle leaves the odd polynomials.
     """
     if count == 0:
         return []
-    shift = int(0 in ends)
-    jacobi, point = Jacobi(n - len(ends), p, count + 1), through - shift
+    n, p, folded = axis
+    if folded:
+        jacobi = Jacobi(n - 2 * (n in ends), p, 2 * count + 2 + (axis.first in ends))
+        jacobi.fold(odd=axis.first in ends)
+        point = (through - n * p) ** 2
+    else:
+        jacobi, point = Jacobi(n - len(ends), p, count + 1), fmpq(through - (0 in ends))
     before, value = jacobi.last_two(point)
     if value == 0:
         return None
     jacobi.diagonal[-1] = point - jacobi.squares[-1] * before / value
     atoms = jacobi.zeros()
     atoms.remove(min(atoms, key=lambda atom: abs(atom - point)))
-    return [atom + shift for atom in atoms]
+    return [n * p + _root(atom) if folded else atom + int(0 in ends) for atom in atoms]

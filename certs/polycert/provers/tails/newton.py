@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from flint import arb, arb_mat
 
 from polycert.numerics.rounding import to_multiple
+from polycert.provers.tails.axis import Axis
 from polycert.provers.tails.basis import Basis
 from polycert.provers.tails.fixed_point_interpolant import FixedPointInterpolant
 from polycert_checker.numbers import balls
@@ -28,7 +29,7 @@ def balanced(bits: Bits, fixed: set[int], cells: list[int]) -> Basis | None:
     nodes, cells = sorted({*fixed, *cells, *(cell + 1 for cell in cells)}), list(cells)
     if len(nodes) != bits.k + 1 or nodes[0] < 0 or nodes[-1] > bits.n:
         return None
-    basis = Basis(bits.n, bits.p, nodes)
+    basis = Basis(Axis(bits.n, bits.p), nodes)
     for _ in range(SWEEPS):
         for rank, cell in enumerate(cells):
             best, old = basis.balance_point(cell, cell + 1), {cell, cell + 1}
@@ -139,6 +140,6 @@ def jump(bits: Bits, basis: Basis, interpolant: FixedPointInterpolant, grid: int
         nodes = sorted({*edges, *singles, *(node for pair in pairs for node in pair)})
         if len(nodes) != bits.k + 1:
             return None
-        basis = Basis(bits.n, bits.p, nodes)
+        basis = Basis(Axis(bits.n, bits.p), nodes)
         interpolant = FixedPointInterpolant(bits, nodes, interpolant.runs, interpolant.accuracy)
     return None

@@ -1,21 +1,38 @@
-"""The exact largest or least probability of an event, with its law and its sandwich."""
+"""The largest or least probability of an event, with its law and its sandwich."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
-from polycert.numerics.rounding import rarity
-from polycert.provers.tails.basis import Basis, moments_of
-from polycert.provers.tails.canonical import canonical
+from polycert.numerics.rounding import rarity, simplest, to_bits
+from polycert.provers.tails import canonical
+from polycert.provers.tails.axis import Axis, edges, simplest_axis
+from polycert.provers.tails.basis import Basis, EnclosedBasis, Nodes, exact_mass, weights_at
+from polycert.provers.tails.enclosing import ACCURACY, GUARD, settled
 from polycert.provers.tails.simplex import maximise
 from polycert.provers.tails.two_tails import two_tailed
 from polycert_checker import limits
+from polycert_checker.numbers import balls
 from polycert_checker.rules.tails.binomial import binomial_probability
 from polycert_checker.rules.tails.events import Runs, complement
-from polycert_checker.rules.tails.interpolant import Interpolant
+from polycert_checker.rules.tails.interpolant import Interpolant, Value
 from polycert_checker.rules.tails.statement import Bits
+from polycert_checker.rules.tails.weights import far_side, mass_bounds
+
+# From this k on balls are quicker than fractions, unless k is within so many of n.
+ENCLOSED_ORDER, EXACT_HOLES = 96, 8
+
+
+def with_spare(points: list[int], n: int) -> list[int]:
+    """With one more integer of 0..n, near the middle."""
+    taken = set(points)
+    return sorted(
+        [*points, next(x for x in chain(range(n // 2, n + 1), range(n // 2)) if x not in taken)]
+    )
 
 
 def binomial_masses(n: int, p: fmpq) -> dict[int, fmpq]:
@@ -24,38 +41,75 @@ def binomial_masses(n: int, p: fmpq) -> dict[int, fmpq]:
     return {j: binomial_probability(n, p, [(j, j)]) for j in range(limits.cap("degree", n) + 1)}
 
 
+class Enclosure(NamedTuple):
+    """Bounds on a probability. With `precision` bits, the checker finds bounds within these."""
+
+    low: fmpq
+    high: fmpq
+    precision: int
+
+
+class _Solution:
+    """A law that gives `runs` the most weight, and its sandwich. The exact weight can wait."""
+
+    def __init__(self, bits: Bits, runs: Runs, points: list[int] | None) -> None:
+        self.bits, self.runs, self.points, self.nodes = bits, runs, points, points
+        self.enclosure: Enclosure | None = None
+
+    @cached_property
+    def value(self) -> fmpq:
+        n, _, p = self.bits
+        if self.points is None:
+            return binomial_probability(n, p, self.runs)
+        return exact_mass(n, p, self.points, self.runs)
+
+
 @dataclass(frozen=True)
 class Optimum:
-    """`value` is the extreme of P[S in runs] over the model.
-
-    `points` carry a law that attains it: min(k, n) + 1 integers, of which some may weigh nothing.
-    They are None if the model has just the binomial law.
-    """
+    """The extreme of P[S in runs] over the model."""
 
     bits: Bits
     runs: Runs
     upper: bool
-    value: fmpq
-    points: tuple[int, ...] | None
+    _covered: _Solution
+
+    @property
+    def value(self) -> fmpq:
+        """The exact extreme. Where there is an `enclosure`, this costs far more."""
+        return self._covered.value if self.upper else 1 - self._covered.value
+
+    @property
+    def enclosure(self) -> Enclosure | None:
+        """Close bounds, if k is large and the value is no short fraction."""
+        if (found := self._covered.enclosure) is None or self.upper:
+            return found
+        return Enclosure(1 - found.high, 1 - found.low, found.precision)
+
+    @property
+    def points(self) -> tuple[int, ...] | None:
+        """The min(k, n) + 1 integers of a law that attains it. Some may weigh nothing.
+
+        They are None if the model has just the binomial law.
+        """
+        return None if self._covered.points is None else tuple(self._covered.points)
 
     @cached_property
     def law(self) -> dict[int, fmpq]:
         """The worst case: each point of positive weight, in increasing order."""
-        if self.points is None:
-            return binomial_masses(self.bits.n, self.bits.p)
-        moments = moments_of(self.bits.n, self.bits.p, len(self.points) - 1)
-        pairs = zip(self.points, moments.weights(self.points, self.points), strict=True)
+        (n, _, p), points = self.bits, self._covered.points
+        if points is None:
+            return binomial_masses(n, p)
+        pairs = zip(points, weights_at(n, p, points, points), strict=True)
         return {point: weight for point, weight in pairs if weight != 0}
 
     @cached_property
     def nodes(self) -> tuple[int, ...]:
         """The best sandwich equals the event's indicator at these integers."""
-        n, _, p = self.bits
-        covered = self.runs if self.upper else complement(self.runs, n)
-        if not covered or self.value == self.upper:
+        (n, _, p), covered = self.bits, self._covered.runs
+        if not covered or (self.enclosure is None and self._covered.value == 1):
             return (covered[0][0] if covered else 0,)
-        if self.points is not None:
-            return self.points
+        if self._covered.nodes is not None:
+            return tuple(self._covered.nodes)
         if p in (0, 1):
             return (0, covered[0][0]) if p == 0 else (covered[-1][1], n)
         return tuple(range(limits.cap("degree", n) + 1))
@@ -72,34 +126,83 @@ def optimum(bits: Bits, runs: Sequence[tuple[int, int]], upper: bool = True) -> 
     `events.union`. Results are cached. Raises LimitReached past the limits in force.
     """
     covered = runs if upper else complement(list(runs), bits.n)
-    value, points = _largest(bits, tuple(covered))
-    return Optimum(bits, list(runs), upper, value if upper else 1 - value, points)
+    return Optimum(bits, list(runs), upper, _largest(bits, tuple(covered)))
 
 
-def _start(bits: Bits, runs: Runs, edges: list[int]) -> Basis:
+def _canonical(axis: Axis, t: int, nodes: list[int]) -> Basis:
+    canonical.settle(basis := Basis(axis, nodes), t)
+    return basis
+
+
+def _start(bits: Bits, runs: Runs) -> Basis:
     """A law to pivot from: of the two-tailed shape, or with most mass at an edge near the mean."""
-    mean = bits.n * bits.p
-    below, above = [e for e in edges if e < mean][-1:], [e for e in edges if e >= mean][:1]
+    axis, ends, mean = Axis(bits.n, bits.p), edges(runs, 0, bits.n), bits.n * bits.p
+    below, above = [e for e in ends if e < mean][-1:], [e for e in ends if e >= mean][:1]
     if below and above and (basis := two_tailed(bits, below[0], above[0])):
         return basis
-    bases = [canonical(bits, edge) for edge in below + above]
+    bases = [_canonical(axis, t, canonical.start(axis, bits.k, t)) for t in below + above]
     return max(bases, key=lambda basis: basis.mass(runs))
 
 
+def _mirrored_tops(basis: Nodes[Value]) -> list[Value]:
+    """The sizes of the tops on 0..n. With a point to spare, weight shifts until the least is 0."""
+    return [abs(top) * (2 * x - basis.n) for x, top in zip(basis.nodes, basis.tops, strict=True)]
+
+
+def _is_tied(bits: Bits, basis: EnclosedBasis) -> bool:
+    """Whether two points may lose all their weight in that shift."""
+    if not basis.axis.folded or bits.k % 2 or 2 * basis.nodes[0] == bits.n:
+        return False
+    least, second = sorted(_mirrored_tops(basis), key=arb.mid)[:2]
+    return not (second - least) * 2**GUARD > least
+
+
+def _unfolded(bits: Bits, runs: Runs, basis: Nodes[Value]) -> _Solution:
+    """The solution on 0..n. A symmetric law may have a point more or fewer than k + 1."""
+    found = _Solution(bits, runs, points := sorted({*basis.axis.unfolded(basis.nodes)}))
+    if len(points) > bits.k + 1:
+        sizes = _mirrored_tops(basis)
+        points.remove(basis.nodes[min(range(len(sizes)), key=sizes.__getitem__)])
+    elif len(points) == bits.k:
+        found.points = with_spare(points, bits.n)
+    return found
+
+
+def _enclosure(basis: EnclosedBasis, runs: Runs) -> Enclosure | None:
+    """None if the weight may be a short fraction, which is worth having exactly."""
+    n, p, _ = basis.axis
+    low, high = mass_bounds(n, p, basis.weights(far_side(n, p, basis.nodes, runs)), runs)
+    if (small := min(high, 1 - low)) == 0:
+        return None
+    slack = to_bits(small, 1) / 2**ACCURACY
+    if simplest(low - slack, high + slack).height_bits() < ACCURACY // 2 - 8:
+        return None
+    return Enclosure(low - slack, high + slack, basis.precision)
+
+
+def _one_edge(bits: Bits, runs: Runs, axis: Axis, t: int) -> _Solution:
+    nodes = canonical.start(axis, bits.k // 2 if axis.folded else bits.k, t)
+    if ENCLOSED_ORDER <= bits.k < bits.n - EXACT_HOLES:
+        nodes, basis = settled(axis, t, nodes)
+        if basis is not None and not _is_tied(bits, basis):
+            with balls.precision(basis.precision):
+                found = _unfolded(bits, runs, basis)
+                found.enclosure = _enclosure(basis, runs)
+            return found
+    return _unfolded(bits, runs, _canonical(axis, t, nodes))
+
+
 @lru_cache(maxsize=256)
-def _largest(bits: Bits, event: tuple[tuple[int, int], ...]) -> tuple[fmpq, tuple[int, ...] | None]:
+def _largest(bits: Bits, event: tuple[tuple[int, int], ...]) -> _Solution:
     (n, k, p), runs = bits, list(event)
     if bits.determined:
-        return binomial_probability(n, p, runs), None
+        return _Solution(bits, runs, None)
     if k == 0:
-        return fmpq(len(runs) > 0), (runs[0][0] if runs else 0,)
+        return _Solution(bits, runs, [runs[0][0] if runs else 0])
     limits.cap("degree", k)
-    firsts, lasts = {first for first, _ in runs} - {0}, {last for _, last in runs} - {n}
-    edges = sorted(firsts | lasts)
-    if len(runs) <= 1 and len(edges) <= 1:
-        basis = canonical(bits, edges[0] if edges else n)
-    else:
-        basis = _start(bits, runs, edges)
-        mass = basis.mass(runs)
-        basis = maximise(bits, basis, runs, rarity(mass) + 4 * n.bit_length() + 64)
-    return basis.mass(runs), tuple(basis.nodes)
+    axis = simplest_axis(n, p, runs)
+    if len(ends := edges(runs, axis.first, n)) <= 1:
+        return _one_edge(bits, runs, axis, ends[0] if ends else n)
+    basis = _start(bits, runs)
+    basis = maximise(bits, basis, runs, rarity(basis.mass(runs)) + 4 * n.bit_length() + 64)
+    return _Solution(bits, runs, basis.nodes)

@@ -1,4 +1,4 @@
-"""Proofs and refutations of claims about kwise(n, k, p), from the exact optima."""
+"""Proofs and refutations of claims about kwise(n, k, p), from the optima."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,7 +9,7 @@ from flint import fmpq
 from polycert.numerics.rounding import approximate
 from polycert.provers.logic import distributed, joint, leaves
 from polycert.provers.tails.independent import estimate
-from polycert.provers.tails.optimum import Optimum, optimum
+from polycert.provers.tails.optimum import Enclosure, Optimum, optimum
 from polycert.search import Finding, Unproved, has_head, step
 from polycert_checker import limits
 from polycert_checker.errors import Undecided
@@ -27,6 +27,8 @@ LOWER_ORDERS = (16, 64, 256)
 # Up to this n the binomial's exact probabilities are cheap.
 SMALL_BINOMIAL = 20_000
 ENCLOSING_BITS = 1024
+# One who asks for this many bits of a worst case gets the fraction.
+EXACT_BITS = 224
 
 
 def inequalities(body: Node, variable: str) -> list[Comparison]:
@@ -49,13 +51,33 @@ def is_out_of_reach(bits: Bits) -> bool:
     return not bits.determined and bits.k > limits.current().degree
 
 
+def _decides(enclosure: Enclosure, comparison: Comparison) -> bool:
+    low, high = (constants.sign(comparison.difference(end)) for end in enclosure[:2])
+    return low == high
+
+
+def _estimate(best: Optimum, comparison: Comparison) -> tuple[fmpq, dict[str, int]]:
+    """A value that decides an inequality as the optimum does, and the fields that show it."""
+    if (found := best.enclosure) and _decides(found, comparison):
+        return found.high, {"bits": found.precision}
+    return best.value, {}
+
+
+def bounds(bits: Bits, comparison: Comparison, precision: int) -> set[fmpq]:
+    """The probability in the worst case, or bounds on it that agree to so many bits."""
+    if is_long_sum(bits):
+        return {*estimate(bits.n, bits.p, comparison.runs(bits.n), precision)}
+    best = worst(bits, comparison)
+    return {*best.enclosure[:2]} if precision < EXACT_BITS and best.enclosure else {best.value}
+
+
 def deciding(bits: Bits, comparison: Comparison) -> fmpq:
     """The probability in the worst case, or an estimate that decides the inequality as it does."""
     if is_long_sum(bits):
         low, high = estimate(bits.n, bits.p, comparison.runs(bits.n))
         if comparison.holds_at(low) == comparison.holds_at(high):
             return high
-    return worst(bits, comparison).value
+    return _estimate(worst(bits, comparison), comparison)[0]
 
 
 def _truth(body: Node, variable: str, probability: Callable[[Comparison], fmpq]) -> bool:
@@ -71,8 +93,8 @@ def sandwiches(bits: Bits, variable: str, body: Node) -> Step | None:
 
     def sandwich(leaf: Node) -> Step | None:
         comparison = read_comparison(leaf, variable)
-        best = worst(bits, comparison)
-        return step("sandwich", nodes=best.nodes) if comparison.holds_at(best.value) else None
+        value, fields = _estimate(best := worst(bits, comparison), comparison)
+        return step("sandwich", nodes=best.nodes, **fields) if comparison.holds_at(value) else None
 
     return distributed(body, sandwich)
 
@@ -114,13 +136,28 @@ def _mixture(first: Optimum, second: Optimum, variable: str, body: Node) -> Step
     return None
 
 
+def _exhibited(extreme: Optimum, variable: str, body: Node) -> Step | None:
+    """A proof that the body holds under an extreme law: in balls, if they decide each part."""
+    if found := extreme.enclosure:
+        parts, n = inequalities(body, variable), extreme.bits.n
+        if all(part.runs(n) == extreme.runs and _decides(found, part) for part in parts):
+            holds = _truth(body, variable, lambda _: found.high)
+            return (
+                step("moments", points=extreme.points or (), bits=found.precision)
+                if holds
+                else None
+            )
+    holds = _truth(body, variable, lambda each: _probability(extreme, each))
+    return step("moments", points=extreme.points or ()) if holds else None
+
+
 def _example(bits: Bits, variable: str, body: Node) -> Step | None:
     """A proof that the body holds under some law: an extreme one, or a mixture of two."""
     extremes = []
     for opposite in inequalities(negate(body), variable):
         extremes.append(extreme := worst(bits, opposite))
-        if _truth(body, variable, lambda each: _probability(extremes[-1], each)):
-            return step("moments", points=extreme.points or ())
+        if found := _exhibited(extreme, variable, body):
+            return found
     if isinstance(body, Op) and body.head == "==":
         sides = [_example(bits, variable, Op(relation, body.args)) for relation in ("<=", ">=")]
         parts = [side for side in sides if side is not None]

@@ -13,7 +13,6 @@ from polycert.numerics.rounding import approximate, rarity
 from polycert.provers.logic import guess_by_forall, holed_leaf, joint
 from polycert.provers.tails import proofs
 from polycert.provers.tails.estimates import deviation, moving_ends
-from polycert.provers.tails.independent import estimate
 from polycert.search import Guess, NoValue
 from polycert.turning.orders import Climb, least_order
 from polycert.turning.solving import around, turn_of
@@ -67,10 +66,7 @@ def _order(claim: Bind, n: int, p: fmpq) -> Guess:
 def _bound(bits: Bits, variable: str, body: Node, precision: int) -> Guess | None:
     """A hole outside the event. As a factor of the probability it is taken to be positive."""
     comparison = read_comparison(replace(body, HOLE, node(1)), variable)
-    if proofs.is_long_sum(bits):
-        values = {*estimate(bits.n, bits.p, comparison.runs(bits.n), precision)}
-    else:
-        values = {proofs.worst(bits, comparison).value}
+    values = proofs.bounds(bits, comparison, precision)
     return turn_of((replace(body, probability_in(body), node(each)) for each in values), precision)
 
 

@@ -8,6 +8,8 @@ from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from polycert_checker import limits
 
+BLOCK = 32  # so many linear factors are multiplied out one by one
+
 
 def pay(passes: int, bits: int, by_bits: int = 64) -> None:
     """Pay for `passes` products of a number of `bits` bits by one of `by_bits` bits."""
@@ -27,7 +29,9 @@ def total(terms: Sequence[fmpq]) -> fmpq:
 def vanishing(points: Sequence[int]) -> fmpz_poly:
     """The monic polynomial with these roots."""
     size = max(map(abs, points), default=0).bit_length() + 1
-    pay(limits.cap("degree", len(points) - 1) ** 2, len(points) * size, size)
+    pay(limits.cap("degree", len(points) - 1) * min(len(points), 200), len(points) * size, size)
+    if len(points) > BLOCK:
+        return vanishing(points[::2]) * vanishing(points[1::2])
     return prod((fmpz_poly([-point, 1]) for point in points), start=fmpz_poly([1]))
 
 

@@ -12,6 +12,12 @@ from polycert_checker.rules.tails.events import complement, contains
 from polycert_checker.rules.tails.exhibited_laws import read_points
 from polycert_checker.rules.tails.interpolant import Interpolant, shortfall
 from polycert_checker.rules.tails.statement import Comparison, read_comparison, read_statement
+from polycert_checker.rules.tails.weights import (
+    enclosed_weights,
+    exact_weights,
+    far_side,
+    mass_bounds,
+)
 from polycert_grammar.tree import MODELS, Bind, Node, Op, Operand, free_names, minus, node, op
 
 
@@ -62,6 +68,7 @@ def sandwich(claim: Node, fields: Fields, context: Context) -> str:
 
     If it is at least the event's indicator at each integer of 0..n, that mean bounds P[event] from
     above; if at most, from below. It is typed as `polynomial`, or equals the indicator at `nodes`.
+    With `nodes` and `bits`, the mean is enclosed at that precision.
     """
     (n, k, p), variable, body = read_statement(claim, "forall")
     comparison = read_comparison(body, variable)
@@ -74,8 +81,12 @@ def sandwich(claim: Node, fields: Fields, context: Context) -> str:
         point = shortfall(poly, covered, n)
     else:
         nodes = read_nodes(fields, n, k)
-        inside = [each for each in nodes if contains(covered, each)]
-        mean = total(binomial_moments(n, p, len(nodes) - 1).weights(nodes, inside))
+        if fields.has("bits"):
+            with balls.precision(fields.integer("bits")):
+                weights = enclosed_weights(n, p, nodes, far_side(n, p, nodes, covered))
+                _, mean = mass_bounds(n, p, weights, covered)
+        else:
+            mean = total(exact_weights(n, p, nodes, [x for x in nodes if contains(covered, x)]))
         point = Interpolant(nodes, covered).violation(n)
     if point is not None:
         raise Rejected(

@@ -7,16 +7,36 @@ from itertools import pairwise
 from flint import fmpq
 
 from polycert_checker import limits
-from polycert_checker.errors import Rejected
-from polycert_checker.forms.truth import holds_at
+from polycert_checker.errors import Rejected, Undecided
+from polycert_checker.forms.truth import holds, holds_at
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import about, brief
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.tails.binomial import binomial_moments, binomial_probability, pay, total
 from polycert_checker.rules.tails.events import Runs, contains, integer_runs, read_event
-from polycert_checker.rules.tails.statement import Bits, Statement, read_statement
+from polycert_checker.rules.tails.interpolant import is_symmetric
+from polycert_checker.rules.tails.statement import (
+    Bits,
+    Statement,
+    probability_in,
+    read_comparison,
+    read_statement,
+)
+from polycert_checker.rules.tails.weights import enclosed_weights, exact_weights, mass_bounds
 from polycert_grammar.numerals import decimal
-from polycert_grammar.tree import Bind, Node, Number, Op, map_children, node, op, substitute, walk
+from polycert_grammar.tree import (
+    Bind,
+    Node,
+    Number,
+    Op,
+    map_children,
+    minus,
+    node,
+    op,
+    replace,
+    substitute,
+    walk,
+)
 
 SHOWN_POINTS = 6
 
@@ -74,9 +94,9 @@ def require_body(
         values[brief(op("mean", function), 80)] = balls.midpoint(value)
         return found
 
-    holds = holds_at(with_probabilities(statement, evaluate, evaluate_mean))
+    is_true = holds_at(with_probabilities(statement, evaluate, evaluate_mean))
     derived = ", ".join([law, *(f"{name} is {about(value)}" for name, value in values.items())])
-    if not holds:
+    if not is_true:
         raise Rejected(f"{derived}, which does not give {brief(statement.body, 200)}")
     return derived
 
@@ -102,27 +122,68 @@ def _require_moments(bits: Bits, points: list[int], weights: list[fmpq]) -> None
         terms = [term * (point - centre) for term, point in zip(terms, points, strict=True)]
 
 
+def _read_basis(bits: Bits, fields: Fields) -> list[int]:
+    if len(points := read_points(fields, "points", bits.n)) != min(bits.k, bits.n) + 1:
+        raise Rejected(f"without weights there must be min(k, n) + 1 points, not {len(points)}")
+    return points
+
+
 def read_law(bits: Bits, fields: Fields) -> dict[int, fmpq]:
     """The weight of each point of a law of the model, from `points` and perhaps `weights`."""
-    points, order = read_points(fields, "points", bits.n), min(bits.k, bits.n)
     if fields.has("weights"):
-        _require_moments(bits, points, weights := fields.rationals("weights"))
-    elif len(points) == order + 1:
-        weights = binomial_moments(bits.n, bits.p, order).weights(points, points)
+        points, weights = read_points(fields, "points", bits.n), fields.rationals("weights")
+        _require_moments(bits, points, weights)
     else:
-        raise Rejected(f"without weights there must be min(k, n) + 1 points, not {len(points)}")
+        points = _read_basis(bits, fields)
+        weights = exact_weights(bits.n, bits.p, points, points)
     for point, weight in zip(points, weights, strict=True):
         if weight < 0:
             raise Rejected(f"the weight of {brief(point)} is {about(weight)} < 0")
     return {point: weight for point, weight in zip(points, weights, strict=True) if weight != 0}
 
 
+def _require_under_enclosed(statement: Statement, points: list[int]) -> str:
+    """The weights are not negative, and each side's difference has one sign over their enclosures.
+
+    A point weighs nothing if p = 1/2 and the others are symmetric about n/2 and odd in number, as
+    the polynomial that vanishes at those is odd about n/2.
+    """
+    (n, _, p), variable, body = statement
+    weights, said = enclosed_weights(n, p, points, points), {}
+    for point, weight in weights.items():
+        if weight > 0:
+            continue
+        others = [other for other in points if other != point]
+        if not (2 * p == 1 and len(others) % 2 == 1 and is_symmetric(others, n)):
+            raise Rejected(f"the weight of {brief(point)} is not shown to be positive")
+
+    def compare(left: Node, right: Node) -> int:
+        runs = read_comparison(op("<=", left, right), variable).runs(n)  # so it is affine
+        chance = probability_in(difference := minus(left, right))
+        ends = mass_bounds(n, p, weights, runs)
+        low, high = (constants.sign(replace(difference, chance, Number(end))) for end in ends)
+        if low != high:
+            raise Undecided(f"{balls.bits()} bits do not decide {brief(body, 200)}")
+        said[chance] = f", {brief(chance, 80)} is {about(ends[0])}"
+        return low
+
+    is_true = holds(body, compare)
+    derived = f"under a law on {len(points)} points{''.join(said.values())}"
+    if not is_true:
+        raise Rejected(f"{derived}, which does not give {brief(body, 200)}")
+    return derived
+
+
 def moments(claim: Node, fields: Fields, context: Context) -> str:
     """Weights >= 0 on integers of 0..n with the binomial's moments 0 to k are a law of the model.
 
-    The body must hold under it. On min(k, n) + 1 `points`, those moments determine the `weights`.
+    The body must hold under it. On min(k, n) + 1 `points`, those moments determine the `weights`,
+    which are enclosed if a precision is given in `bits`.
     """
     statement = read_statement(claim, "exists")
+    if fields.has("bits"):
+        with balls.precision(fields.integer("bits")):
+            return _require_under_enclosed(statement, _read_basis(statement.bits, fields))
     law = read_law(statement.bits, fields)
     heaviest = sorted(sorted(law, key=law.__getitem__)[-SHOWN_POINTS:])
     shown = [f"{brief(point)}: {decimal(law[point], 4)}" for point in heaviest]
@@ -140,12 +201,12 @@ def under_binomial(tree: Node, variable: str, bits: Bits) -> Node:
 
 def _require_enclosed(statement: Statement, precision: int, law: str) -> str:
     bits, variable, body = statement
-    holds, said = holds_at(under_binomial(body, variable, bits), max_bits=precision), [law]
+    is_true, said = holds_at(under_binomial(body, variable, bits), max_bits=precision), [law]
     for part in dict.fromkeys(walk(body)):
         if isinstance(part, Op) and part.head in ("P", "mean"):
             value = constants.enclose(under_binomial(part, variable, bits), 90)
             said.append(f"{brief(part, 80)} is about {balls.show(value, 25)}")
-    if not holds:
+    if not is_true:
         raise Rejected(f"{', '.join(said)}, which does not give {brief(body, 200)}")
     return ", ".join(said)
 

@@ -1,14 +1,19 @@
 """Where the polynomial that meets an event's indicator at given nodes falls below it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
-from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
+from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from polycert_checker.numbers import roots
-from polycert_checker.rules.tails.binomial import pay, total, vanishing
+from polycert_checker import limits
+from polycert_checker.numbers import balls, roots
+from polycert_checker.rules.tails.binomial import BLOCK, pay, total, vanishing
 from polycert_checker.rules.tails.events import Runs, complement, contains
+
+Value = TypeVar("Value", fmpz, arb)
+SIGN_BITS = (512, 4096, 32768)  # the precisions that are tried before an exact sum
 
 
 def shortfall(poly: fmpq_poly, runs: Runs, n: int, hints: Sequence[int] = ()) -> int | None:
@@ -24,18 +29,39 @@ def shortfall(poly: fmpq_poly, runs: Runs, n: int, hints: Sequence[int] = ()) ->
     return None
 
 
-def _sign_of_sum(terms: Sequence[tuple[int, fmpz]]) -> int:
-    """The sign of Σ 1/(a·b) over the terms (a, b). Integer quotients mostly settle it."""
-    products = [a * b for a, b in terms]
-    size = max(product.bit_length() for product in products)
-    for extra in (256, size):
-        pay(2 * len(terms), size + extra, extra)
-        scale = fmpz(1) << (min(product.bit_length() for product in products) + extra)
-        low = sum(scale // product for product in products)
-        if low > 0 or low + len(terms) <= 0:
-            return 1 if low > 0 else -1
-    exact = total([fmpq(1, product) for product in products])
-    return (exact > 0) - (exact < 0)
+def slopes(nodes: Sequence[int], wanted: Sequence[int], one: Value) -> list[Value]:
+    """At each wanted node x, the product of x - y over the other nodes y, of the type of `one`."""
+    size = (max(nodes, default=0) - min(nodes, default=0)).bit_length()
+    length = balls.bits() if isinstance(one, arb) else len(nodes) * size
+    pay(len(wanted) * (len(nodes) + BLOCK) // 2, length, size)
+    blocks = []
+    for start in range(0, len(nodes), BLOCK):
+        poly = vanishing([node - nodes[start] for node in nodes[start : start + BLOCK]])
+        blocks.append((nodes[start], poly, poly.derivative()))
+    found = []
+    for x in wanted:
+        product = one
+        for start, poly, slope in blocks:
+            value = poly(x - start)
+            product *= slope(x - start) if value == 0 else value
+        found.append(product)
+    return found
+
+
+def lagrange(nodes: Sequence[int], values: Mapping[int, fmpz | int]) -> fmpq_poly:
+    """The polynomial of least degree with these values at some nodes, and 0 at the others."""
+    centre = nodes[len(nodes) // 2] if nodes else 0  # working around it keeps the numbers short
+    omega, poly = vanishing([node - centre for node in nodes]), fmpq_poly([0])
+    for (node, value), slope in zip(values.items(), slopes(nodes, [*values], fmpz(1)), strict=True):
+        size = slope.bit_length() + omega.height_bits() + value.bit_length()
+        pay(4 * len(nodes), poly.numer().height_bits() + size, size)
+        poly += fmpq_poly(omega // fmpz_poly([centre - node, 1]) * value, slope)
+    return poly(fmpq_poly([-centre, 1]))
+
+
+def is_symmetric(points: Sequence[int], twice_centre: int) -> bool:
+    limits.spend(len(points) // 8)
+    return [twice_centre - point for point in reversed(points)] == list(points)
 
 
 class Interpolant:
@@ -47,29 +73,53 @@ class Interpolant:
     def __init__(self, nodes: Sequence[int], runs: Runs) -> None:
         self.nodes, self.runs = nodes, runs
         self.levels = [int(contains(runs, node)) for node in nodes]
-        self._centre = nodes[len(nodes) // 2]  # working around it keeps the numbers short
-        self._omega = vanishing([node - self._centre for node in nodes])
-        derivative = self._omega.derivative()
-        self._slopes = [derivative(node - self._centre) for node in nodes]
+        self._slopes: dict[tuple[int, int], list[arb]] = {}
+
+    def _off(self, level: int) -> list[int]:
+        return [node for node, own in zip(self.nodes, self.levels, strict=True) if own != level]
 
     def polynomial(self) -> fmpq_poly:
-        """q, by Lagrange. Its coefficients are far longer than the nodes: a last resort."""
-        rarer = int(2 * sum(self.levels) <= len(self.nodes))
-        poly = fmpq_poly([0])
-        for node, level, slope in zip(self.nodes, self.levels, self._slopes, strict=True):
-            if level == rarer:
-                size = slope.bit_length() + self._omega.height_bits()
-                pay(4 * len(self.nodes), poly.numer().height_bits() + size, size)
-                poly += fmpq_poly(self._omega // fmpz_poly([self._centre - node, 1]), slope)
-        return (poly if rarer else 1 - poly)(fmpq_poly([-self._centre, 1]))
+        """q. Its coefficients are far longer than the nodes: a last resort."""
+        commoner = int(2 * sum(self.levels) > len(self.nodes))
+        poly = lagrange(self.nodes, dict.fromkeys(self._off(commoner), 1))
+        return 1 - poly if commoner else poly
+
+    def _sign_of_sum(self, level: int, point: int) -> int:
+        """The sign of Σ 1/((point - x)·ω'(x)) over the nodes x of the other level.
+
+        It is minus the top coefficient of the polynomial that is 1 at those nodes, and 0 at the
+        rest and at the point. If these values change only once, Rolle's theorem places all the
+        zeros of its derivative. If they are symmetric and even in number, it has a lower degree.
+        """
+        place, others = bisect_left(self.nodes, point), self._off(level)
+        points = [*self.nodes[:place], point, *self.nodes[place:]]
+        levels = [*self.levels[:place], level, *self.levels[place:]]
+        pay(10 * len(points), 64)
+        if sum(left != right for left, right in pairwise(levels)) == 1:
+            return 1 if (levels.count(levels[-1]) + (levels[-1] == level)) % 2 == 0 else -1
+        is_even = len(points) % 2 == 0 and levels == levels[::-1]
+        if is_even and is_symmetric(points, points[0] + points[-1]):
+            return 0
+        exact_bits = len(points) * (points[-1] - points[0]).bit_length()
+        for bits in (x for x in SIGN_BITS if x < min(exact_bits, limits.current().precision)):
+            with balls.precision(bits):
+                if (level, bits) not in self._slopes:
+                    self._slopes[level, bits] = slopes(self.nodes, others, arb(1))
+                balls.spend(10 * len(others))
+                terms = zip(others, self._slopes[level, bits], strict=True)
+                found = sum((1 / (slope * (point - x)) for x, slope in terms), arb(0))
+                if found > 0 or found < 0:
+                    return 1 if found > 0 else -1
+        products = slopes(points, others, fmpz(1))
+        exact = -total([fmpq(1, product) for product in products])
+        return (exact > 0) - (exact < 0)
 
     def is_below(self, level: int, point: int) -> bool:
         """Whether q < level at a point that is no node. Some node must have the other level.
 
         By Lagrange, q(y) - level = (1 - 2·level)·ω(y)·Σ 1/((y - x)·ω'(x)) over those nodes x.
         """
-        nodes = zip(self.nodes, self.levels, self._slopes, strict=True)
-        sign = _sign_of_sum([(point - x, slope) for x, own, slope in nodes if own != level])
+        sign = self._sign_of_sum(level, point)
         nodes_above = len(self.nodes) - bisect_right(self.nodes, point)
         return (-sign if (nodes_above + level) % 2 else sign) < 0
 
