@@ -344,7 +344,7 @@ def _domain(tree: Op) -> Iterator[Node]:
             pass
         case Op(head, arguments) if head in TABLE and TABLE[head].domain != EVERYWHERE:
             condition = patterns.formula(TABLE[head].domain)
-            yield patterns.evaluate(condition, arguments, lambda h, p: Op(h, tuple(p)), Number)
+            yield patterns.filled(condition, arguments)
 
 
 def _domains(tree: Node) -> list[Node]:

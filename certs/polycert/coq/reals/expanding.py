@@ -7,7 +7,7 @@ from polycert.coq.reals.signs import Signs
 from polycert.coq.statements import LONGEST_POWER, integer_numeral, term
 from polycert_checker.messages import brief
 from polycert_checker.numbers import patterns
-from polycert_grammar.tree import Bind, Node, Number, Op, map_children, node, op, replace, walk
+from polycert_grammar.tree import Bind, Node, Number, Op, map_children, op, replace, walk
 
 KNOWN = {"+", "*", "/", "neg", "pi", "abs", "sqrt", "exp", "log", "sin", "cos", "atan"}
 # An equal expression, as Calculus.v's `by_definition` has it, and what must be positive for that.
@@ -46,7 +46,7 @@ def _is_known(tree: Node) -> bool:
 def _filled(pattern: str, arguments: tuple[Node, ...]) -> Node:
     # Coq reads -2 as one numeral, and not as the opposite of 2.
     parts = [bracketed(x) if isinstance(x, Number) else x for x in arguments]
-    return patterns.evaluate(patterns.expression(pattern), parts, lambda h, p: op(h, *p), node)
+    return patterns.filled(patterns.expression(pattern), parts)
 
 
 def expanded(tree: Node, box: Box, signs: Signs) -> tuple[Node, Script]:

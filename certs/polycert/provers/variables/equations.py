@@ -77,4 +77,4 @@ def _inverses(head: str, place: int, others: list[Node], value: Node) -> list[No
     if not (inverse := TABLE[head].inverse):
         return []
     pattern = patterns.expression(inverse)
-    return [patterns.evaluate(pattern, [value, value], lambda h, parts: op(h, *parts), node)]
+    return [patterns.filled(pattern, [value, value])]

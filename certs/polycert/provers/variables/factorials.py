@@ -12,7 +12,6 @@ from polycert_grammar.tree import (
     Op,
     free_names,
     minus,
-    node,
     op,
     replace,
     walk,
@@ -37,7 +36,7 @@ def stirling(problem: Problem) -> Finding | None:
                 return None
             count = simplified(scope, minus(part.args[0], 1))
             pattern = patterns.expression(f"{LEADING} + {lower if side > 0 else upper}")
-            bound = patterns.evaluate(pattern, [count], lambda h, xs: op(h, *xs), node)
+            bound = patterns.filled(pattern, [count])
             error = minus(op("lgamma", op("+", count, 1)), bound)
             facts.append(op(">=" if side > 0 else "<=", error, 0))
             errors.append(op("*", simplified(scope, weight), error))
