@@ -317,7 +317,7 @@ TABLE = OPERATORS | {
     "lambertw": Function(
         "u >= -1/e",
         ("1/(u + exp(lambertw(u)))",),
-        analytic_where="u > -1/e",
+        analytic_where="u > 0 or u > -1/e",  # the first test is far quicker
         values={0: 0},
         direction=1,
         range=(-1, None),

@@ -161,3 +161,16 @@ def test_a_polynomial_in_one_coordinate_of_a_vector():
     check(claim, proof)
     with pytest.raises(Rejected, match="just one coordinate"):
         check(claim, proof.replace("coordinate = 2", "coordinate = 1"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "value"),
+    [
+        ("integral(floor(x), x in [1, 101]) <= ?", "5050.00000001"),
+        ("integral(abs(sin(x)), x in [0, 5*pi]) >= ?", "9.99999999999"),
+        ("integral(abs(x*exp(x)), x in [0, 1]) <= ?", "1"),
+        ("integral(abs(x^2 - 1), x in [0, 2]) <= ?", "2"),
+    ],
+)
+def test_a_tie_is_stepped_round_only_where_no_exact_method_serves(claim, value):
+    assert filled(claim) == (value, ["it", "it_sharp"])

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from polycert.provers.quantities import closed_integrals, quadrature, sums, suprema
 from polycert.provers.quantities.ranges import ROUGH, USUAL, Estimate
-from polycert.search import Unproved, mentions
+from polycert.search import Unproved
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.rules.quantities.statement import as_integral, on_line
 from polycert_checker.rules.quantities.sums import is_binomial
@@ -57,11 +57,17 @@ def by_antiderivative(quantity: Bind) -> Estimate | None:
     """A last resort for a tie, as it loads sympy."""
     with suppress(Rejected, Unproved):
         integral = as_integral(on_line(quantity))
-        if integral.head == "integral" and not mentions(integral.body, "floor", "ceil"):
+        if integral.head == "integral" and not quadrature.has_kinks(integral):
             from polycert.provers.quantities import antiderivatives
 
             return antiderivatives.exact_estimate(integral)
     return None
+
+
+def is_inexact(quantity: Bind, digits: int) -> bool:
+    """Whether only quadrature over kinks serves. It shows no tie, and more digits cost much."""
+    is_quadrature = estimate(quantity, level_for(digits)).step.rule == "quadrature"
+    return is_quadrature and quadrature.has_kinks(as_integral(on_line(quantity)))
 
 
 def level_for(digits: int) -> int:

@@ -10,12 +10,15 @@ from polycert.provers.quantities import library_cells
 from polycert.provers.quantities.cell_sums import MOST_TERMS, added, missing_bits, usual_terms
 from polycert.provers.quantities.cuts import Cutter
 from polycert.provers.quantities.ranges import ROUGH, USUAL, Estimate
-from polycert.search import Unproved
-from polycert_checker.enclosures.intervals import Interval, is_finite
-from polycert_checker.errors import Undecided, Undefined, Unsupported
+from polycert.search import Unproved, mentions
+from polycert_checker.enclosures.intervals import Interval, Ranges, is_finite
+from polycert_checker.errors import Rejected, Undecided, Undefined, Unsupported
+from polycert_checker.forms.piecewise import Resolver
 from polycert_checker.numbers import balls, constants
+from polycert_checker.numbers.functions import PIECEWISE
 from polycert_checker.numbers.roots import middle
 from polycert_checker.rules.quantities.quadrature import CellEnd, CellFunction, Rules, mark
+from polycert_checker.rules.quantities.statement import intervals
 from polycert_grammar.tree import Bind, Number, node, walk
 
 MOST_CELLS = {ROUGH: 1500, USUAL: 6000}
@@ -108,6 +111,21 @@ class Partition:
             f"no bound was found for the integral near {self.integral.variable} = {place} "
             f"({self._doubt}); there it must converge absolutely, or have a positive integrand"
         )
+
+
+def has_kinks(integral: Bind) -> bool:
+    """Whether the integrand may change its branch inside the set, so that no F' equals it."""
+    if not mentions(integral.body, *PIECEWISE):
+        return False
+    with suppress(Rejected), balls.precision(64):
+        function, spans = CellFunction(integral), intervals(integral.domain)
+        for low, high in ([mark(end).value for end in span] for span in spans):
+            inside = as_rational(low if is_finite(low) else high if is_finite(high) else 0)
+            resolver = Resolver(function.terms, Ranges(low, high).signs, inside)
+            parts = resolver.resolved(function.term(low, high)).parts()
+            if any(part.head in PIECEWISE for part in parts):
+                return True
+    return False
 
 
 def estimate(integral: Bind, bits: int) -> Estimate:

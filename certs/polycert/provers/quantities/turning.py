@@ -1,13 +1,15 @@
 """The value of a hole in a comparison of quantities."""
 
 from polycert import search
-from polycert.provers.quantities.estimates import value
+from polycert.provers.quantities.estimates import is_inexact, value
 from polycert.search import Guess, NoValue
+from polycert.turning.grids import Decimals
 from polycert.turning.solving import solution, turn_of
 from polycert_checker.rules.quantities.comparison import distinct_quantities
 from polycert_grammar.tree import HOLE, INFINITY, Node, Op, minus, node, op, replace, walk
 
 MOST_QUANTITIES = 6
+MANY_DIGITS = 10  # from which an answer is sharp with its last digit one too large
 
 
 def guess(claim: Op, digits: int) -> Guess | None:
@@ -30,4 +32,17 @@ def guess(claim: Op, digits: int) -> Guess | None:
         if low is None or high is None:
             return None
         corners = [replace(each, quantity, node(end)) for each in corners for end in {low, high}]
-    return turn_of(corners, 4 * digits + 32)
+    turn = turn_of(corners, 4 * digits + 32)
+    if turn is not None and digits >= MANY_DIGITS and any(is_inexact(q, digits) for q in found):
+        return _around_tie(turn, Decimals(digits))
+    return turn
+
+
+def _around_tie(turn: Guess, grid: Decimals) -> Guess:
+    """A value of the grid within a narrow range is likely a tie, so go to its neighbours."""
+    low, high, _ = turn
+    if low is None or high is None or low <= 0 <= high or high - low > grid.spacing(high):
+        return turn
+    if not low < (tie := grid.round(low, up=True)) < high:
+        return turn
+    return turn._replace(low=grid.neighbour(tie, up=False), high=grid.neighbour(tie, up=True))
