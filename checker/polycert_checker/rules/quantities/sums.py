@@ -39,7 +39,7 @@ def _polynomial_part(body: Node, variable: str) -> tuple[fmpq_poly, Node]:
             rest.append(term)
         else:
             poly += found
-    return poly, op("+", 0, 0, *rest)
+    return poly, rest[0] if len(rest) == 1 else op("+", 0, 0, *rest)
 
 
 def window(mean: Bind, first: int, last: int, bits: int) -> Range:
