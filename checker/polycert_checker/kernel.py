@@ -25,7 +25,6 @@ from polycert_grammar.tree import (
     Step,
     bound_names,
     free_names,
-    fresh_name,
     unshadowed,
     walk,
 )
@@ -179,10 +178,6 @@ class Scoped(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [variable.name for variable in self.scope]
-
-    def fresh(self, name: str) -> str:
-        """A name for a binder of the rule's own, which can capture nothing of the claim."""
-        return fresh_name(name, self.taken)
 
     def owe(self, formula: Node, step: Step) -> str | None:
         return self.context.owe(scopes.close(self.scope, formula), step)

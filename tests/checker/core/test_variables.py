@@ -12,7 +12,7 @@ from polycert_checker.kernel import under_variables
 from polycert_grammar.errors import Malformed
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.printer import show
-from polycert_grammar.tree import op
+from polycert_grammar.tree import fresh_name, op
 from support import check
 
 FIRST = "either { part = 1, by = compare {} }"
@@ -107,7 +107,7 @@ def positive(monkeypatch):
     """`either` becomes a rule under variables that needs the left side to be positive."""
 
     def rule(claim, fields, scoped):
-        scoped.need(op(">", claim.args[0], 0), f"the test, with {scoped.fresh('x')},")
+        scoped.need(op(">", claim.args[0], 0), f"the test, with {fresh_name('x', scoped.taken)},")
 
     monkeypatch.setattr("polycert_checker.rules.logic.either", under_variables(rule))
 
