@@ -130,9 +130,8 @@ class Fields:
         return [as_step(item, f"each of {key}") for item in self.items(key, count)]
 
     def owed(self, key: str, claims: Sequence[Node], owe: Callable[[Node, Step], object]) -> None:
-        """The field has a step for each claim, in order. Without claims it may be left out."""
-        steps = self.steps(key, len(claims)) if claims or self.has(key) else []
-        for claim, step in zip(claims, steps, strict=True):
+        """The field has a step for each claim, in order."""
+        for claim, step in zip(claims, self.steps(key, len(claims)), strict=True):
             owe(claim, step)
 
     def citation(self) -> str:

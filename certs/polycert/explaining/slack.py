@@ -13,6 +13,7 @@ from polycert.explaining.prose import Real, Text, arb_of, equation, number, say
 from polycert.explaining.sharpness_claims import Companion, companion
 from polycert.explaining.subjects import Subject
 from polycert.explaining.traces import Trace, cases
+from polycert.provers.tails.comparisons import break_even
 from polycert.search import Unproved, ranges_over
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.formulas import negate
@@ -141,7 +142,7 @@ def _derived(trace: Trace) -> Slack | None:
     if isinstance(claim, Bind) and trace.rule == "majorant" and trace.owed:
         return _of_mean(trace, claim)
     if isinstance(claim, Bind) and not trace.owed and (value := probability_of(trace)) is not None:
-        bound = tails.read_comparison(claim.body, claim.variable).turning_point()
+        bound = break_even(tails.read_comparison(claim.body, claim.variable))
         return _against("the probability", value, constants.enclose(bound, 80))
     if isinstance(claim, Op) and trace.rule == "compare":
         left, right = (constants.enclose(side, 80) for side in claim.args)
@@ -162,7 +163,7 @@ def _of_mean(trace: Trace, claim: Bind) -> Slack | None:
         return None
     side = 1 if comparison.is_upper_bound() else -1
     value = side * means.greatest_mean(claim, side * poly)
-    return _against("the mean", value, constants.enclose(comparison.turning_point(), 80))
+    return _against("the mean", value, constants.enclose(break_even(comparison), 80))
 
 
 def universal(claim: Node) -> Node:
@@ -242,7 +243,7 @@ def _estimated(trace: Trace, refuted: bool) -> Slack | None:
         case Bind(_, variable, Op("kwise"), body):
             comparison = tails.read_comparison(body, variable)
             value = worst_case(tails.read_statement(claim, "forall").bits, comparison).value
-            return _best("the best bound", value, comparison.turning_point(), "by the prover")
+            return _best("the best bound", value, break_even(comparison), "by the prover")
         case Bind(_, _, Op("poly")):
             return _best_for_polynomials(claim)
         case Bind(_, _, _, Op("==" | "!=")):

@@ -8,6 +8,7 @@ from flint import fmpq, fmpq_poly
 from polycert import search
 from polycert.numerics.rounding import approximate, magnitude, simplest
 from polycert.provers.means.bounds import Law, rounds
+from polycert.provers.tails.comparisons import break_even
 from polycert.search import Finding, Guess, Unproved, step
 from polycert.turning.solving import turn_of
 from polycert_checker.errors import Rejected
@@ -56,7 +57,7 @@ class _Side:
 
     def tie(self, best: fmpq_poly) -> Step | None:
         """An irrational bound may be the optimum, of a plain polynomial times that bound."""
-        scale = op("abs", self.comparison.turning_point())
+        scale = op("abs", break_even(self.comparison))
         if constants.sign(self.comparison.slope) == 0 or constants.rational(scale) is not None:
             return None
         ratios = (best / approximate(scale)).coeffs()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from polycert.numerics.rounding import approximate
+from polycert.provers.tails.comparisons import break_even
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import SMALL_BINOMIAL
 from polycert_checker.rules.tails.events import Runs
@@ -46,5 +47,5 @@ def attained(bits: Bits, runs: Runs) -> fmpq | None:
 
 def allowance(comparison: Comparison) -> fmpq:
     """The probability of the covered event at which the comparison turns."""
-    turn = approximate(comparison.turning_point(), BITS)
+    turn = approximate(break_even(comparison), BITS)
     return turn if comparison.is_upper_bound() else 1 - turn

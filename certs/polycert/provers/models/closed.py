@@ -8,10 +8,10 @@ from flint import fmpq
 from polycert.provers.logic import as_forall, distributed
 from polycert.provers.models import biased, sums
 from polycert.provers.models.bounds import LowerBound, UpperBound
+from polycert.provers.tails.comparisons import is_enough
 from polycert.provers.tails.proofs import inequalities
 from polycert.search import Finding, Unproved
 from polycert_checker.formulas import negate
-from polycert_checker.rules.tails.bounds import is_enough
 from polycert_checker.rules.tails.statement import Comparison, read_comparison
 from polycert_grammar.numerals import decimal
 from polycert_grammar.tree import (

@@ -24,6 +24,7 @@ from polycert.provers.models.parameter_intervals import (
     evaluator,
     interval_of,
 )
+from polycert.provers.tails.comparisons import break_even
 from polycert.search import Finding, Unproved, step
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
@@ -205,7 +206,7 @@ def _cases(claim: Bind, state: ParameterSearch, proved: dict[Node, Step]) -> Ste
 
 def overshoot(ranged: Ranged, upper: bool) -> Badness:
     """The probability, over what is allowed."""
-    turning = evaluator(ranged.comparison.turning_point(), ranged.parameter)
+    turning = evaluator(break_even(ranged.comparison), ranged.parameter)
 
     def badness(point: fmpq, covered: fmpq) -> fmpq:
         turn = turning(point)

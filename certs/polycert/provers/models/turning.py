@@ -16,6 +16,7 @@ from polycert.provers.models import biased, closed
 from polycert.provers.models.bounds import BITS, allowance
 from polycert.provers.models.closed import with_value
 from polycert.provers.models.simplex import FIRST_ORDER, LARGEST_ORDER, at_order, solve, solved
+from polycert.provers.tails.comparisons import is_enough
 from polycert.provers.tails.estimates import deviation, moving_ends
 from polycert.provers.tails.optimum import optimum
 from polycert.provers.tails.proofs import inequalities
@@ -27,7 +28,6 @@ from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.models.biased import read_biased
 from polycert_checker.rules.models.sums import read_closed, support
 from polycert_checker.rules.tails.binomial import total
-from polycert_checker.rules.tails.bounds import is_enough
 from polycert_checker.rules.tails.statement import Comparison, probability_in, read_comparison
 from polycert_grammar.tree import HOLE, Bind, Node, Op, Operand, node, op, replace, walk
 

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from polycert.numerics.rounding import approximate
 from polycert.provers.logic import distributed, joint, leaves
+from polycert.provers.tails.comparisons import break_even
 from polycert.provers.tails.independent import estimate
 from polycert.provers.tails.optimum import Enclosure, Optimum, optimum
 from polycert.search import Finding, Unproved, has_head, step
@@ -111,7 +112,7 @@ def _shares(first: Optimum, second: Optimum, comparisons: list[Comparison]) -> I
     for comparison in comparisons:
         start, end = _probability(first, comparison), _probability(second, comparison)
         if start != end and constants.sign(comparison.slope) != 0:
-            turns.add((approximate(comparison.turning_point(), 512) - start) / (end - start))
+            turns.add((approximate(break_even(comparison), 512) - start) / (end - start))
     inside = sorted(turn for turn in turns if 0 <= turn <= 1)
     for low, high in pairwise(inside):
         parts = 2 ** (1 / (high - low)).ceil().bit_length()

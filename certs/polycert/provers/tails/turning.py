@@ -12,6 +12,7 @@ from polycert.numerics.roots import crossing_from
 from polycert.numerics.rounding import approximate, rarity
 from polycert.provers.logic import guess_by_forall, holed_leaf, joint
 from polycert.provers.tails import proofs
+from polycert.provers.tails.comparisons import break_even
 from polycert.provers.tails.estimates import deviation, moving_ends
 from polycert.search import Guess, NoValue
 from polycert.turning.orders import Climb, least_order
@@ -36,7 +37,7 @@ def _margin(bits: Bits, variable: str, leaf: Node) -> int:
     comparison = read_comparison(leaf, variable)
     value, size, scale = proofs.deciding(bits, comparison), 1, bits.n.bit_length() + 64
     if constants.sign(comparison.slope) != 0:
-        allowed, chance = comparison.turning_point(), value
+        allowed, chance = break_even(comparison), value
         if not comparison.is_upper_bound():
             allowed, chance = minus(node(1), allowed), 1 - value
         with balls.precision(2 * scale):
@@ -73,7 +74,7 @@ def _bound(bits: Bits, variable: str, body: Node, precision: int) -> Guess | Non
 def _deviation(bits: Bits, variable: str, body: Node) -> int:
     n, k, p = bits
     comparison = read_comparison(body, variable)
-    allowed = approximate(comparison.turning_point(), 64)
+    allowed = approximate(break_even(comparison), 64)
     rare = rarity(allowed if comparison.is_upper_bound() else 1 - allowed)
     return min(deviation(n * p * (1 - p), k, max(rare, 1)), n)
 

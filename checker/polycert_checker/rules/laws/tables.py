@@ -1,9 +1,5 @@
 """The table of each discrete law, remembered."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, TypeVar, cast
-
 from polycert_checker import limits
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws
@@ -13,35 +9,18 @@ from polycert_checker.rules.laws import finite, named
 from polycert_checker.rules.laws.finite import Table
 from polycert_grammar.tree import Bind, Node, Op, children, draws
 
-Tree = TypeVar("Tree", bound=Node)
-Result = TypeVar("Result")
 TABLE_GUARD_BITS = 16
-
-
-@lru_cache(maxsize=128)
-def _measured(function: Callable[[Node], object], tree: Node, *settings: object) -> tuple[Any, int]:
-    before = limits.spent()
-    return function(tree), limits.spent() - before
-
-
-def remembered(function: Callable[[Tree], Result]) -> Callable[[Tree], Result]:
-    """A repeated call is charged in full, so that no verdict depends on the claims before it."""
-
-    def charged(tree: Tree) -> Result:
-        before = limits.spent()
-        result, work = _measured(function, tree, balls.bits(), limits.current())
-        limits.spend(before + work - limits.spent())
-        return cast(Result, result)
-
-    return charged
 
 
 def tables_of(drawn: dict[str, Node]) -> dict[str, Table]:
     return {name: table_of(law) for name, law in drawn.items()}
 
 
-@remembered
 def table_of(law: Node) -> Table:
+    return limits.recall(_table, law, balls.bits())
+
+
+def _table(law: Node, bits: int) -> Table:
     laws.require_meaningful(law)
     match law:
         case Op("table", entries):
@@ -53,13 +32,13 @@ def table_of(law: Node) -> Table:
             return Table(dict.fromkeys(range(first, last + 1), 1), 1, size)
         case Op("iid_sum", (n, term)):
             count = constants.whole_number(n, "n", 0)
-            with balls.precision(balls.bits() + count.bit_length()):
+            with balls.precision(bits + count.bit_length()):
                 return finite.repeated(table_of(term), count)
         case Bind("law"):
             drawn, body = draws(law)
             return finite.law_of(body, tables_of(drawn))
         case Op(head, parameters) if laws.is_discrete(law):
-            bits, variance = balls.bits(), laws.LAWS[head].variance(*parameters)
+            variance = laws.LAWS[head].variance(*parameters)
             finite.reserve(2 * (bits * constants.floor(variance)).isqrt(), bits)
             with balls.precision(bits + named.guard_bits(law)):
                 return finite.tabulated(list(named.likely_values(law, bits)))

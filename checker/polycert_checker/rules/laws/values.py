@@ -2,10 +2,10 @@
 
 from functools import reduce
 from math import prod
-from typing import cast
 
 from flint import fmpq
 
+from polycert_checker import limits
 from polycert_checker.errors import Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.forms.affine import affine
@@ -15,7 +15,7 @@ from polycert_checker.numbers.exact import Values
 from polycert_checker.numbers.patterns import Real
 from polycert_checker.rules.laws import cuts, finite, named
 from polycert_checker.rules.laws.means import mean
-from polycert_checker.rules.laws.tables import TABLE_GUARD_BITS, remembered, table_of, tables_of
+from polycert_checker.rules.laws.tables import TABLE_GUARD_BITS, table_of, tables_of
 from polycert_grammar.tree import (
     Bind,
     Name,
@@ -46,11 +46,11 @@ def _closed(tree: Node, values: Values) -> Node:
 def value(tree: Bind, values: Values) -> Real:
     if names := free_names(closed := _closed(tree, values)):
         raise Unsupported(f"a number is needed here, and {min(names)} is a variable")
-    return _value(cast(Bind, closed))
+    return limits.recall(_value, closed, balls.bits())
 
 
-@remembered
-def _value(tree: Bind) -> Real:
+def _value(tree: Bind, _: int) -> Real:
+    """The second argument is the working precision, on which the result depends."""
     drawn, body = draws(tree)
     for law in drawn.values():
         laws.require_meaningful(law)

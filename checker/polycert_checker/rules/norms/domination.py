@@ -104,4 +104,5 @@ def pointwise(claim: Node, fields: Fields, scoped: Scoped) -> None:
     """
     comparison = read_comparison(claim, scoped)
     fields.owed("by", domination_claims(comparison, comparison.left.pieces, scoped), scoped.owe)
-    fields.owed("signs", sign_claims(comparison), scoped.owe)
+    if signs := sign_claims(comparison):
+        fields.owed("signs", signs, scoped.owe)

@@ -129,4 +129,5 @@ def samples(claim: Node, fields: Fields, context: Context) -> None:
         raise Rejected("the cells stop before the end of the left-hand set")
     if constants.sign(minus(comparison.constant, total)) < 0:
         raise Rejected(f"the shares add to {balls.show(total)}, which is more than the constant")
-    fields.owed("signs", domination.sign_claims(comparison), context.owe)
+    if signs := domination.sign_claims(comparison):
+        fields.owed("signs", signs, context.owe)

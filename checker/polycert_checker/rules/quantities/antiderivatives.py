@@ -1,7 +1,6 @@
 """The exact value of an integral, by the fundamental theorem of calculus."""
 
 from polycert_checker.errors import Rejected
-from polycert_checker.fields import as_expression
 from polycert_checker.forms.derivatives import continuity, derivative
 from polycert_checker.formulas import INFINITIES
 from polycert_checker.kernel import Context, Fields
@@ -29,7 +28,7 @@ def antiderivative(integral: Bind, fields: Fields, context: Context) -> Range:
         raise Rejected("the integral is not finite")
     primitive, inside = fields.expression("primitive", integral.variable), op("()", *spans[0])
     context.owe(slope_claim(integral, primitive, inside), fields.step("slope"))
-    values = [as_expression(each, "each of limits") for each in fields.items("limits")]
+    values = fields.expressions("limits")
     if len(starts := fields.rationals("starts")) != 2 or len(values) != 2:
         raise Rejected("there must be a start and a limit for each end")
     approach = Bind("sup", integral.variable, inside, primitive)

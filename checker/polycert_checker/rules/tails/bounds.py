@@ -31,10 +31,6 @@ def difference_at(comparison: Comparison, upper: bool, covered: Operand) -> Node
     return comparison.difference(covered if upper else minus(1, covered))
 
 
-def is_enough(comparison: Comparison, bound: Operand) -> bool:
-    return comparison.holds_at(bound if comparison.is_upper_bound() else minus(1, bound))
-
-
 def require_bound(comparison: Comparison, bound: Operand, body: Node) -> str:
     """The comparison follows if the covered event's probability is at most `bound`."""
     upper, limit = comparison.is_upper_bound(), bound

@@ -49,10 +49,6 @@ class Comparison(NamedTuple):
             raise Unsupported(f"{self.relation} is two inequalities, which `distribute` separates")
         return (constants.sign(self.slope) > 0) == (self.relation in ("<=", "<"))
 
-    def turning_point(self) -> Node:
-        """The probability at which both sides are equal."""
-        return op("/", op("neg", self.offset), self.slope)
-
     def runs(self, n: int) -> Runs:
         return events.integer_runs(self.event, n)
 

@@ -6,20 +6,13 @@ from typing import TypeAlias, TypeGuard
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.fields import as_expression, as_list, as_step
 from polycert_checker.forms import scopes, sets
-from polycert_checker.forms.evident import ANY_SIGN, Values, conjuncts
+from polycert_checker.forms.evident import ANY_SIGN, Evident, Values, conjuncts
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import INFINITIES, MIRRORED, SIGNS, quantities
 from polycert_checker.kernel import Fields, Scoped, under_variables
 from polycert_checker.messages import brief
 from polycert_checker.rules.variables.quotients import Crowded
-from polycert_checker.rules.variables.ring import (
-    NONNEGATIVE,
-    Families,
-    Remembering,
-    Ring,
-    Signs,
-    product_signs,
-)
+from polycert_checker.rules.variables.ring import NONNEGATIVE, Families, Ring, Signs, product_signs
 from polycert_grammar.tree import Name, Node, Op, children, minus, node, op
 
 FACTS = {"above": ">", "at_least": ">=", "equal": "=="}
@@ -79,7 +72,7 @@ def _read_into(ring: Ring, gaps: Sequence[Gap], trees: Sequence[Node]) -> None:
         ring.value(tree)
 
 
-class _Informed(Remembering):
+class _Informed(Evident):
     """Evident signs, where each part that the ring has read also has the sign that it knows."""
 
     def __init__(self, ring: Ring) -> None:

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from polycert_checker import limits
 from polycert_checker.forms import sets
-from polycert_checker.forms.evident import ANY_SIGN, Evident, Values
+from polycert_checker.forms.evident import ANY_SIGN, Evident
 from polycert_checker.forms.scopes import Scope
 from polycert_checker.formulas import canonical
 from polycert_checker.numbers import exact, patterns
@@ -71,23 +71,10 @@ class Families:
         return self._lowest[family]
 
 
-class Remembering(Evident):
-    """Atoms and facts recur, so each is looked at once."""
-
-    def __init__(self, scope: Scope) -> None:
-        self._seen: dict[Node, Values] = {}
-        super().__init__(scope)
-
-    def _values(self, tree: Node) -> Values:
-        if (found := self._seen.get(tree)) is None:
-            found = self._seen[tree] = super()._values(tree)
-        return found
-
-
 class Ring(Quotients):
     def __init__(self, scope: Scope, room: int, families: Families) -> None:
         super().__init__(room)
-        self.scope, self.evident, self.families = scope, Remembering(scope), families
+        self.scope, self.evident, self.families = scope, Evident(scope), families
         self.known: dict[str, tuple[Poly, Signs]] = {}  # of polynomials that lead with 1
         self.exponents: dict[int, Quotient] = {}  # the atom is exp of this
         self.logarithms: dict[int, Poly] = {}  # the atom is the log of the size of this
