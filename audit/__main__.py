@@ -12,16 +12,18 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 from audit import mutate, peers, tamper
 
 Outcome = tuple[Counter[str], list[str]]
-IN_SEVERAL_VARIABLES = [mutate.ROOT / "tests" / "frozen" / "format-1" / "boxes.cert"]
-ROUNDS = {"z3": 2000, "z3_several": 400, "sollya": 300}
+CERTIFICATES = [mutate.ROOT / "tests" / "frozen", mutate.ROOT / "certs" / "library"]
+ROUNDS = {"z3": 2000, "z3_several": 400, "sollya": 300, "laws": 600, "parameters": 200}
 BATCHES = 10
+PROGRESS_SECONDS = 30
 
 
 def _merged(outcomes: Iterable[Outcome]) -> Outcome:
@@ -29,13 +31,25 @@ def _merged(outcomes: Iterable[Outcome]) -> Outcome:
     return sum(tallies, Counter()), [fault for some in faults for fault in some]
 
 
+def _spread(work: Callable[[Any], Outcome], pieces: Sequence[Any], jobs: int) -> Outcome:
+    """Do the pieces in other processes, and tell of progress and of each fault as they come."""
+    outcomes, told = [], time.monotonic()
+    with ProcessPoolExecutor(jobs) as pool:
+        for outcome in pool.map(work, pieces, chunksize=1 + len(pieces) // 100):
+            outcomes.append(outcome)
+            print("".join(f"  {fault}\n" for fault in outcome[1]), end="", file=sys.stderr)
+            if time.monotonic() > told + PROGRESS_SECONDS:
+                told = time.monotonic()
+                print(f"  {len(outcomes)} of {len(pieces)}", file=sys.stderr)
+    return _merged(outcomes)
+
+
 def tampering(options: Namespace) -> Outcome:
-    paths = sorted((mutate.ROOT / "certs" / "library").glob(f"{options.only}*.cert"))
-    paths += [path for path in IN_SEVERAL_VARIABLES if path.name.startswith(options.only)]
-    with ProcessPoolExecutor(options.jobs) as pool:
-        return _merged(
-            pool.map(partial(tamper.tamper, seed=options.seed, share=options.share), paths)
-        )
+    paths = [path for folder in CERTIFICATES for path in sorted(folder.rglob("*.cert"))]
+    paths = [path for path in paths if path.name.startswith(options.only)]
+    targets = [target for path in paths for target in tamper.targets(path)]
+    work = partial(tamper.tamper, seed=options.seed, share=options.share)
+    return _spread(work, targets, options.jobs)
 
 
 def mutating(options: Namespace) -> Outcome:
@@ -64,8 +78,7 @@ def comparing(peer: str, options: Namespace) -> Outcome:
         return Counter(), ["sollya is not installed (Debian: apt-get install sollya)"]
     rounds = max(1, int(ROUNDS[peer] * options.share / BATCHES))
     seeds = range(options.seed * BATCHES, (options.seed + 1) * BATCHES)
-    with ProcessPoolExecutor(options.jobs) as pool:
-        return _merged(pool.map(partial(peers.compare, peer, rounds=rounds), seeds))
+    return _spread(partial(peers.compare, peer, rounds=rounds), seeds, options.jobs)
 
 
 PARTS = {
@@ -89,7 +102,7 @@ def main() -> int:
     for part in options.parts:
         start = time.monotonic()
         tally, faults = PARTS[part](options)
-        counts = "".join(f"{count} {what}, " for what, count in tally.items())
+        counts = "".join(f"{count} {what}, " for what, count in sorted(tally.items()))
         print(f"{part}: {counts}{len(faults)} faults, {time.monotonic() - start:.0f} s", flush=True)
         print("".join(f"  {fault}\n" for fault in faults), end="")
         failed |= bool(faults)

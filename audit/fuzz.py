@@ -8,32 +8,55 @@ import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polycert_grammar.parser import Document, Proof
+    from polycert_grammar.tree import Node
 
 ROOT = Path(__file__).parents[1]
 SMALL = {"work": 300_000, "bits": 2**20, "precision": 4096, "degree": 300, "expansion": 50_000}
-LONGEST_SEED = 3000
+TWINS = 3
 ODD = [
     *("0", "1", "-1", "1/2", "1e99999", "1e-99999", "2^2^2^99", "2^64", "10^400", "1/0", "0^0"),
     *("inf", "-inf", "pi", "?", "x", "q", "S", "[]", "[[]]", "{}", "R", "not", "factorial(2^40)"),
     *("sqrt(2)", "exp(10^12)", "exp(-10^12)", "log(0)", "sup(t, t in R)", "P[1 < 2]", "sin(pi)"),
+    *("0*log(x)", "1/x - 1/x", "sqrt(-x)", "tan(pi/2)", "integral(1/t, t in (0, 1])"),
+    *("sum(1/t, t in 1..inf)", "P[t > 0, t ~ chi2(0)]", "E[1/t, t ~ poisson(1)]"),
 ]
+
+
+def _frozen() -> list["Document"]:
+    from polycert_grammar.parser import parse_file
+
+    paths = sorted((ROOT / "tests" / "frozen").rglob("*.cert"))
+    return [parse_file(path.read_text(encoding="utf-8")) for path in paths]
+
+
+def _alone(formula: "Node", proof: "Proof") -> str:
+    from polycert.proof_text import show_proof
+    from polycert_grammar.parser import HEADER
+    from polycert_grammar.printer import show
+
+    return f"{HEADER}\nclaim c: {show(formula)}\n{show_proof(proof.step, proof.refutes)}\n"
 
 
 @cache
 def seeds() -> list[str]:
-    """Each claim of the frozen certificates as a file of its own, and each short file whole."""
-    from polycert.proof_text import show_proof
-    from polycert_grammar.parser import HEADER, parse_file
-    from polycert_grammar.printer import show
+    """Each frozen certificate, and each of its claims as a file of its own."""
+    documents = _frozen()
+    claims = [claim for document in documents for claim in document.claims]
+    return [each.text for each in documents] + [_alone(c.formula, c.proof) for c in claims]
 
-    texts = []
-    for path in sorted((ROOT / "tests" / "frozen").rglob("*.cert")):
-        document = parse_file(path.read_text(encoding="utf-8"))
-        texts.append(document.text)
-        for claim in document.claims:
-            proof = show_proof(claim.proof.step, claim.proof.refutes)
-            texts.append(f"{HEADER}\nclaim c: {show(claim.formula)}\n{proof}\n")
-    return [text for text in texts if len(text) <= LONGEST_SEED]
+
+@cache
+def undefined_seeds() -> list[str]:
+    """Undefined twins of the frozen claims, with the proofs of those."""
+    from audit.undefined import twin
+
+    rng = random.Random(1)
+    claims = [claim for document in _frozen() for claim in document.claims] * TWINS
+    return [_alone(found, claim.proof) for claim in claims if (found := twin(claim, rng))]
 
 
 def mangle(text: str, rng: random.Random) -> str:
@@ -57,13 +80,15 @@ def mangle(text: str, rng: random.Random) -> str:
 
 
 def check(text: str) -> str:
-    """The last status, unless the checker fails."""
+    """The last status, unless the checker fails or passes an undefined seed."""
     from polycert_checker.files import check_text
     from polycert_checker.limits import Limits
 
     verdicts = check_text(text, Limits(**SMALL))
     if faults := [verdict.detail for verdict in verdicts if verdict.fault]:
         raise RuntimeError(f"{faults[0]}\n\n{text}")
+    if verdicts[-1].status in ("verified", "refuted") and text in undefined_seeds():
+        raise RuntimeError(f"an undefined claim gets a verdict\n\n{text}")
     return verdicts[-1].status
 
 
@@ -82,9 +107,10 @@ def main() -> None:
         return mangle(data.decode(errors="replace"), rng).encode()[:size]
 
     corpus = Path(tempfile.mkdtemp(prefix="corpus-", dir=ROOT / "build"))
-    for number, seed in enumerate(seeds()):
+    for number, seed in enumerate(seeds() + undefined_seeds()):
         (corpus / str(number)).write_text(seed, encoding="utf-8")
-    flags = ["-timeout=20", f"-max_len={2 * LONGEST_SEED}", f"-artifact_prefix={corpus.parent}/"]
+    longest = max(len(seed.encode()) for seed in seeds() + undefined_seeds())
+    flags = ["-timeout=20", f"-max_len={longest + 1000}", f"-artifact_prefix={corpus.parent}/"]
     arguments = [sys.argv[0], *flags, *sys.argv[1:], str(corpus)]
     atheris.Setup(
         arguments, lambda data: check(data.decode(errors="replace")), custom_mutator=mutator

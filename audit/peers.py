@@ -1,4 +1,7 @@
-"""Random claims decided twice: by polycert, and by z3 or Sollya."""
+"""Random claims decided twice: by polycert, and by z3, Sollya or the oracle.
+
+Each that gets a verdict also has an undefined twin, which must get none.
+"""
 
 import operator
 import random
@@ -6,14 +9,21 @@ import re
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
 import z3
 
+from audit import drawn, oracle, undefined
+from audit.arithmetic import CannotJudge
+from audit.deadline import OutOfTime, within
 from polycert.certify import certify
-from polycert_checker.limits import Limits
-from polycert_grammar.parser import parse_claim
+from polycert_checker.errors import LimitReached
+from polycert_checker.files import judge
+from polycert_checker.limits import Limits, metered
+from polycert_grammar.parser import Claim, parse_claim, parse_file
+from polycert_grammar.printer import show
 from polycert_grammar.tree import Bind, Name, Node, Number, Op
 
 RELATIONS = {
@@ -24,6 +34,7 @@ RELATIONS = {
     "==": operator.eq,
 }
 LIMITS = Limits(work=5_000_000)
+PROVER_SECONDS, TWIN_SECONDS, ORACLE_SECONDS = 3, 0.5, 2
 # Each is defined for every real argument.
 WRAPPERS = [
     *(f"{name}({{}})" for name in ("sin", "cos", "atan", "tanh", "erf", "erfc")),
@@ -34,11 +45,16 @@ WRAPPERS = [
 ]
 
 
-def status(claim: str) -> str:
-    [verdict] = certify(f"claim c: {claim}", limits=LIMITS).verdicts
-    if verdict.fault:
-        raise RuntimeError(f"{claim}\n{verdict.detail}")
-    return verdict.status
+def proved(text: str, seconds: float) -> Claim | None:
+    """The claim with its proof or refutation, if it gets a verdict in time."""
+    with suppress(OutOfTime), within(seconds):
+        certificate = certify(f"claim c: {text}", limits=LIMITS)
+        [verdict] = certificate.verdicts
+        if verdict.fault:
+            raise RuntimeError(f"{text}\n{verdict.detail}")
+        if verdict.status in ("verified", "refuted"):
+            return parse_file(certificate.text).claims[0]
+    return None
 
 
 def _polynomial(rng: random.Random, x: z3.ArithRef) -> tuple[str, z3.ArithRef]:
@@ -165,19 +181,49 @@ def against_sollya(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
             yield f"forall x in [{low}, {high}]: abs({expression}) <= {bound}", truth
 
 
-PEERS = {"z3": against_z3, "z3_several": against_z3_in_several, "sollya": against_sollya}
+PEERS = {
+    "z3": against_z3,
+    "z3_several": against_z3_in_several,
+    "sollya": against_sollya,
+    "laws": drawn.on_laws,
+    "parameters": drawn.with_parameters,
+}
+
+
+def _truth_by_the_oracle(claim: Claim) -> bool | None:
+    """It looks at what the proof shows, with the proof's own witnesses."""
+    with suppress(CannotJudge, OutOfTime), within(ORACLE_SECONDS):
+        found = oracle.opinion(undefined.statement_of(claim), [claim.proof.step])
+        return (found == "true") != claim.proof.refutes
+    return None
+
+
+def _twin_gets_a_verdict(claim: Claim, twin: Node) -> bool:
+    """With the proof of the defined claim, or from the prover."""
+    with suppress(LimitReached), metered(LIMITS):
+        if judge(twin, claim.proof, {})[0] in ("verified", "refuted"):
+            return True
+    return proved(show(twin), TWIN_SECONDS) is not None
 
 
 def compare(peer: str, seed: int, rounds: int) -> tuple[Counter[str], list[str]]:
-    """The tally, and the claims on which polycert and the peer disagree."""
-    rng, tally, disputed = random.Random(seed), Counter[str](), []
+    """The tally, the claims on which the two disagree, and the undefined ones that pass."""
+    rng, tally, faults = random.Random(seed), Counter[str](), []
     for _ in range(rounds):
-        for claim, truth in PEERS[peer](rng):
-            ours = {"verified": True, "refuted": False}.get(status(claim))
-            if truth is None or ours is None:
-                tally[f"left open by {peer if truth is None else 'polycert'}"] += 1
-            elif ours == truth:
+        for text, truth in PEERS[peer](rng):
+            if (claim := proved(text, PROVER_SECONDS)) is None:
+                tally["left open by polycert"] += 1
+                continue
+            if PEERS[peer].__module__ == drawn.__name__:
+                truth = _truth_by_the_oracle(claim)
+            if truth is None:
+                tally["left open by the peer"] += 1
+            elif truth != claim.proof.refutes:
                 tally[f"agreed {str(truth).lower()}"] += 1
             else:
-                disputed.append(claim)
-    return tally, disputed
+                faults.append(f"disputed: {text}")
+            if twin := undefined.twin(claim, random.Random(text)):
+                tally["undefined twins"] += 1
+                if _twin_gets_a_verdict(claim, twin):
+                    faults.append(f"undefined: {show(twin)}")
+    return tally, faults

@@ -1,16 +1,19 @@
 """Change each token of a certificate, and see that whatever still verifies is true."""
 
-import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
-from audit import oracle
-from audit.numeric import CannotJudge
+from audit import oracle, undefined
+from audit.arithmetic import CannotJudge
+from audit.deadline import OutOfTime, within
 from polycert import search
+from polycert_checker import limits
 from polycert_checker.errors import LimitReached
 from polycert_checker.files import judge
 from polycert_checker.forms.wellformed import defect
@@ -18,12 +21,20 @@ from polycert_checker.formulas import negate
 from polycert_checker.limits import Limits, metered
 from polycert_grammar.errors import Malformed
 from polycert_grammar.numerals import NUMERAL
-from polycert_grammar.parser import Claim, Proof, Span, parse_claim, parse_file, parse_proof
+from polycert_grammar.parser import (
+    HEADER,
+    Claim,
+    Document,
+    Proof,
+    Span,
+    parse_claim,
+    parse_file,
+    parse_proof,
+)
 from polycert_grammar.printer import show
 from polycert_grammar.tree import Node
 
 TOKEN = re.compile(rf"#.*|({NUMERAL}|\w+|[<>=!]=|\.\.|\S)")
-LIMITS = Limits(work=20_000_000)
 ALIKE = [
     ["<=", "<", ">=", ">", "=="],
     ["forall", "exists"],
@@ -32,20 +43,33 @@ ALIKE = [
     ["[", "("],
     ["]", ")"],
     ["sup", "integral"],
+    ["sum", "prod"],
     ["min", "max"],
     ["normal", "laplace"],
+    ["poisson", "chi2", "exppower"],
     ["pi", "e"],
     ["abs", "sgn", "exp", "log", "sqrt", "sin", "cos", "floor"],
 ]
+PER_FIELD = 10  # the changes to the tokens of one field of one rule, in one proof
+PER_DEFINITION = 3  # the claims that meet one change to a definition
+TWINS = 20
+WORK_FACTOR, LEAST_WORK = 4, 300_000  # a changed claim's limit, from the work of the true one
+HANG_SECONDS = 20
+ORACLE_SECONDS, FIRST_ORACLE_SECONDS = 0.6, 3
+PROVER_SECONDS = {"judged true": 0.03, "beyond the oracle": 0.3}
+
+Outcome = tuple[Counter[str], list[str]]
 
 
-class Site(NamedTuple):
-    """A token of a claim or of its proof; with no claim, of a definition."""
+class Target(NamedTuple):
+    path: Path
+    place: int  # of the claim in its file
 
+
+class Change(NamedTuple):
     start: int
     end: int
-    claim: Claim | None
-    in_proof: bool
+    text: str
 
 
 def changes(token: str) -> list[str]:
@@ -60,97 +84,160 @@ def changes(token: str) -> list[str]:
     return [*nudged, f"(2*{token})", f"({token}/2)", f"(-{token})", "0"]
 
 
-class Subject:
-    """A certificate under attack. `tally` counts what became of the changes."""
+@lru_cache(maxsize=2)
+def _read(path: Path) -> Document:
+    return parse_file(path.read_text(encoding="utf-8"))
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.tally = path, Counter[str]()
-        self.text, _, self.claims = parse_file(path.read_text(encoding="utf-8"))
-        self.opinions: dict[Node, str] = {}
 
-    def sites(self) -> Iterator[Site]:
-        for found in TOKEN.finditer(self.text):
-            start, end = found.span()
-            claim = next((c for c in self.claims if c.span.start <= start < c.proof.span.end), None)
-            if found[1] and (claim is None or start >= claim.formula_start):
-                yield Site(start, end, claim, claim is not None and start >= claim.proof.span.start)
+def targets(path: Path) -> list[Target]:
+    return [Target(path, place) for place in range(len(_read(path).claims))]
 
-    def attack(self, site: Site, change: str) -> Iterator[str]:
-        """Yield each false claim that the change gets past the checker."""
-        try:
-            with metered(LIMITS):
-                passed = list(self._passed(site, change))
-        except (Malformed, LimitReached):
-            passed = []
-        if not passed:
-            self.tally["stopped"] += 1
-        for claim, formula, proof in passed:
-            if formula not in self.opinions:
-                self.opinions[formula] = self._opinion(claim, formula, proof)
-            self.tally[self.opinions[formula]] += 1
-            if self.opinions[formula] == "false":
-                yield f"{self.path.name}: {claim.name}: {show(formula)}"
 
-    def _passed(self, site: Site, change: str) -> Iterator[tuple[Claim, Node, Proof]]:
-        def changed(start: int, end: int) -> str:
-            return f"{self.text[start : site.start]} {change} {self.text[site.end : end]}"
+def _changes_in(text: str, start: int, end: int) -> Iterator[Change]:
+    for found in TOKEN.finditer(text, start, end):
+        for change in changes(found[1]) if found[1] else ():
+            yield Change(*found.span(), change)
 
-        if (claim := site.claim) is None:
-            claims = parse_file(changed(0, len(self.text))).claims
-        elif site.in_proof:
-            claims = [
-                claim._replace(proof=parse_proof(changed(*claim.proof.span), claim.definitions))
+
+def _changes_to_a_proof(text: str, span: Span, rng: Random) -> Iterator[Change]:
+    """A few for each field of each rule, however long its list and however often it is used."""
+    tokens = [found for found in TOKEN.finditer(text, *span) if found[1]]
+    fields: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    open_steps = [("", "")]
+    for found, after in zip(tokens, [*(each[1] for each in tokens[1:]), ""], strict=True):
+        if after == "{":
+            open_steps.append((found[1], ""))
+        elif found[1] == "}":
+            open_steps.pop()
+        elif after == "=":
+            open_steps[-1] = open_steps[-1][0], found[1]
+        elif found[1] not in "{=,()[]":
+            fields[open_steps[-1]] += [Change(*found.span(), each) for each in changes(found[1])]
+    for options in fields.values():
+        yield from rng.sample(options, min(PER_FIELD, len(options)))
+
+
+@lru_cache(maxsize=2)
+def _changes_to_definitions(path: Path, seed: int) -> dict[int, list[Claim | None]]:
+    """For each place, what its claim becomes. None stands for a change that is malformed."""
+    (text, header, claims), rng = _read(path), Random(seed)
+    found: dict[int, list[Claim | None]] = defaultdict(list)
+    starts = [header.end, *(claim.proof.span.end for claim in claims)]
+    gaps = [Span(start, claim.span.start) for start, claim in zip(starts, claims, strict=False)]
+    for first, gap in enumerate(gaps):
+        for change in _changes_in(text, *gap):
+            # Proofs are long, so they are read again only for the claims that are chosen.
+            pieces = [
+                _changed(text, each, change) if each == gap else text[slice(*each)] for each in gaps
             ]
-        else:
-            text = changed(claim.formula_start, claim.span.end)
-            claims = [claim._replace(formula=parse_claim(text, claim.definitions))]
-        verified = {c.name: c.formula for c in self.claims if claim and c.span < claim.span}
-        for each in claims:
-            if not defect(each.formula):
-                status, _ = judge(each.formula, each.proof, verified)
-                if status == "verified":
-                    verified[each.name] = each.formula
-                if status != "rejected":
-                    yield (
-                        each,
-                        negate(each.formula) if each.proof.refutes else each.formula,
-                        each.proof,
-                    )
+            goals = [piece + text[slice(*c.span)] for piece, c in zip(pieces, claims, strict=True)]
+            try:
+                altered = parse_file("\n".join([HEADER, *goals])).claims
+                places = [i for i, c in enumerate(claims) if altered[i].formula != c.formula]
+                for place in rng.sample(places, min(PER_DEFINITION, len(places))):
+                    proof = text[slice(*claims[place].proof.span)]
+                    proof = parse_proof(proof, altered[place].definitions)
+                    found[place].append(altered[place]._replace(proof=proof))
+            except (Malformed, LimitReached):
+                found[first].append(None)
+    return found
 
-    def _opinion(self, claim: Claim, formula: Node, proof: Proof) -> str:
-        # The neighbours' proofs hold the extremal polynomial, which is the hardest test.
-        near = [c.proof.step for c in self.claims if c.name.startswith(f"{claim.name}_")][:1]
-        if _refuted_afresh(formula):
-            return "false"
+
+def _changed(text: str, span: Span, change: Change) -> str:
+    return f"{text[span.start : change.start]} {change.text} {text[change.end : span.end]}"
+
+
+class Subject:
+    """A claim under attack. The claims above it stay as they are, and are not checked again."""
+
+    def __init__(self, target: Target) -> None:
+        self.target, (self.text, _, claims) = target, _read(target.path)
+        self.claim = claims[target.place]
+        self.verified = {c.name: c.formula for c in claims[: target.place] if not c.proof.refutes}
+        # The neighbour's proof holds the extremal polynomial, which is the hardest test.
+        self.near = [c.proof.step for c in claims if c.name.startswith(f"{self.claim.name}_")][:1]
+        self.opinions: dict[Node, str] = {}
+        self.faults: list[str] = []
+        with metered(Limits()):
+            status, detail = judge(self.claim.formula, self.claim.proof, self.verified)
+            self.limits = Limits(work=WORK_FACTOR * limits.spent() + LEAST_WORK)
+        if status not in ("verified", "refuted"):
+            raise RuntimeError(f"{target.path}: {self.claim.name} is {status}: {detail}")
+
+    def variants(self, rng: Random, seed: int, share: float) -> Iterator[Claim | None]:
+        claim, formula = self.claim, Span(self.claim.formula_start, self.claim.span.end)
+        in_proof = _changes_to_a_proof(self.text, claim.proof.span, rng)
+        for change in [*_changes_in(self.text, *formula), *in_proof]:
+            if rng.random() >= share:
+                continue
+            try:
+                if change.start < claim.proof.span.start:
+                    text = _changed(self.text, formula, change)
+                    yield claim._replace(formula=parse_claim(text, claim.definitions))
+                else:
+                    text = _changed(self.text, claim.proof.span, change)
+                    yield claim._replace(proof=parse_proof(text, claim.definitions))
+            except (Malformed, LimitReached):
+                yield None
+        for altered in _changes_to_definitions(self.target.path, seed).get(self.target.place, ()):
+            if rng.random() < share:
+                yield altered
+
+    def fate(self, formula: Node, proof: Proof) -> str:
         try:
-            return (
-                "false"
-                if oracle.contradicts(formula, [proof.step, *near])
-                else "true by the oracle"
-            )
-        except CannotJudge:
-            return "only not refuted afresh"
+            with within(HANG_SECONDS), metered(self.limits):
+                if defect(formula):
+                    return "malformed"
+                status, _ = judge(formula, proof, self.verified)
+        except LimitReached:
+            return "at the limit"
+        except (Exception, OutOfTime) as error:
+            self.faults.append(f"the checker fails with {error!r}: {show(formula)}")
+            return "failed"
+        return "survived" if status in ("verified", "refuted") else "rejected"
+
+    def opinion(self, statement: Node, proof: Proof) -> str:
+        if statement not in self.opinions:
+            seconds, found = ORACLE_SECONDS if self.opinions else FIRST_ORACLE_SECONDS, ""
+            try:
+                with suppress(CannotJudge, OutOfTime), within(seconds):
+                    found = oracle.opinion(statement, [proof.step, *self.near])
+            except Exception as error:
+                self.faults.append(f"the oracle fails with {error!r}: {show(statement)}")
+            found = {"": "beyond the oracle", "true": "judged true"}.get(found, found)
+            if found in PROVER_SECONDS and _refuted_afresh(statement, PROVER_SECONDS[found]):
+                found = "false"
+            if found in ("false", "undefined"):
+                self.faults.append(f"{found}: {show(statement)}")
+            self.opinions[statement] = found
+        return self.opinions[statement]
 
 
-def _refuted_afresh(formula: Node) -> bool:
+def _refuted_afresh(statement: Node, seconds: float) -> bool:
     """Whether the prover's own search finds a refutation that the checker accepts."""
-    with suppress(search.Unproved, LimitReached), metered(LIMITS):
-        finding = search.settle(formula)
-        return (
-            not finding.holds
-            and judge(negate(formula), Proof(finding.step, False, Span(0, 0)), {})[0] == "verified"
-        )
+    with suppress(search.Unproved, LimitReached, OutOfTime), within(seconds), metered(Limits()):
+        finding = search.settle(statement)
+        refutation = Proof(finding.step, False, Span(0, 0))
+        return not finding.holds and judge(negate(statement), refutation, {})[0] == "verified"
     return False
 
 
-def tamper(path: Path, seed: int, share: float = 1) -> tuple[Counter[str], list[str]]:
-    """Make every change to a statement's tokens and one to each of a proof's, or a share."""
-    rng, subject = random.Random(seed), Subject(path)
-    false_claims: list[str] = []
-    for site in subject.sites():
-        options = changes(subject.text[site.start : site.end])
-        for change in [rng.choice(options)] if site.in_proof else options:
-            if rng.random() < share:
-                subject.tally["changes"] += 1
-                false_claims += subject.attack(site, change)
-    return subject.tally, false_claims
+def tamper(target: Target, seed: int, share: float = 1) -> Outcome:
+    """The tally of the changes to one claim, and each false or undefined claim that passed."""
+    subject, tally = Subject(target), Counter[str]()
+    claim, rng = subject.claim, Random(f"{seed} {target.path.name} {target.place}")
+
+    def survived(variant: Claim) -> str:
+        return subject.opinion(undefined.statement_of(variant), variant.proof)
+
+    tally[f"unchanged claims {survived(claim)}"] += 1
+    for variant in subject.variants(rng, seed, share):
+        fate = subject.fate(variant.formula, variant.proof) if variant else "malformed"
+        tally["changes"] += 1
+        tally[f"survived and {survived(variant)}" if fate == "survived" else fate] += 1
+    for _ in range(TWINS):
+        if rng.random() < share and (twin := undefined.twin(claim, rng)):
+            tally["undefined twins"] += 1
+            if subject.fate(twin, claim.proof) == "survived":
+                subject.faults.append(f"undefined: {show(twin)}")
+    return tally, [f"{target.path.name}: {claim.name}: {fault}" for fault in subject.faults]

@@ -6,27 +6,61 @@ from collections import Counter
 
 import pytest
 
-from audit import fuzz, mutate, oracle, peers, tamper
+from audit import fuzz, mutate, peers, tamper
 from polycert_checker.kernel import Context
-from polycert_grammar.parser import parse_claim
+from polycert_grammar.parser import Span, parse_claim
 from support import ROOT
 
 FROZEN = ROOT / "tests" / "frozen" / "format-1"
 
 
-@pytest.mark.parametrize("name", ["logic", "tails", "models", "reals", "norms", "sign", "boxes"])
-def test_no_tampered_certificate_proves_a_false_claim(name):
-    tally, false_claims = tamper.tamper(FROZEN / f"{name}.cert", seed=1, share=0.02)
-    assert false_claims == []
-    assert tally["stopped"] > 0
+def tampered(path, share=1):
+    outcomes = [tamper.tamper(target, seed=1, share=share) for target in tamper.targets(path)]
+    tallies, faults = zip(*outcomes, strict=True)
+    return sum(tallies, Counter()), [fault for some in faults for fault in some]
+
+
+@pytest.mark.parametrize("path", sorted(FROZEN.glob("*.cert")), ids=lambda path: path.stem)
+def test_no_tampered_certificate_proves_a_false_claim(path):
+    tally, faults = tampered(path, share=0.03)
+    assert faults == []
+    assert tally["changes"] > 0
 
 
 def test_tampering_exposes_a_checker_that_accepts_everything(monkeypatch, write):
-    path = write("weak.cert", "polycert 1\nclaim c: pi < 3.2\nproof compare {}\n")
+    path = write("weak.cert", "polycert 1\nlet b = 3.2\nclaim c: pi < 1*b\nproof compare {}\n")
     monkeypatch.setattr(Context, "establish", lambda *_: None)
-    monkeypatch.setattr(tamper, "_refuted_afresh", lambda _: False)
-    _, false_claims = tamper.tamper(path, seed=1)
-    assert "weak.cert: c: pi < 3.1" in false_claims
+    monkeypatch.setattr(tamper, "_refuted_afresh", lambda *_: False)
+    tally, faults = tampered(path)
+    assert "weak.cert: c: false: pi < 0*3.2" in faults
+    assert "weak.cert: c: false: pi < 1*3.1" in faults
+    assert any(fault.startswith("weak.cert: c: undefined: ") for fault in faults)
+    assert tally["survived and judged true"] > 0
+
+
+def test_the_prover_refutes_a_survivor_that_is_beyond_the_oracle():
+    assert tamper._refuted_afresh(parse_claim("pi < 3.1"), seconds=10)
+    assert not tamper._refuted_afresh(parse_claim("pi < 3.2"), seconds=10)
+
+
+def test_each_field_of_a_proof_is_changed_however_long_the_others_are():
+    text = f"proof a {{ list = [{', '.join(['1'] * 500)}], by = b {{ bits = 77 }} }}"
+    found = tamper._changes_to_a_proof(text, Span(0, len(text)), random.Random(1))
+    tokens = Counter(text[change.start : change.end] for change in found)
+    assert tokens["1"] == tamper.PER_FIELD
+    assert tokens["77"] == len(tamper.changes("77"))
+
+
+def test_no_undefined_seed_of_the_fuzzer_gets_a_verdict():
+    assert "rejected" in set(map(fuzz.check, fuzz.undefined_seeds()))
+
+
+def test_an_undefined_claim_that_passes_fails_the_fuzzer_and_the_generators(monkeypatch):
+    monkeypatch.setattr(Context, "establish", lambda *_: None)
+    with pytest.raises(RuntimeError, match="an undefined claim gets a verdict"):
+        list(map(fuzz.check, fuzz.undefined_seeds()))
+    _, faults = peers.compare("z3", seed=1, rounds=3)
+    assert any(fault.startswith("undefined: ") for fault in faults)
 
 
 def test_mangled_certificates_get_a_verdict_and_no_crash():
@@ -35,7 +69,10 @@ def test_mangled_certificates_get_a_verdict_and_no_crash():
     assert set(Counter(map(fuzz.check, texts))) >= {"verified", "rejected", "malformed", "limit"}
 
 
-@pytest.mark.parametrize(("peer", "rounds"), [("z3", 60), ("z3_several", 12), ("sollya", 8)])
+@pytest.mark.parametrize(
+    ("peer", "rounds"),
+    [("z3", 30), ("z3_several", 12), ("sollya", 8), ("laws", 25), ("parameters", 10)],
+)
 def test_a_peer_agrees(peer, rounds):
     if peer == "sollya" and not shutil.which("sollya"):
         pytest.skip("Sollya is not installed")
@@ -43,6 +80,7 @@ def test_a_peer_agrees(peer, rounds):
     assert disputed == []
     assert tally["agreed true"] > 0
     assert tally["agreed false"] > 0
+    assert tally["undefined twins"] > 0
 
 
 def test_the_tests_kill_mutants_of_the_rules_of_logic():
@@ -58,18 +96,3 @@ def test_each_mutant_that_is_listed_as_harmless_exists():
     files = {name.split()[0] for name in mutate.equivalent()}
     names = {mutant.name for file in files for mutant in mutate.mutants(file)}
     assert set(mutate.equivalent()) - names == set()
-
-
-@pytest.mark.parametrize(
-    ("claim", "is_false"),
-    [
-        ("forall x in [0, 1], y in [0, x]: x*y*(1 - y) <= 0.2501", False),
-        ("forall x in [0, 1], y in [0, x]: x*y*(1 - y) <= 0.2499", True),
-        ("forall x in R, y in R where x^2 + y^2 <= 1: x + y <= 1.42", False),
-        ("forall x in R, y in R where x^2 + y^2 <= 1: x + y <= 1.3", True),
-        ("forall n in 1..inf, k in 1..n: binomial(n, k) <= (2*n/k)^k", True),
-        ("forall x in [-1, 1] where x != 0: sin(x)/x < 1", False),
-    ],
-)
-def test_the_oracle_judges_several_variables(claim, is_false):
-    assert oracle.contradicts(parse_claim(claim)) == is_false

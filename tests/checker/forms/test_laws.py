@@ -6,7 +6,7 @@ import pytest
 from flint import fmpq
 from mpmath import mp
 
-from audit.numeric import value
+from audit import arithmetic, numeric
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import laws, sets
 from polycert_checker.forms.truth import holds_at
@@ -23,6 +23,10 @@ EXAMPLES = {
     "hypergeom": ("hypergeom(10, 7, 5)", 3, lambda: mp.mpf(105) / 252),
     "uniform": ("uniform(-2..4)", 3, lambda: mp.mpf(1) / 7),
 }
+
+
+def value(node, scope):
+    return arithmetic.rounded(numeric.value(node, scope))
 
 
 def law(text):
