@@ -24,7 +24,7 @@ from polycert_grammar.tree import (
     Node,
     Step,
     bound_names,
-    free_names,
+    contents,
     unshadowed,
     walk,
 )
@@ -144,11 +144,11 @@ class Context:
 
     def establish(self, claim: Node, step: Step) -> str | None:
         # A witness that is put in many places can make a side claim far larger than its file.
-        nodes = list(islice(walk(claim), limits.current().expansion + 1))
-        if len(nodes) > limits.current().expansion:
+        size = len(list(islice(walk(claim), limits.current().expansion + 1)))
+        if size > limits.current().expansion:
             raise limits.reached("expansion")
-        limits.spend(10 + 2 * len(nodes))
-        if free_names(claim) or HOLE in nodes:
+        limits.spend(10 + 2 * size)
+        if contents(claim).free or HOLE.head in contents(claim).heads:
             raise Rejected("the claim has a free variable or a `?`")
         rule = rule_named(step.rule)
         claim, fields, outer = normal_form(unshadowed(claim)), Fields(step.fields), self._given
