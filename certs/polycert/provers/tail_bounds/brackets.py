@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -111,10 +112,15 @@ def bracket(claim: Node) -> Bracket | None:
     return None
 
 
+def _is_weakened(each: Step) -> bool:
+    """For unbiased bits, the normal moment of the same order gives a smaller bound."""
+    return each.rule == "poisson_moment" or each.fields.get("stirling") == node(1)
+
+
 def _best(claim: Bind) -> arb | None:
     """The sharpest bound whose rule applies. Conditions cost more than bounds, so they wait."""
     offers = []
-    for each in _candidates(claim):
+    for each in filterfalse(_is_weakened, _candidates(claim)):
         with suppress(Rejected):
             needed, owed = side_claims(claim, each)
             if (bound := constants.enclose(children(owed)[0], BITS)).is_finite():
