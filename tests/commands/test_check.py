@@ -216,3 +216,18 @@ def test_the_checker_loads_nothing_of_the_prover(write):
         "print({'polycert', 'numpy', 'mpmath', 'sympy'} & set(sys.modules))"
     )
     assert run("python", "-c", script).out.endswith("1 verified\nset()\n")
+
+
+def test_a_folder_is_no_name_for_a_report(write):
+    write("certs/a.cert", GOOD)
+    ran = check("certs", "--junit", "certs", "--force")
+    assert (ran.code, "certs is a folder" in ran.err) == (2, True)
+
+
+def test_two_goal_files_may_not_pin_one_certificate(write):
+    write("certs/a.cert", GOOD)
+    names = {write(f"pins/a.{suffix}", "claim a: 1 < 2") for suffix in ("claims", "CLAIMS")}
+    if len(os.listdir("pins")) < len(names):
+        pytest.skip("this file system ignores case")
+    ran = check("certs", "--expect", "pins")
+    assert (ran.code, "pin the same certificate" in ran.err) == (2, True)

@@ -37,6 +37,7 @@ def work(write):
     ("line", "reason"),
     [
         ("check --junit a.cert b.cert", "a name for claims or proofs"),
+        ("check a.cert --junit NEW.CERT", "a name for claims or proofs"),
         ("check proofs.txt --junit proofs.txt", "is an input"),
         ("check a.cert --expect goals.txt --junit goals.txt", "is an input"),
         ("check a.cert --junit pom.xml", "is not a JUnit report"),

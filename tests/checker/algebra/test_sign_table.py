@@ -135,3 +135,9 @@ def test_an_open_end_on_the_bracket_of_the_other_end_is_refused():
     _, above_pi = table._locate(op("pi"), fmpz_poly([1]))
     with pytest.raises(Rejected, match="too close to be told apart"):
         check(f"forall x in (pi, {above_pi}): 1 < 0", TABLE)
+
+
+@pytest.mark.parametrize("power", ["x^(1/2)", "sgn(x)^(1/2)", "sgn(x)^x"])
+def test_an_exponent_is_an_integer(power):
+    with pytest.raises(Rejected, match="expected rational functions"):
+        check(f"forall x in [1, 2]: {power} >= 1", "sign_table {}")

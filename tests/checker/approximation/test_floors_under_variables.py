@@ -47,6 +47,10 @@ def test_a_condition_that_fails_somewhere_stops_the_proof(body, proof, good, bad
     ("claim", "proof", "reason"),
     [
         (f"forall g >= 1, c > 0, d in 0..9: {DENSE.replace('poly', 'poly(d)')}", "dense {}", "deg"),
+        (f"forall q in poly: {ERROR.replace('exppower(g)', 'chi2(2)')} >= 0", WAVE, "all of R"),
+        (f"forall q in poly: {ERROR.replace('exppower(g)', 'table(0: 1)')} >= 0", WAVE, "all of R"),
+        (f"forall q in poly: 0*{ERROR.replace('(g)', '(1/2)')} >= 0", WAVE, "K > 0"),
+        ("forall q in poly: sum(abs(q(x) - sgn(x)), x in 0..1) >= 0", WAVE, "K > 0"),
         (f"forall a > 0, c > 0, s in R: {RATE.replace('sgn(x - s)', 'sgn(x)')}", WAVE, "piecewise"),
         (f"forall g in (0, 1): {FLOOR.replace('sgn(x)', 'sgn(x - 1)')}", WAVE, "at the centre"),
         (f"forall g >= 1, c > 0: {DENSE.replace('sgn(x)', 'exp(x^2)')}", "dense {}", "piecewise"),

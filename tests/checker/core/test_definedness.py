@@ -11,6 +11,7 @@ from polycert.certify import certify
 from polycert_checker import kernel, limits
 from polycert_checker.errors import Rejected, Undecided, Undefined
 from polycert_checker.files import check_text
+from polycert_checker.forms import definedness
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.scopes import Variable
 from polycert_checker.numbers import constants
@@ -22,6 +23,22 @@ SIGNS = "forall S ~ weighted_signs(k = 2)"
 BITS = "forall S ~ kwise(n = 4, k = 2)"
 # An undefined formula, what the refusal names, and a defined formula that is nearly the same.
 PAIRS = [
+    (
+        "2*(sup(x, x in R) + 1) > 0",
+        "< inf",
+        "2*(sup(x, x in [0, 1]) + 1) > 0",
+    ),
+    (
+        "forall a in [0, 1]: forall q in poly: a*sup(abs(q(x)), x in R) >= 0",
+        "a > 0",
+        "forall a in (0, 1]: forall q in poly: a*sup(abs(q(x)), x in R) >= 0",
+    ),
+    (
+        "P[1/(S - 1/2) > 0, S ~ table(0: 1/2, 1/2: 1/2)] > 0",
+        "!= 0",
+        "P[1/(S - 1/2) > 0, S ~ table(0: 1/2, 1/4: 1/2)] > 0",
+    ),
+    (f"{BITS}: E[E[S]] > 0", "E[f] needs one model", f"{BITS}: E[S] > 0"),
     ("1/(2 - 2) > 0", "2 - 2 != 0", "1/(2 - 3) > 0"),
     ("(-8)^(1/3) > 0", "is undefined", "(-8)^3 > 0"),
     ("(pi - 4)^(1/2) > 0", "is undefined", "(pi - pi)^(1/2) > 0"),
@@ -386,3 +403,9 @@ def test_what_is_evident_is_true_at_points():
                 assert not is_integer or mpmath.isint(value), (outer, at)
                 narrowed += len(signs) < 3
     assert narrowed > 1000
+
+
+def test_an_evaluation_answers_only_for_a_quantity_outside_every_binder():
+    body = "sup(z, z in R) + 1 > 0"
+    assert not list(definedness.conditions(parse_claim(body), evaluated=True))
+    assert list(definedness.conditions(parse_claim(f"forall x in R: x + {body}"), evaluated=True))

@@ -57,6 +57,7 @@ def test_accepts(claim, proof):
         ("exists x in R union [1/0, 2]: x > 0", f"witness {{ value = 1, {BY} }}", "is undefined"),
         ("1 < 2 or log(0) < 1", f"either {{ part = 1, {BY} }}", "needs 0 > 0"),
         ("forall x in [0, 1]: x > 0", f"witness {{ value = 1, {BY} }}", "start with `exists`"),
+        ("forall q in poly(1): 1 > 0", f"witness {{ value = 1, {BY} }}", "start with `exists`"),
         ("exists x in [0, 1): x >= 1", f"witness {{ value = 1, {BY} }}", "is not in"),
         ("exists x in (0, 1]: x <= 0", f"witness {{ value = 0, {BY} }}", "is not in"),
         ("exists x in 0..1: 2*x == 1", f"witness {{ value = 1/2, {BY} }}", "is not in"),

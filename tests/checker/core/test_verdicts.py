@@ -75,3 +75,9 @@ def test_an_empty_set_or_model_is_malformed(claim):
 )
 def test_an_edge_case_is_well_formed(claim):
     assert [verdict.status for verdict in check_text(f"claim c: {claim}")] == ["unproved"]
+
+
+@pytest.mark.parametrize(("domain", "status"), [("[0, 1]", "verified"), ("[1, 0]", "malformed")])
+def test_an_empty_set_is_malformed(domain, status):
+    [verdict] = check_text(f"polycert 1 claim a: forall x in {domain}: x^2 >= 0 proof evident {{}}")
+    assert verdict.status == status

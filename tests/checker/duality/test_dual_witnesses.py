@@ -1,8 +1,10 @@
 """Each condition of the rules that show that no polynomial meets its demands."""
 
 import pytest
+from flint import arb, fmpq
 
 from polycert_checker.errors import Rejected
+from polycert_checker.rules.duality import moments
 from support import check, holds
 
 SQUARE = "forall q in poly(1): sup(abs(q(x) - x^2), x in [0, 1]) >= 1/8"
@@ -55,6 +57,7 @@ def test_the_examples_hold(example):
         ("tail", SUMS, "as_number {}, as_number {}, as_number {}"),
         ("median", "abs(q(j) - j)", "abs(2*j - q(j))/2"),
         ("variance", "(q(j) - j)^2", "abs(j - q(j))^2"),
+        ("variance", "(q(j) - j)^2", "(q(j) - pi*j)^2"),
     ],
 )
 def test_other_spellings_hold(example, old, new):
@@ -67,6 +70,11 @@ def test_other_spellings_hold(example, old, new):
         ("square", "poly(1)", "poly", "must start with"),
         ("square", "forall q", "exists q", "must start with"),
         ("square", "poly(1)", "poly(2)", "4 distinct points"),
+        ("square", "poly(1)", "poly(0)", "2 distinct points"),
+        ("square", "[1, 1, 1]", "[1, 1, 1, 1]", "a number from 1 to 1"),
+        ("square", "sup(", "0*sup(", "expected bounds"),
+        ("square", "sup(abs(q(x) - x^2), x in [0, 1])", "q(q(0))", "must be linear"),
+        ("tail", SUMS, f"{SUMS}, binomial_sum {{}}", "must list 3"),
         ("square", "[0, 1/2, 1]", "[0, 1, 1]", "3 distinct points"),
         ("square", "[0, 1/2, 1]", "[0, 1/2, 1, 1]", "3 distinct points"),
         ("square", "[1, 1, 1]", "[1, 1]", "a number from 1 to 1"),
@@ -173,3 +181,19 @@ def test_a_root_of_the_mean_is_bounded_by_the_square():
     assert holds(claim.format(2))
     with pytest.raises(Rejected, match="side claim"):
         check(claim.format(2.001), PROJECTION)
+
+
+def test_a_mean_without_q_is_a_number_in_a_demand():
+    proof = "not dual_polynomial { points = [0, 1], demands = [1, 2], sign = -1, bits = 64 }"
+    check("exists q in poly(0): q(0) >= 2 and q(1) <= E[j, j ~ binom(2, 1/2)]", proof)
+
+
+def test_a_weight_of_0_gives_no_signed_demand():
+    with pytest.raises(Rejected, match="a constant above 0"):
+        check(
+            TAIL.replace("E[q(j)", "E[0*abs(q(j))"), LAW.replace("bits = 64", "bits = 64, side = 1")
+        )
+
+
+def test_a_floor_is_rounded_down():
+    assert moments.below(arb(1, 0.5)).value <= fmpq(1, 2)

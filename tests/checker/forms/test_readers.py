@@ -3,9 +3,15 @@
 import pytest
 from flint import fmpq
 
-from polycert_checker.errors import Undefined, Unsupported
+from polycert_checker.errors import Rejected, Undefined, Unsupported
+from polycert_checker.forms import sets
 from polycert_checker.forms.affine import affine
+from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.products import NO_VARIABLE, is_constant, split_constant, split_factors
+from polycert_checker.forms.supports import has_finitely_many_values
+from polycert_checker.forms.truth import holds_at
+from polycert_checker.forms.weights import read_weight
+from polycert_checker.formulas import normal_form
 from polycert_checker.numbers import exact
 from polycert_grammar.parser import parse_claim
 from polycert_grammar.tree import Name, free_names, op
@@ -70,3 +76,27 @@ def test_an_affine_form_keeps_the_value(text):
 def test_other_forms_are_refused(text):
     with pytest.raises(Unsupported, match="cannot read"):
         affine(expression(text), Name("x"), "x", "")
+
+
+def test_a_set_a_claim_and_a_relation_are_known_by_their_heads():
+    with pytest.raises(Unsupported, match="intervals or integers"):
+        sets.pieces(op("binom", 3, 1))
+    with pytest.raises(Rejected, match="not a claim"):
+        normal_form(op("+", 1, 2))
+    with pytest.raises(Unsupported, match="expected comparisons"):
+        holds_at(op("implies", op("<", 0, 1), op("<", 1, 2)))
+
+
+def test_a_name_without_a_set_is_no_integer():
+    assert not Evident(()).is_integer(Name("x"))
+
+
+@pytest.mark.parametrize(("power", "is_read"), [("3/2", True), ("pi", False), ("0", False)])
+def test_the_power_in_a_weight_is_a_positive_fraction(power, is_read):
+    assert (read_weight(expression(f"exp(-abs(x)^({power}))"), "x") is not None) == is_read
+
+
+@pytest.mark.parametrize(("law", "is_finite"), [("binom(3, 1/2)", True), ("poisson(1)", False)])
+def test_one_endless_draw_gives_a_law_endless_values(law, is_finite):
+    mean = expression(f"E[S, S ~ law(k/(1 + j), j ~ {law}, k ~ uniform(0..1))]")
+    assert has_finitely_many_values(mean.domain) == is_finite

@@ -7,10 +7,11 @@ from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.kernel import Context
 from polycert_grammar.parser import parse_claim
-from polycert_grammar.tree import Step
+from polycert_grammar.tree import Step, node
 from support import check
 
 DIE = "uniform(1..6)"
+POISSONS = "X ~ poisson(1), Y ~ poisson(1)"
 
 
 @pytest.mark.parametrize(
@@ -41,6 +42,13 @@ DIE = "uniform(1..6)"
         ("P[X + {}*Y > 1, X ~ chi2(1), Y ~ chi2(1)] <= 1", 1, 2, "one sum"),
         ("P[X + Y > 0 and {} > 1, X ~ normal, Y ~ normal] <= 1", "X + Y", "X", "one sum"),
         ("P[1 > 0, X ~ normal{}] <= 1", "", "^2", "law of a number"),
+        ("P[X + Y > 1, X ~ chi2(1), Y ~ {}(1)] <= 1", "chi2", "exppower", "one sum"),
+        ("P[{}(X) > 1/2, X ~ normal] <= 1", "abs", "sin", "cannot read"),
+        ("E[abs(X)*Y, X ~ {}(1), Y ~ poisson(1)] <= 9", "poisson", "chi2", "under a density"),
+        ("E[1, X ~ {}] <= 1", DIE, "normal^2", "under a density"),
+        ("E[abs(X), X ~ law({}j, j ~ poisson(1))] <= 9", "0*", "-", "to be finite"),
+        (f"E[abs(X - Y)*(1 + X)^{{}}, {POISSONS}] <= 99", "(3/2)", "Y", "to be finite"),
+        (f"E[floor({{}}X*Y), {POISSONS}] <= 99", "", "-", "to be finite"),
     ],
 )
 def test_refusals(claim, good, bad, words):
@@ -73,3 +81,17 @@ def test_work_does_not_depend_on_what_was_checked_before():
     assert spent[0] == spent[1]
     with pytest.raises(LimitReached), limits.metered(limits.Limits(work=spent[0] - 1)):
         Context().settle(claim, Step("compare", {}))
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("forall n in 10..19 where n > 11", "no hypothesis"),
+        ("forall n in -inf..19", "a finite low end"),
+    ],
+)
+def test_the_variable_of_blocks(claim, reason):
+    """As a side claim, which needs no example of its hypothesis."""
+    claim = parse_claim(f"{claim}: P[S >= n, S ~ binom(9, 1/10)] <= 1")
+    with pytest.raises(Rejected, match=reason):
+        Context().establish(claim, Step("blocks", {"cuts": [node(10), node(20)]}))

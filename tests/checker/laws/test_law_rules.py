@@ -35,6 +35,9 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
     ("claim", "proof", "old", "new", "words"),
     [
         (TAIL, CHERNOFF, "place = 1", "place = 0", "place must be"),
+        (TAIL, CHERNOFF, "tilts = [1]", "tilts = [1, 1]", "tilts must list 1"),
+        (TAIL, DOMINATED, "binom(100, 1/2)", "table(0: 1)", "moves one way"),
+        (SIZES, BLOCKS, "binom(n, 1/10)", "table(n: 1)", "move one way"),
         (TAIL, CHERNOFF, "place = 1", "place = 2", "place must be"),
         (TAIL, CHERNOFF, "upper = 1", "upper = 2", "1 or 0"),
         (TAIL, CHERNOFF, "upper = 1", "upper = 0", "factor"),

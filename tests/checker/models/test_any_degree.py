@@ -78,6 +78,7 @@ def test_a_range_is_not_an_interval_for_a_real_sum():
     claim = "forall S ~ weighted_signs(k = 4): P[S in {}] >= 0.99"
     run(claim.format("[-20, 20]"), "normal_moment", upper=0)
     refused("needs a sum of bits", claim.format("-20..20"), "normal_moment", upper=0)
+    refused("needs a sum of bits", claim.format("-20..0 union [0, 20]"), "normal_moment", upper=0)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,10 @@ def test_a_range_is_not_an_interval_for_a_real_sum():
 )
 def test_the_distance_is_positive(rule, key):
     refused("distance to the event", LOOSE, rule, **{key: -FIELDS[rule][key]})
+
+
+def test_the_distance_is_not_0():
+    refused("distance to the event needs 0 > 0", LOOSE, "normal_moment", distance=0)
 
 
 @pytest.mark.parametrize("rule", UPPER[:3])
@@ -112,6 +117,7 @@ def test_each_rule_keeps_to_its_models():
     refused("n must be finite", unlimited, "normal_moment")
     refused("p = 1/2", tail.format("kwise_bounded(n = 100, k = 4, mean = 50)"), "krawtchouk")
     refused("p = 1/2", tail.format("kwise(n = 150, k = 4, p = 1/3)"), "krawtchouk")
+    refused("p = 1/2", tail.format("kwise(n = 75, k = 4, p = 2/3)"), "krawtchouk")
     refused("p = 1/2", SOME.replace("k = 4", "k = 4, p = 1/3"), "tilted_law")
     refused("model must be kwise", tail.format("weighted_signs(k = 4)"), "poisson_moment")
 

@@ -51,6 +51,7 @@ def test_a_mean_is_bounded_by_that_of_the_model_and_no_less(model, values, polyn
     ("claim", "polynomial", "reason"),
     [
         ("exists S ~ kwise(n = 4, k = 2): E[S] <= 2", "S", "must start with `forall"),
+        ("forall S in [0, 1]: S <= 2", "S", "must start with `forall"),
         (f"{BITS}: E[S] == 2", "S", "supported form"),
         (f"{BITS}: E[S]^2 <= 4", "S", "cannot read"),
         (f"{BITS}: E[S] + P[S >= 1] <= 4", "S", "supported form"),
@@ -80,6 +81,7 @@ def test_a_scale_multiplies_the_bound_and_the_polynomial():
         ("2.8", "sqrt(2)", "does not give"),
         ("9", "sqrt(1/2)", "in the side claim"),
         ("9", "-1", "must be positive"),
+        ("9", "0", "must be positive"),
     ]:
         with pytest.raises(Rejected, match=reason):
             check(f"{BITS}: E[S] <= {bound}", scaled(scale))

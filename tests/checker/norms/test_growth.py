@@ -116,6 +116,7 @@ def test_accepts_both_tails_the_whole_line_and_every_degree():
         (claim(TAIL, 9, norm("[-2, 2]", "exp(x^2)")), gaussian(), "the weight must be"),
         (claim(TAIL, 9, norm("[-2, 2]", "x^2*exp(-x^2)")), gaussian(), "the weight must be"),
         (claim(TAIL, 9, MIDDLE), gaussian(-2), "radius must be positive"),
+        (claim(TAIL, 9, MIDDLE), gaussian(0), "radius must be positive"),
         (claim(TAIL, 9, MIDDLE), gaussian(reach=-2), "at least 1"),
         (claim(TAIL, 9, norm("[-2, 2]", kind="integral")), gaussian(), "must be a sup"),
         (claim(TAIL, 9, norm("[-1.9, 2]")), gaussian(), "within the radius"),

@@ -146,3 +146,19 @@ def test_chebyshev_at_a_variable_degree_has_the_polynomials_values(function, rea
         poly = fmpz_poly.chebyshev_t(degree)
         value = (poly if function == "q" else poly.derivative())(reach)
         assert abs(constants.enclose(minus(substitute(bound, "d", node(degree)), value), 30)) < 1e-9
+
+
+def test_a_later_variable_named_x_is_not_captured_either():
+    weighted = "sup(abs(p(t))*x, t in [0, 1]) <= sup(abs(p(t))*t, t in [0, 1])"
+    with pytest.raises(Rejected, match="side claim"):
+        run_typed(f"forall a in [0, 1], x in (0, 1]: forall p in poly: {weighted}", POINTWISE)
+
+
+def test_a_weight_with_variables_needs_its_sign():
+    def claim(weight):
+        left, right = (f"sum(abs(q(x))*{weight}, x in 0..{last})" for last in (1, 2))
+        return f"forall a in [0, 1]: forall q in poly: {left} <= {right}"
+
+    run_typed(claim("(x - a)^2"), POINTWISE)
+    with pytest.raises(Rejected, match="signs"):
+        run_typed(claim("(a - x)"), POINTWISE)

@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_poly
 
 from polycert_checker.errors import LimitReached, Rejected
 from polycert_checker.numbers import balls, matrix_inverse
-from polycert_checker.rules.norms import bases, means
+from polycert_checker.rules.norms import bases, means, sampling
 from polycert_checker.rules.norms.statement import read_comparison
 from polycert_grammar.parser import parse_claim
 from support import check, proof_of
@@ -281,3 +281,8 @@ def test_a_found_proof_does_not_move_to_a_false_twin(statement, old, new):
     check(statement, proof)
     with pytest.raises(Rejected):
         check(statement.replace(old, new), proof)
+
+
+def test_a_cell_runs_upwards():
+    with pytest.raises(Rejected, match="low <= high"):
+        sampling.frame_of(fmpq(1), fmpq(0))

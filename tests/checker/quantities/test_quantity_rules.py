@@ -33,6 +33,7 @@ def polynomial(coefficients, by="compare {}"):
 
 
 ACCEPTED = [
+    ("integral(x, x in [1, 1]) == 0", cells()),
     (
         "exists q in poly(2): q(2) == 9 and q'(2) == 6",
         polynomial("1, 2, 1", "both { parts = [compare {}, compare {}] }"),
@@ -55,6 +56,18 @@ ACCEPTED = [
     ("E[j^3, j ~ binom(10^9, 1/10^9)] < 5", each("binomial_sum {}")),
 ]
 REJECTED = [
+    (
+        "sum(sup(j*x, x in [0, 1]), j in 1..2) + sup(x, x in [0, 1]) <= 9",
+        each(PEAKS, PEAKS),
+        "expected one comparison",
+    ),
+    ("integral(x, x in [0, 1] union [3, 2]) <= 9", each(EXACT), "not empty"),
+    ("E[j, j ~ poisson(1)] <= 9", each("binomial_sum {}"), "must be binom"),
+    (
+        "sup(x*sin(x), x in [1, inf)) == inf",
+        extremes(f"start = 8, terms = 2, {DEFINED}"),
+        "not shown to be positive",
+    ),
     ("integral(sgn(x - 1), x in [0, inf)) <= 9", each(HALVES), "no finite integral"),
     # polynomial
     ("forall q in poly(1): q(0) == 1", polynomial("1"), "must start with `exists q in poly`"),

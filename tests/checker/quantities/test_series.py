@@ -81,6 +81,7 @@ def by_series(claim, fields):
         ("sum(floor(j/3), j in 1..99) <= 9", FORMULA, "no derivative"),
         (BASEL, FORMULA | {"main": f"[{AREA.replace('[],', '[20],')}]"}, "no singular point"),
         (BASEL, FORMULA | {"main": "[closed_form { crossings = [] }]"}, "by `quadrature`"),
+        (BASEL, FORMULA | {"main": "[closed_form { singular = [] }]"}, "by `quadrature`"),
         ("sum(atan(1/(j - 20.5)), j in 1..99) <= 999", FORMULA, "series: "),
         ("sum(1/j, j in 1..inf) >= 0", FORMULA, "converge absolutely"),
         ("prod(1/j^2 - 1, j in 2..inf) <= 9", FORMULA, "series: "),

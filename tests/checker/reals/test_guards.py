@@ -7,8 +7,9 @@ from polycert_checker import limits
 from polycert_checker.enclosures import asymptotics, taylor
 from polycert_checker.enclosures.terms import Terms
 from polycert_checker.errors import LimitReached, Rejected, Undecided, Undefined
-from polycert_checker.numbers import balls, constants, exact
+from polycert_checker.numbers import balls, closed_forms, constants, exact
 from polycert_grammar.parser import parse_expression
+from polycert_grammar.tree import Name, op
 
 UNIT = arb(0, 1)
 
@@ -65,6 +66,7 @@ def test_an_undefined_part_never_turns_finite(text):
         *("(-1)^(2^70 + 1) + 1", "binomial(5, 7)", "sqrt(12) - 2*sqrt(3)", "sqrt(sin(pi))"),
         *("gamma(5/2) - 3*sqrt(pi)/4", "1/(sqrt(2) - 1) - sqrt(2) - 1", "log2(8^100) - 300"),
         *("sin(1)^2 + cos(1)^2 - 1", "atan(2) + atan(1/2) - pi/2", "sum(j, j in 1..100) - 5050"),
+        *("digamma(1) - digamma(2) + 1", "gamma(10^6 + pi) - gamma(pi + 10^6)"),
     ],
 )
 def test_exact_zeros(text):
@@ -211,3 +213,49 @@ def test_the_plain_ranges_of_such_a_cell_reach_its_farthest_end(anchor, point):
         width = balls.between(fmpq(1, 5), fmpq(3, 5))
         near = asymptotics.Germs(terms, anchor and terms.number(anchor), 1, width, 4)
         assert near._ranges.range(terms.variable).low <= point
+
+
+def test_a_third_logarithm_is_only_bounded_further_out():
+    with pytest.raises(Undecided, match="L > e"):
+        germ("log(log(log(x)))/x + 0*lambertw(1/x)", None, arb(fmpq(1, 10)))
+
+
+def test_gamma_is_not_taken_through_its_logarithm_below_zero():
+    found = taylor.function("gamma", arb_series([arb(-0.5), 1]))
+    assert found[0].is_finite() and found[0].overlaps(-2 * arb.pi().sqrt())
+
+
+@pytest.mark.parametrize("tree", [Name("y"), op("P", Name("x"))])
+def test_a_term_is_arithmetic_in_its_own_variables(tree):
+    terms = Terms()
+    with pytest.raises(Rejected, match="functions of one variable"):
+        terms.read(tree, {"x": terms.variable})
+
+
+@pytest.mark.parametrize("touching", [UNIT.nonnegative_part(), -UNIT.nonnegative_part()])
+def test_a_ball_that_touches_zero_has_no_sign(monkeypatch, touching):
+    form = closed_forms.pi()
+    monkeypatch.setattr(closed_forms.ClosedForm, "ball", lambda _: touching)
+    monkeypatch.setattr(constants, "value", lambda *_: touching)
+    with pytest.raises(Undecided):
+        form.sign()
+    with pytest.raises(Undecided):
+        sign("pi")
+
+
+def test_only_whole_twelfths_of_pi_are_known_angles():
+    assert constants.symbol(parse_expression("sin(6*pi/12)")).rational() == 1
+    assert constants.symbol(parse_expression("sin(6/5*pi/12)")).rational() is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["sum(sqrt(j), j in 1..2)", "prod(3^j, j in 1..400)", "2^(1/10^30)", "sum(j, j in [1, 3])"],
+)
+def test_what_is_no_short_fraction_has_no_exact_value(text):
+    assert exact.rational(parse_expression(text), max_bits=2000) is None
+
+
+def test_a_refusal_does_not_print_a_long_argument():
+    with pytest.raises(Undefined, match="at its argument"):
+        sign("xlogy(1, -2^300)")

@@ -63,6 +63,15 @@ ACCEPTED = [
     ("forall n in 1..9: sum(1/j^2, j in 1..n) < 2", telescope(1, "2 - 1/n")),
 ]
 REJECTED = [
+    ("forall x in [100, inf): asin(x) <= 1", RIGHT, "asin may be undefined"),
+    ("forall x in (0, 1/2]: 1/(sin(x) - sin(x)) <= 1", LEFT, "no finite enclosure"),
+    ("forall x in (0, 1/2]: sqrt(sin(x - 1/8)^2) == sin(x - 1/8)", LEFT, NOT_SHOWN),
+    ("forall x in (0, 1/2]: abs(sin(x - 1/8)) == sin(x - 1/8)", LEFT, NOT_SHOWN),
+    ("forall x in [-1, 3]: abs(exp(x) - 1) == exp(x) - 1", TAYLOR, NOT_SHOWN),
+    ("forall x in [0, 1]: exp(x) < exp(x)", RANGE, NOT_SHOWN),
+    ("forall x in [pi, pi]: x < 3", POINTS, "fails at x = pi"),
+    ("forall x in [0, 1]: sum(j, j in 1..floor(x)) <= 9", RANGE, "sums with rational ends"),
+    ("forall n in 1..9: sum(1/j^2, j in 1..2^n) < 2", telescope(1, "2 - 1/n"), "must add a sum"),
     ("1/3 < 1/3", COMPARE, "has <, but 1/3 = 1/3"),
     ("exp(190530846200) <= 35", COMPARE, "has <=, but 1.04"),
     ("0*log(0) <= 1", COMPARE, "log is undefined at 0"),

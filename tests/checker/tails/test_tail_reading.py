@@ -4,11 +4,13 @@ from fractions import Fraction
 from math import comb, prod
 from random import Random
 
+import pytest
 from flint import fmpq
 
 from polycert_checker import limits
+from polycert_checker.errors import Unsupported
 from polycert_checker.rules.tails.binomial import binomial_probability
-from polycert_checker.rules.tails.events import union
+from polycert_checker.rules.tails.events import read_event, union
 from polycert_checker.rules.tails.interpolant import Interpolant
 from polycert_checker.rules.tails.statement import read_comparison
 from polycert_grammar.parser import parse_claim
@@ -72,3 +74,32 @@ def test_binomial_probabilities_are_sums_of_masses():
     masses = [comb(30, j) * p**j * (1 - p) ** (30 - j) for j in range(31)]
     runs = [(0, 3), (9, 9), (17, 30)]
     assert binomial_probability(30, p, runs) == sum(masses[:4] + masses[9:10] + masses[17:])
+
+
+@pytest.mark.parametrize(
+    ("event", "reason"),
+    [
+        *(
+            (f"{side} > 2", "cannot read")
+            for side in ("1/S", "S^2/(S + 2)", "S^2*S^0", "(S + 1)^2.5")
+        ),
+        *(
+            (f"{member} in [0, {end}]", "cannot read")
+            for member, end in (("T", 1), ("A", 1), ("S", "S"))
+        ),
+        ("(S + 1) % 2 == 0", "cannot read"),
+        ("pi*S^3 + S > 1", "rational coefficients"),
+    ],
+)
+def test_an_event_of_another_form_is_refused(event, reason):
+    start = "forall A in 0..1: forall T in 0..1: forall S ~ kwise(n = 14, k = 1)"
+    [chance, _] = parse_claim(f"{start}: P[{event}] <= 1").body.body.body.args
+    with pytest.raises(Unsupported, match=reason):
+        read_event(chance.args[0], "S")
+
+
+def test_a_dip_in_the_middle_of_a_run_is_found():
+    """q = 1 - x·(x - 20)·(x - 21)/1134 is above 0 at both ends of 1..19, and below it at 7."""
+    with limits.metered(limits.Limits()):
+        x = Interpolant([0, 20, 21, 27], [(0, 0), (20, 21)]).violation(27)
+    assert x * (x - 20) * (x - 21) > 1134

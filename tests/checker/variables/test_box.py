@@ -41,6 +41,8 @@ def run(claim, tree):
         ("forall x in [0, 2], y in [0, 1] where x <= 1/2: x*y <= 1", "4, 8, 0, 18, 0"),
         # The upper half rises, and its lower face is inside the root, so it has no child.
         ("forall x in [-1, 3]: x*x >= -1", "8, 4, 4, 0, 0, 5"),
+        ("forall x in [0, 2], y in [1, 2]: x + y^(y + 1) >= 0", "8, 4, 1, 5"),
+        ("forall x in [0, inf), y in [0, x]: x + y >= 0", "8, 1"),
     ],
 )
 def test_each_move_is_accepted(claim, tree):
@@ -73,6 +75,11 @@ def test_each_move_is_accepted(claim, tree):
         ("forall x in [-1, 1] where x != 0: -1/x >= 1", "8, 5, 0", "quotient|finite"),
         ("forall x in [0, inf): x >= 1", "8, 6, 0", "finite|unbounded"),
         (f"{BOWL} >= 0", "8, 3, 2, 0, 0, 0", "not in the box"),
+        (f"{BOWL} >= 0", "8, 3, -2, 0, 0, 0", "not in the box"),
+        (f"{BOWL} >= 0", "8, 3, 0, 0, -1/4, 0", "curvature is not"),
+        (f"{SQUARE} where x <= y: x*y >= 0", "9, 1, -1, 1", "weights"),
+        (f"{SQUARE}: x*y <= 1", "19, 1, 0", "no variable that is free"),
+        ("forall n in 0..3: (n - 2)^2 >= 1/2", "4, 8, 1, 8, 1", "by [a-z_]+ is too low"),
         (f"{BOWL} >= 1/4", "8, 3, 0, 0, -1/2, -1/2", "curvature is not"),
         (f"{BOWL} + 2*x*y >= 0", "8, 3, 0, 0, 0, 0", "curvature is not"),
         (f"{BOWL} + 2*x*y >= -1/2", "8, 3, 0, 0, 2, 2", "too low"),
@@ -164,3 +171,8 @@ def test_no_bound_exceeds_a_value_by_mpmath():
                 value = eval(text.replace("^", "**"), {**NAMES, "x": x, "y": y})
                 assert not bound > float(value) + 1e-9, (text, spans, place)
     assert min(bounded) > 100
+
+
+def test_each_point_needs_a_first_integer():
+    with pytest.raises(Rejected, match="finitely many integers"):
+        check("forall n in -inf..0: n <= 0", "each_point { }")

@@ -50,6 +50,10 @@ ACCEPTED = [
     ("forall x in [1, 1]: x > 0", by("rewrite", "equal", "by", old="x", new=1)),
 ]
 REFUSED = [
+    ("forall x >= 0: abs(x) <= 0", by("rewrite", "by", old="abs(x)", new=0), "no branch"),
+    ("forall x > 1: min(x, 2) <= 0", by("rewrite", "by", old="min(x, 2)", new=0), "no branch"),
+    ("forall y > 0: xlogy(0, y) > 0", by("rewrite", "by", old="xlogy(0, y)", new=1), "no branch"),
+    ("forall x <= 0: 1 - x^2 >= 0", CONCAVE, "finite ends"),
     ("1 >= 0", rising(0), "last variable"),
     ("exists x >= 0 where x != 1: x < 0", "not " + rising(0), "no hypothesis after it"),
     ("forall x in [0, 1] union [2, 3]: x >= 0", rising(0), "union"),
@@ -59,6 +63,7 @@ REFUSED = [
     ("forall x >= 0: sum(x, j in 1..2) >= 0", rising(0), "no derivative"),
     ("forall x >= 0: x >= 0", rising("x"), "not defined there"),
     ("forall a in R, x in R: 0*x >= 0", valley("1/a"), "needs"),
+    ("forall x in R: 1 >= 0", valley("sup(z, z in R)"), "monotone: sup.* < inf"),
     ("forall x >= 1: x^2 >= 0", valley(0), "the point `least`"),
     ("forall x <= -1: x^2 >= 0", valley(0), "the point `least`"),
     ("forall x > 0: log(x) >= 0", rising(0), "needs"),

@@ -21,6 +21,7 @@ OFF_AXIS = "forall x in R, y in (-inf, 0) union (0, inf)"
 IDENTITY, SIGNS = "the identity fails", "do not give the sign"
 
 ACCEPTED = [
+    (f"{PLANE}: (x + y)^(10^9) == (y + x)^(10^9)", ""),
     ("log(6) == log(2) + log(3)", ""),
     (f"{PLANE}: x^2 + y^2 >= 2*x*y", "equals = (x - y)^2"),
     (f"{PLANE}: 2*x*y < x^2 + y^2 + 1", "equals = (x - y)^2 + 1"),
@@ -45,6 +46,7 @@ ACCEPTED = [
     ),
 ]
 REFUSED = [
+    (f"{PLANE}: x >= x", "at_least = [[x, x, combine {}, 1]]", "left, right, step"),
     (f"{PLANE}: x >= x and y >= y", "", "one comparison"),
     (f"{PLANE}: x < inf", "", "one comparison"),
     (f"{PLANE}: x >= y", "equals = x - y, at_least = [[x, y, combine {}]]", "side claim"),
@@ -260,3 +262,9 @@ def test_the_normal_form_and_the_known_signs_agree_with_mpmath(count=120):
                     assert mpmath.sign(_value(ring.tree(poly), point)) in signs, place
                 compared += 1
     assert compared > 5 * count
+
+
+def test_a_divisor_that_is_0_in_the_normal_form_is_refused():
+    """Under this hypothesis the quotient is defined, as no x meets it."""
+    with pytest.raises(Rejected, match="division by zero"):
+        check("exists x >= 0 where sqrt(x)^2 - x > 0: x/(sqrt(x)^2 - x) > 0", "not combine {}")

@@ -23,6 +23,9 @@ def split(on):
 
 
 ACCEPTED = [
+    ("forall x in (0, 1) union [1, 2): exp(x - 2) < 1", EVIDENT),
+    ("forall x in (0, 1): x - x^2 > 0", EVIDENT),
+    ("forall a in [0, 1], x in [0, 1] union [a, 0]: x^2 >= 0", EVIDENT),
     ("exists x > 0 where x < 0 or sin(x) > 0: sin(x) <= 0", f"not {EVIDENT}"),
     ("forall x > 0, y > 0: x*y > 0", EVIDENT),
     ("forall x in R, y in R: x <= y or x > y", split("x <= y")),
@@ -36,6 +39,9 @@ ACCEPTED = [
     ("forall x > 0: x < 0 or x > 0", f"either {{ part = 2, by = {EVIDENT} }}"),
 ]
 REFUSED = [
+    ("forall x in (0, 1) union [1, 2]: exp(x - 2) < 1", EVIDENT, "not evident"),
+    ("forall x in (0, 1]: x - x^2 > 0", EVIDENT, "not evident"),
+    ("forall x in 0..1 union [2, 3]: x == floor(x)", EVIDENT, "not evident"),
     ("exists x in R where x < 0 or sin(x) > 0: sin(x) <= 0", f"not {EVIDENT}", "not evident"),
     ("forall x >= 0, y > 0: x*y > 0", EVIDENT, "not evident"),
     ("forall x in R: 1/x^2 >= 0", EVIDENT, "needs"),
