@@ -13,17 +13,18 @@ import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
-from audit import mutate, peers, tamper
+from audit import mutate, peers, tamper, trials
 
 Outcome = tuple[Counter[str], list[str]]
 CERTIFICATES = [mutate.ROOT / "tests" / "frozen", mutate.ROOT / "certs" / "library"]
 ROUNDS = {"z3": 2000, "z3_several": 400, "sollya": 300, "laws": 600, "parameters": 200}
 BATCHES = 10
 PROGRESS_SECONDS = 30
+MUTANTS_MEET = ["tests/checker", "tests/commands", "tests/prover"]
 
 
 def _merged(outcomes: Iterable[Outcome]) -> Outcome:
@@ -53,15 +54,15 @@ def tampering(options: Namespace) -> Outcome:
 
 
 def mutating(options: Namespace) -> Outcome:
-    mutate.trace(options.tests)
     rng, known = random.Random(options.seed), mutate.equivalent()
-    mutants = [each for each in mutate.mutants(options.only) if rng.random() < options.share]
-    with ThreadPoolExecutor(options.jobs) as pool:
-        alive = pool.map(lambda each: mutate.survives(each, mutate.tests_for(each)), mutants)
-        survivors = [mutant for mutant, lives in zip(mutants, alive, strict=True) if lives]
-    faults = [f"line {each.line}: {each.name}" for each in survivors if each.name not in known]
-    tally = Counter(killed=len(mutants) - len(survivors), equivalent=len(survivors) - len(faults))
-    return tally, faults
+    mutants = list(mutate.mutants(options.only))
+    names = {mutant.name for mutant in mutants}
+    stale = [name for name in known if name.startswith(options.only) and name not in names]
+    chosen = [mutant for mutant in mutants if rng.random() < options.share]
+    done = trials.run(chosen, options.tests, options.jobs)
+    new = [f"line {m.edit.old.lineno}: {m.name}" for m in done.alive if m.name not in known]
+    done.tally["equivalent"] = len(done.alive) - len(new)
+    return done.tally, done.faults + new + [f"listed, but no mutant: {name}" for name in stale]
 
 
 def fuzzing(options: Namespace) -> Outcome:
@@ -93,7 +94,7 @@ def main() -> int:
     parser = ArgumentParser("audit", None, __doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
     parser.add_argument("--only", default="", help="the start of a certificate's or module's name")
-    parser.add_argument("--tests", nargs="+", default=["tests/checker", "tests/prover"])
+    parser.add_argument("--tests", nargs="+", default=MUTANTS_MEET)
     parser.add_argument("--share", type=float, default=1, help="do this share of the work")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2)

@@ -1,48 +1,54 @@
-"""Weaken each condition in the checker, and see that a test notices.
+"""Weaken each condition in the checker, one at a time. `trials.py` sees that a test notices.
 
 A mutant drops a guard or one of its parts, moves its boundary, skips a side claim, or rounds the
-other way. For speed, it meets only the tests that reach the line that it changes.
-The files in `equivalent/` list the survivors that weaken nothing, each with its reason.
+other way. The files in `equivalent/` list the survivors that weaken nothing, each with its reason.
 """
 
 import ast
-import copy
-import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
+import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from audit.probes import CALLED
+
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "checker" / "polycert_checker"
-REACH = ROOT / "build" / "reach"
-MOST_TESTS = 40
-SECONDS = 120
-DEMANDS = ("owe", "require", "defined", "finish")  # in the name of a call that is a condition
+# The name of a call that is a condition. A call whose result is used counts only if it owes.
+DEMAND = re.compile(r"(^|_)(owe|need|require|conclude|defined|finish)")
 # These guards fire on less input than before.
 NARROWER = {ast.LtE: ast.Lt, ast.GtE: ast.Gt, ast.NotEq: ast.Lt}
 WIDER = {ast.Lt: ast.LtE, ast.Gt: ast.GtE, ast.Eq: ast.GtE}
 TWINS = {"lower": "upper", "floor": "ceil", "all": "any", "abs_upper": "abs_lower"}
 TWINS |= {second: first for first, second in TWINS.items()}
-# Tests that run a command in another process leave no trace, so these files meet them all.
+# Tests run these in another process. No rule is among them, so only their refusals are mutated.
 BY_COMMAND = ("command", "cli.py", "files.py", "sources.py")
+
+
+class Edit(NamedTuple):
+    old: ast.expr
+    new: ast.expr
+    change: str
+    # A test can see a difference only if each of these has its outcome.
+    signs: tuple[tuple[ast.expr, bool | str], ...]
 
 
 class Mutant(NamedTuple):
     file: str
-    function: str
-    line: int  # the line that a test must reach to see a difference
-    change: str
-    source: str
+    module: ast.Module
+    statement: ast.stmt  # the function or class at the top of the module
+    edit: Edit
+    name: str  # without a line number, so that it outlasts edits elsewhere
 
-    @property
-    def name(self) -> str:
-        return f"{self.file} {self.function}: {self.change}"
+
+def _change(old: ast.expr, new: ast.expr) -> str:
+    return f"{ast.unparse(old)[:90]} -> {ast.unparse(new)[:90]}"
+
+
+def _name(callee: ast.expr) -> str:
+    return ast.unparse(callee).rpartition(".")[2]
 
 
 def _weakenings(test: ast.expr, wanted: bool) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -69,67 +75,89 @@ def _weakenings(test: ast.expr, wanted: bool) -> Iterator[tuple[ast.expr, ast.ex
                 yield test, ast.Compare(rights[0], operators[1:], rights[1:])
 
 
-def _edits(node: ast.AST) -> Iterator[tuple[int, ast.AST, ast.AST]]:
+def _tilted(test: ast.expr, wanted: bool) -> Iterator[Edit]:
+    for old, new in _weakenings(test, wanted):
+        change, signs = _change(old, new), [(test, not wanted)]
+        if isinstance(new, ast.Constant):
+            signs.append((old, not new.value))
+            # The part still runs, or a name that it binds would kill the mutant by its absence.
+            new = ast.Subscript(ast.Tuple([old, new], ast.Load()), ast.Constant(1), ast.Load())
+        yield Edit(old, new, change, tuple(signs))
+
+
+def _waived(call: ast.Call) -> Iterator[Edit]:
+    """The arguments still run, or a field that is left unread would kill the mutant."""
+    nothing = ast.parse("lambda *_, **__: None", mode="eval").body
+    yield Edit(call.func, nothing, _change(call, ast.Constant(None)), ((call.func, CALLED),))
+    for part in ast.walk(call):
+        match part:
+            case ast.Call(ast.Name("op"), [ast.Constant("<" | ">" as head) as old, *rest]):
+                new = ast.Constant(head + "=")
+                change = _change(part, ast.Call(part.func, [new, *rest], []))
+                yield Edit(old, new, change, ((call.func, CALLED),))
+
+
+def _edits(node: ast.AST) -> Iterator[Edit]:
     match node:
-        case ast.If(test, [*_, ast.Raise() as refusal]):
-            yield from ((refusal.lineno, old, new) for old, new in _weakenings(test, False))
-        case ast.Expr(ast.Call(callee) as call):
-            if any(word in ast.unparse(callee) for word in DEMANDS):
-                yield node.lineno, call, ast.Constant(None)
+        case ast.If(test, [*_, ast.Raise()]):
+            yield from _tilted(test, False)
+        case ast.Expr(ast.Call(callee) as call) if DEMAND.search(_name(callee)):
+            yield from _waived(call)
+        case ast.Return(ast.Call(callee) as call) | ast.Assign(_, ast.Call(callee) as call) if (
+            _name(callee) == "owe"
+        ):
+            yield from _waived(call)
         case ast.Call(ast.Attribute(owner, name) as callee) if name in TWINS:
-            yield node.lineno, callee, ast.Attribute(owner, TWINS[name])
+            twin = ast.Attribute(owner, TWINS[name], ast.Load())
+            yield Edit(callee, twin, _change(callee, twin), ((callee, CALLED),))
         case ast.Call(ast.Name(name) as callee) if name in TWINS:
-            yield node.lineno, callee, ast.Name(TWINS[name])
+            twin = ast.Name(TWINS[name], ast.Load())
+            yield Edit(callee, twin, _change(callee, twin), ((callee, CALLED),))
+
+
+def _quiet_guards(function: ast.FunctionDef) -> Iterator[Edit]:
+    """The guards that raise nothing themselves: predicates, early returns, and what a function
+    accepts before it ends in a refusal."""
+    is_predicate = function.returns is not None and ast.unparse(function.returns) == "bool"
+    refuses, nodes = isinstance(function.body[-1], ast.Raise), list[ast.AST](function.body)
+    for node in nodes:
+        if isinstance(node, ast.FunctionDef):
+            yield from _quiet_guards(node)
+            continue
+        nodes += ast.iter_child_nodes(node)
+        match node:
+            case ast.If(_, [*_, ast.Raise()]) | ast.Return(ast.Constant() | None):
+                pass
+            case ast.If(test, [ast.Return(ast.Constant(None | False))]):
+                yield from _tilted(test, False)
+            case ast.If(test, [ast.Return(ast.Constant(True) | None)]):
+                yield from _tilted(test, True)
+            case ast.If(test, _, [ast.Raise()]):
+                yield from _tilted(test, True)
+            case ast.If(test, [*_, ast.Return()]) | ast.match_case(_, ast.expr() as test) if (
+                refuses
+            ):
+                yield from _tilted(test, True)
+            case ast.Return(test) if is_predicate:
+                yield from _tilted(test, True)
 
 
 def mutants(part: str = "") -> Iterator[Mutant]:
     """The mutants of each file whose name within the checker starts with `part`."""
+    counts: Counter[str] = Counter()
     for path in sorted(PACKAGE.rglob("*.py")):
-        file, text = path.relative_to(PACKAGE).as_posix(), path.read_text(encoding="utf-8")
-        module = ast.parse(text if file.startswith(part) else "")
-        classes = [each for each in module.body if isinstance(each, ast.ClassDef)]
-        for function in [*module.body, *(member for each in classes for member in each.body)]:
-            for node in ast.walk(function) if isinstance(function, ast.FunctionDef) else ():
-                for line, old, new in _edits(node):
-                    change = f"{ast.unparse(old)[:90]} -> {ast.unparse(new)[:90]}"
-                    source = ast.unparse(copy.deepcopy(module, {id(old): new}))
-                    yield Mutant(file, function.name, line, change, source)
-
-
-def trace(tests: list[str]) -> None:
-    """Record which of these tests reach each line of the checker."""
-    line = [sys.executable, "-m", "pytest", "-q", "-p", "audit.reach", "-m", "not install", *tests]
-    subprocess.run(line, cwd=ROOT, check=True, env={**os.environ, "REACH": str(_reach_file())})
-
-
-def _reach_file() -> Path:
-    return REACH / f"{os.environ.setdefault('REACH_RUN', str(os.getpid()))}.json"
-
-
-def tests_for(mutant: Mutant) -> list[str]:
-    reach = json.loads(_reach_file().read_text())
-    tests = reach.get(mutant.file, {}).get(str(mutant.line), [])[:MOST_TESTS]
-    return tests + ["tests/commands/test_check.py"] * mutant.file.startswith(BY_COMMAND)
-
-
-def survives(mutant: Mutant, tests: list[str]) -> bool:
-    if not tests:
-        return True
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(PACKAGE, Path(folder, PACKAGE.name))
-        Path(folder, PACKAGE.name, mutant.file).write_text(mutant.source, encoding="utf-8")
-        line = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider", *tests]
-        environment = {**os.environ, "PYTHONPATH": folder, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        try:
-            done = subprocess.run(
-                line, cwd=ROOT, env=environment, capture_output=True, timeout=SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return False
-    # No test ran, so nothing was killed, unless the mutant broke a test file as it loaded.
-    if done.returncode in (4, 5) and b"\nERROR tests/" not in done.stdout:
-        raise RuntimeError(done.stderr.decode())
-    return done.returncode == 0
+        file = path.relative_to(PACKAGE).as_posix()
+        module = ast.parse(path.read_text(encoding="utf-8") if file.startswith(part) else "")
+        for statement in module.body:
+            members = statement.body if isinstance(statement, ast.ClassDef) else [statement]
+            for function in (each for each in members if isinstance(each, ast.FunctionDef)):
+                edits = [edit for node in ast.walk(function) for edit in _edits(node)]
+                if not file.startswith(BY_COMMAND):
+                    edits += _quiet_guards(function)
+                for edit in edits:
+                    counts[name := f"{file} {function.name}: {edit.change}"] += 1
+                    name += f" ({counts[name]})" if counts[name] > 1 else ""
+                    yield Mutant(file, module, statement, edit, name)
 
 
 def equivalent() -> dict[str, str]:

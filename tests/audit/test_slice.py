@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -83,13 +85,35 @@ def test_a_peer_agrees(peer, rounds):
     assert tally["undefined twins"] > 0
 
 
-def test_the_tests_kill_mutants_of_the_rules_of_logic():
-    for mutant in random.Random(1).sample(list(mutate.mutants("rules/logic.py")), 5):
-        assert not mutate.survives(mutant, ["tests/checker/core/test_logic.py"]), mutant.name
+LOGIC = "rules/logic.py"
+
+
+def mutating(*tests):
+    line = [sys.executable, "-m", "audit", "mutate", "--only", LOGIC, "--tests", *tests]
+    return subprocess.run(line, cwd=ROOT, capture_output=True, text=True, timeout=600)
+
+
+def test_the_tests_kill_the_mutants_of_the_rules_of_logic():
+    done = mutating("tests/checker/core/test_logic.py", "tests/checker/variables/test_structure.py")
+    assert f"{len(list(mutate.mutants(LOGIC)))} killed, 0 faults" in done.stdout
+    assert done.returncode == 0
 
 
 def test_a_mutant_survives_tests_that_do_not_look_at_it():
-    assert mutate.survives(next(mutate.mutants("rules/logic.py")), ["tests/grammar/test_tables.py"])
+    done = mutating("tests/grammar/test_tables.py")
+    assert all(mutant.name in done.stdout for mutant in mutate.mutants(LOGIC))
+    assert done.returncode == 1
+
+
+def test_a_test_that_always_fails_kills_no_mutant(write):
+    broken = """from support import check
+
+def test_both():
+    check("1 < 2 < 3", "both { parts = [compare {}] }")
+"""
+    done = mutating(write("test_broken.py", broken), f"{ROOT}/tests/grammar/test_tables.py")
+    assert "test_both fails without a mutant" in done.stdout
+    assert " killed" not in done.stdout
 
 
 def test_each_mutant_that_is_listed_as_harmless_exists():
