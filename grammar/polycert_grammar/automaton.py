@@ -45,25 +45,27 @@ class Automaton:
     def feed(self, tokens: Iterable[Token]) -> Token | None:
         """Read on. Returns the first token that cannot stand where it does."""
         parts, stack = self.parts, self.stack
-        state = stack[-1][0]
+        state, size = stack[-1]
         for ahead in tokens:
             kind = ahead.kind
             while (action := state.get(kind)) is not None and action < 0:
                 symbol, length, label, skips_lone = _REDUCTIONS[~action]
                 below, first = stack[-1 - length]
-                if label and not (skips_lone and len(parts) == first + 1):
+                if label and not (skips_lone and size == first + 1):
                     parts[first:] = [Tree(label, parts[first:])]
+                    size = first + 1
                 state = _STATES[below[symbol]]
                 if length == 1:  # most are, and this is quicker than a slice
-                    stack[-1] = state, len(parts)
+                    stack[-1] = state, size
                 else:
-                    stack[len(stack) - length :] = [(state, len(parts))]
+                    stack[len(stack) - length :] = [(state, size)]
             if action is None:
                 return ahead
             if kind[0] != "_":
                 parts.append(ahead)
+                size += 1
             state = _STATES[action]
-            stack.append((state, len(parts)))
+            stack.append((state, size))
         return None
 
     def accepts(self, kind: str) -> bool:

@@ -51,23 +51,21 @@ def _scaled(digits: str, exponent: int) -> str:
 
 def show_number(value: fmpq | fmpz | int) -> str:
     """The exact value in a short spelling: an integer, a fraction, a decimal or a hex number."""
-    value = fmpq(value)
-    numerator, denominator = value.p, int(value.q)
-    if numerator < 0:
-        return "-" + show_number(-value)
-    fraction = str(value)
-    if denominator == 1 or len(fraction) < 8:
+    fraction = str(value := fmpq(value))
+    sign, size = "-" * (fraction[0] == "-"), fraction.removeprefix("-")
+    if len(size) < 8 or "/" not in size:
         return fraction
+    denominator = int(value.q)
     twos = (denominator & -denominator).bit_length() - 1
     spellings = [fraction]
     if denominator == 1 << twos:
-        spellings.append(f"{int(numerator):#x}p-{twos}")
-        if twos >= 16:  # the decimal has 0.7 more digits for each
+        spellings.append(f"{int(value.p):#x}p-{twos}")
+        if twos >= 12:  # the decimal has 0.7 more digits for each
             return min(spellings, key=len)
     places = max(twos, denominator.bit_length() // 2)
-    shifted = value * fmpz(10) ** places
+    shifted = abs(value) * fmpz(10) ** places
     if shifted.q == 1:
-        spellings.append(_scaled(str(shifted.p), -places))
+        spellings.append(sign + _scaled(str(shifted.p), -places))
     return min(spellings, key=len)
 
 

@@ -7,7 +7,8 @@ Taylor's theorem holds for the function that has this constant in its place.
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, reduce
-from operator import add, mul
+from itertools import repeat
+from operator import add, gt, mul
 from typing import Any, cast
 
 from flint import arb, arb_poly, arb_series, fmpq, fmpq_poly, fmpz
@@ -133,7 +134,7 @@ def _bernstein_positive(poly: Any) -> bool:
     """
     kind = type(poly)
     found = kind(poly.coeffs()[::-1])(kind([1, 1])).coeffs()
-    return len(found) == poly.length() > 0 and all(c > 0 for c in found)
+    return len(found) == poly.length() > 0 and all(map(gt, found, repeat(fmpz(0))))
 
 
 @lru_cache(maxsize=256)
@@ -246,8 +247,8 @@ class Taylor:
         negligible = slack / 4
         while found and abs(found[-1]) < negligible:
             slack += found.pop().abs_upper()
-        slack = sum([each.rad() for each in found], slack)
-        return arb_poly([each.mid() for each in found]), arb(0, 1) * slack
+        slack = sum(map(arb.rad, found), slack)
+        return arb_poly([*map(arb.mid, found)]), arb(0, 1) * slack
 
     def ball(self, expansion: Expansion) -> arb:
         """The range of values, which from now on is the constant term of `over`."""

@@ -78,6 +78,14 @@ class Terms:
         self._known: dict[object, Term] = {}
         self.heads: set[str] = set()
 
+    def copy(self) -> "Terms":
+        """One that starts with these terms, and has yet to pay for their values."""
+        twin = Terms()
+        twin.variable, twin._known, twin.heads = self.variable, self._known.copy(), set(self.heads)
+        for term in self._known.values():
+            term._values.clear()
+        return twin
+
     def constant(self, node: Node) -> Term:
         key = (node.value.p, node.value.q) if isinstance(node, Number) else node
         if (term := self._known.get(key)) is None:

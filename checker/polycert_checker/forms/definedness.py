@@ -220,15 +220,15 @@ class _Judgement:
         """`tree` is a finite real number."""
         limits.spend(1)
         match tree:
-            case Number() | Op("pi" | "e", ()):
-                pass
-            case Op(head, arguments) if head in functions.TABLE:
-                for argument in arguments:
+            case Op() if tree.head in functions.TABLE:
+                for argument in tree.args:
                     self.number(argument, binders)
                 self.operation(tree, binders)
-            case Name(name):
-                if _head(_domain_of(name, binders)) in (*SPACES, *laws.MODELS):
-                    raise Undefined(f"{shorten(name)} is no number here")
+            case Name():
+                if _head(_domain_of(tree.id, binders)) in (*SPACES, *laws.MODELS):
+                    raise Undefined(f"{shorten(tree.id)} is no number here")
+            case Number() | Op("pi" | "e", ()):
+                pass
             case Op("%", (value, modulus)):
                 self.number(value, binders)
                 self.number(modulus, binders)

@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 from polycert_checker import limits
 from polycert_checker.errors import Rejected, Undecided, Unsupported
 from polycert_checker.forms.parameters import Parameters, require
-from polycert_checker.forms.truth import holds_at
+from polycert_checker.forms.truth import holds_at, short_value
 from polycert_checker.formulas import integrality
 from polycert_checker.numbers import balls, constants, exact
 from polycert_grammar.tree import (
@@ -60,6 +60,9 @@ class Piece(NamedTuple):
             return False
         if self.integers:
             return constants.floor(self.high) < ceil(self.low)
+        low, high = short_value(self.low), short_value(self.high)
+        if low is not None and high is not None and low < high:
+            return False
         return constants.sign(minus(self.high, self.low)) < (self.low_open or self.high_open)
 
     def bounds(self, point: Node) -> list[Node]:

@@ -6,11 +6,10 @@ too. The specification lists the identities, in rules/reals.md.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from operator import mul
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq, fmpz
 
@@ -21,8 +20,7 @@ from polycert_checker.numbers.branches import kept_branch
 from polycert_checker.numbers.functions import TABLE
 
 
-@dataclass(frozen=True)
-class Atom:
+class Atom(NamedTuple):
     """An operation left as it is. With the head "+" it is its one argument, unexpanded."""
 
     head: str

@@ -316,7 +316,8 @@ class CoverSearch:
         if miss.remainder() > wanted and (decay := miss.decay()) > 0.4:
             order = cell.order + 1 + int((miss.remainder() - wanted) / decay)
             if order <= (most := max(40, min(2 * self._degree + 24, 160))):
-                if miss.place == 0:  # it failed at the centre, and the ends may be tighter
-                    order += int(stretch.tightness() / decay)
+                # The ends may be tighter than the centre, and a spare term costs less than a retry.
+                order += int(stretch.tightness() / decay) if miss.place == 0 else 0
+                order += (order - cell.order) // 5
                 return stretch._replace(order=min(order, most))
         return None

@@ -78,8 +78,10 @@ class PointInspector:
         truth, sample, bits = self.glance(node)
         if truth and sample:
             special = not self._piece.integers and sample.is_at_kink(self._goal)
-            point = SplitPoint(node, place, special, bits=bits, cancelled=sample.cancelled())
-            return point._replace(tightness=max(map(sample.tightness, relations(self._goal))))
+            tightness = max(map(sample.tightness, relations(self._goal)))
+            return SplitPoint(
+                node, place, special, bits=bits, cancelled=sample.cancelled(), tightness=tightness
+            )
         inside = self._piece.contains(node)
         name = f"{self._statement.variable} = {shorten(show(node))}"
         try:

@@ -59,15 +59,16 @@ class CuttingTaylor(Taylor):
         clearance = Clearance(poly, error)
         if not self.cuts and clearance.holds(self.marks[0], self.marks[-1]):
             return True
-        grid = _grid(2 * poly.length(), self.anchored)
+        grid = _grid(3 * poly.length() // 2 + 4, self.anchored)
         minima = self._minima(poly, error, grid)
         ends = [(poly(end).mid(), end) for end in (grid[0], grid[-1])]
         value, place = min(ends + [each[:2] for each in minima])
         if not value > error * 1.125:
             return self._missed(balls.midpoint(place), value)
-        marks, gain = [*self.marks], poly.length().bit_length() - 5
+        marks = [*self.marks]
+        # The slope at a cut, times the width over the degree, must stay below the margin.
+        gain = (poly.length() * len(minima)).bit_length() - 6
         for value, place, bend in minima:
-            # The slope at a cut, times the width over the degree, must stay below the margin.
             power = min(ball_exponent(value - error) - ball_exponent(bend) + gain, -8)
             scale = 1 << min(-power, 4 * balls.bits())
             marks.append(fmpq((place * scale + 0.5).mid().floor().fmpz(), scale))

@@ -39,9 +39,8 @@ class Goal(NamedTuple):
     sides: tuple[Term, ...] = ()
 
 
-def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goal:
-    """The formula as it is, or in the form "logs" or "cleared", which implies it."""
-    divisors: dict[Term, None] = {}
+def read_goal(formula: Node, variable: str) -> tuple[Terms, Goal]:
+    terms = Terms()
 
     def read(part: Node) -> Goal:
         if isinstance(part, Op) and part.head in ("and", "or"):
@@ -50,14 +49,25 @@ def read_goal(formula: Node, variable: str, terms: Terms, form: str = "") -> Goa
             raise Unsupported("only one variable is supported")
         sides = [terms.read(side, {variable: terms.variable}) for side in part.args]
         left, right = reversed(sides) if ">" in part.head else sides
-        if form == "logs":
-            left, right = terms.logarithm(left), terms.logarithm(right)
-        elif form == "cleared":  # a/b <= c/d is a*d <= c*b, as b and d are positive
-            (a, b), (c, d) = terms.fraction(left, divisors), terms.fraction(right, divisors)
-            left, right = terms.times(a, d), terms.times(c, b)
         return Goal(part.head.replace(">", "<"), sides=(left, right))
 
-    goal = read(formula)
+    return terms, read(formula)
+
+
+def in_form(plain: Goal, terms: Terms, form: str) -> Goal:
+    """The goal in the form "logs" or "cleared", which implies it."""
+    divisors: dict[Term, None] = {}
+
+    def changed(part: Goal) -> Goal:
+        if not part.sides:
+            return Goal(part.head, tuple([changed(each) for each in part.parts]))
+        if form == "logs":
+            return Goal(part.head, sides=tuple(map(terms.logarithm, part.sides)))
+        # a/b <= c/d is a*d <= c*b, as b and d are positive
+        (a, b), (c, d) = (terms.fraction(side, divisors) for side in part.sides)
+        return Goal(part.head, sides=(terms.times(a, d), terms.times(c, b)))
+
+    goal = changed(plain)
     # Outside any `or`, since the part that does not hold must be defined too.
     nonzero = [Goal("!=", sides=(divisor, terms.number(0))) for divisor in divisors]
     return Goal("and", (*nonzero, goal)) if nonzero else goal

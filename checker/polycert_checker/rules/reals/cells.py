@@ -1,6 +1,7 @@
 """A formula in one variable holds on a set if it holds on cells that cover the set."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
@@ -17,8 +18,8 @@ from polycert_checker.forms.truth import holds_at
 from polycert_checker.kernel import Context
 from polycert_checker.messages import brief
 from polycert_checker.numbers import balls, constants
-from polycert_checker.rules.reals.cell_signs import Goal, Judge, Method, read_goal
-from polycert_grammar.tree import Bind, Node, Number, Step, minus, substitute
+from polycert_checker.rules.reals.cell_signs import Goal, Judge, Method, in_form, read_goal
+from polycert_grammar.tree import Bind, Node, Number, Step, bound_names, minus, substitute
 
 
 class CoverCell(NamedTuple):
@@ -66,14 +67,27 @@ class Statement:
     def __init__(self, claim: Node) -> None:
         if not (isinstance(claim, Bind) and claim.head == "forall"):
             raise Unsupported("the claim must start with `forall`")
-        self.variable, self.formula, self.terms = claim.variable, claim.body, Terms()
+        self.variable, self.formula = claim.variable, claim.body
         self.pieces = [_tight(piece) for piece in sets.pieces(claim.domain) if not piece.is_empty()]
         self._goals: dict[str, Goal] = {}
         self._blocks: constants.Blocks = {}
 
+    @cached_property
+    def _reading(self) -> tuple[Terms, Goal]:
+        """The check of a fresh proof reads what its search read."""
+        if bound_names(self.formula):  # a sum that is written out may be too large to keep
+            return read_goal(self.formula, self.variable)
+        terms, goal = limits.recall(read_goal, self.formula, self.variable)
+        return terms.copy(), goal
+
+    @property
+    def terms(self) -> Terms:
+        return self._reading[0]
+
     def goal(self, form: str = "") -> Goal:
         if form not in self._goals:
-            self._goals[form] = read_goal(self.formula, self.variable, self.terms, form)
+            terms, plain = self._reading
+            self._goals[form] = in_form(plain, terms, form) if form else plain
         return self._goals[form]
 
     def holds_at(self, point: Node, max_bits: int | None = None) -> bool:
