@@ -19,6 +19,7 @@ CLEARED = "cells { cover = [range { cleared = 1 }] }"
 COUNTED = [
     ("sum(1/j, j in 1..500) < 7", "compare {}"),
     ("forall n in 1..80: sum(1/j, j in 1..n) < 7", "cells { cover = [points {}] }"),
+    ("forall x in [0, 1]: x^2 < x + sin(pi/7)", "cells { cover = [taylor { order = 3 }] }"),
     ("gamma(5/2) == 3*sqrt(pi)/4", "compare {}"),
     ("sin(log(30*pi*e)) == sin(log(5*pi) + log(6*e))", "compare {}"),
     ("1/(1 + pi) + 1/(1 + e) == (2 + pi + e)/(1 + pi + e + pi*e)", "compare {}"),
