@@ -4,7 +4,7 @@ Every tree has a trend: the set of ways, 1 and -1, in which it may move between 
 hole at which it is defined. A number rises, a formula becomes true, a set gains members, and the
 variable of a law rises under some coupling. The empty set is a constant, and both ways is unknown.
 
-To cover a new form, add a case to `_trend`, or a row to `_LAWS`. Whatever is missing is unknown.
+A new form needs a case in `_trend`, and a new model a row of `_LAWS`. What is missing is unknown.
 """
 
 from collections.abc import Iterable, Mapping
@@ -16,6 +16,7 @@ from polycert import search
 from polycert.side_conditions import completed
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Rejected
+from polycert_checker.forms import laws
 from polycert_checker.formulas import normal_form
 from polycert_checker.numbers import constants, exact, patterns
 from polycert_checker.numbers.functions import EVERYWHERE, TABLE
@@ -60,15 +61,13 @@ _LAWS = {
     "kwise_biased": _Law((NONE, DOWN, BOTH, UP), (UP, NONE, BOTH, NONE)),
     "kwise_bounded": _Law((UP, DOWN, NONE), (NONE, NONE, UP)),
     "weighted_signs": _Law((DOWN,), (NONE,)),
-    "binom": _Law((NONE, NONE), (UP, UP)),
-    "poisson": _Law((NONE,), (UP,)),
-    "chi2": _Law((NONE,), (UP,)),
-    "uniform": _Law((NONE, NONE), (UP, UP)),
-    # More items, of which no more are marked, make each draw less likely to be a marked one.
-    "hypergeom": _Law((NONE, NONE, NONE), (DOWN, UP, UP)),
+} | {
+    name: _Law((NONE,) * len(law.moves), tuple(frozenset({way}) for way in law.moves))
+    for name, law in laws.LAWS.items()
+    if law.moves
 }
-_COUNTS = ("kwise", "kwise_biased", "binom", "poisson", "hypergeom")
-_NEVER_NEGATIVE = ("P", "abs", "norm", "pi", "e", "kwise_bounded", "chi2", *_COUNTS)
+_SUMS_OF_BITS = ("kwise", "kwise_biased")
+_NEVER_NEGATIVE = ("P", "abs", "norm", "pi", "e", "kwise_bounded", *_SUMS_OF_BITS)
 
 
 class _Variable(NamedTuple):
@@ -210,10 +209,16 @@ def _integer(tree: Node) -> int | None:
     return None
 
 
+def _members(domain: Node) -> Node:
+    """A named law's support. Anything else stands for itself."""
+    law = laws.find(domain)
+    return domain if law is None else law.support(*children(domain))
+
+
 def _is_whole(tree: Node, scope: Scope) -> bool:
     match tree:
         case Name(name):
-            return search.has_head(scope[name].domain, "..", "uniform", *_COUNTS)
+            return search.has_head(_members(scope[name].domain), "..", *_SUMS_OF_BITS)
         case Op("+" | "*" | "neg", parts):
             return all(_is_whole(part, scope) for part in parts)
     return search.has_head(tree, "floor", "ceil") or _integer(tree) is not None
@@ -230,7 +235,7 @@ def _sign(tree: Node, scope: Scope) -> Signs:
 
 def _sign_by_form(tree: Node, scope: Scope) -> Signs:
     """Of a set or a law, the signs of its members."""
-    match tree:
+    match tree := _members(tree):
         case Number(value):
             return UP if value > 0 else DOWN if value < 0 else NONE
         case Name(name):
@@ -247,9 +252,12 @@ def _sign_by_form(tree: Node, scope: Scope) -> Signs:
             return _sign_by_form(term, scope)
         case Op(head) if head in _NEVER_NEGATIVE or tree == INFINITY:
             return UP
-        case Op(head, (low, high)) if head in (*INTERVALS, "..", "uniform"):
+        case Op(head, (low, high)) if head in (*INTERVALS, ".."):
             return (_sign_by_form(low, scope) & DOWN) | (_sign_by_form(high, scope) & UP)
-        case Op("+" | "union" | "min" | "max", parts):
+        case Op("min" | "max" as head, parts):
+            signs = [_sign_by_form(part, scope) for part in parts]
+            return BOTH.intersection(*signs) | (_any_of(signs) & (UP if head == "max" else DOWN))
+        case Op("+" | "union", parts):
             return _any_of(_sign_by_form(part, scope) for part in parts)
         case Op("neg", (inner,)):
             return _times(DOWN, _sign_by_form(inner, scope))
