@@ -181,12 +181,12 @@ def against_sollya(rng: random.Random) -> Iterator[tuple[str, bool | None]]:
             yield f"forall x in [{low}, {high}]: abs({expression}) <= {bound}", truth
 
 
+JUDGED_BY_THE_ORACLE = {"laws": drawn.on_laws, "parameters": drawn.with_parameters}
 PEERS = {
     "z3": against_z3,
     "z3_several": against_z3_in_several,
     "sollya": against_sollya,
-    "laws": drawn.on_laws,
-    "parameters": drawn.with_parameters,
+    **JUDGED_BY_THE_ORACLE,
 }
 
 
@@ -206,24 +206,29 @@ def _twin_gets_a_verdict(claim: Claim, twin: Node) -> bool:
     return proved(show(twin), TWIN_SECONDS) is not None
 
 
+def _outcomes(peer: str, text: str, truth: bool | None) -> Iterator[str]:
+    """What becomes of a claim and its twin. A fault raises RuntimeError."""
+    if (claim := proved(text, PROVER_SECONDS)) is None:
+        yield "left open by polycert"
+        return
+    if peer in JUDGED_BY_THE_ORACLE:
+        truth = _truth_by_the_oracle(claim)
+    if truth == claim.proof.refutes:
+        raise RuntimeError(f"disputed: {text}")
+    yield "left open by the peer" if truth is None else f"agreed {str(truth).lower()}"
+    if twin := undefined.twin(claim, random.Random(text)):
+        if _twin_gets_a_verdict(claim, twin):
+            raise RuntimeError(f"undefined: {show(twin)}")
+        yield "undefined twins"
+
+
 def compare(peer: str, seed: int, rounds: int) -> tuple[Counter[str], list[str]]:
-    """The tally, the claims on which the two disagree, and the undefined ones that pass."""
+    """The tally, and the faults: a disagreement, an undefined claim that passes, or a crash."""
     rng, tally, faults = random.Random(seed), Counter[str](), []
     for _ in range(rounds):
         for text, truth in PEERS[peer](rng):
-            if (claim := proved(text, PROVER_SECONDS)) is None:
-                tally["left open by polycert"] += 1
-                continue
-            if PEERS[peer].__module__ == drawn.__name__:
-                truth = _truth_by_the_oracle(claim)
-            if truth is None:
-                tally["left open by the peer"] += 1
-            elif truth != claim.proof.refutes:
-                tally[f"agreed {str(truth).lower()}"] += 1
-            else:
-                faults.append(f"disputed: {text}")
-            if twin := undefined.twin(claim, random.Random(text)):
-                tally["undefined twins"] += 1
-                if _twin_gets_a_verdict(claim, twin):
-                    faults.append(f"undefined: {show(twin)}")
+            try:
+                tally.update(_outcomes(peer, text, truth))
+            except RuntimeError as fault:
+                faults.append(str(fault))
     return tally, faults

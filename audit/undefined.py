@@ -112,7 +112,7 @@ def _spoilt(part: Node, point: Scope, rng: Random) -> Node:
         case Bind(head, variable, domain, body) if rng.random() < 0.7:
             if head in ("sup", "sum", "prod"):
                 point = _extended(point, part, rng)
-            elif head == "Pr" and domain.args and domain.head not in ("law", "table"):
+            elif head != "integral" and domain.head not in ("law", "normal") and rng.random() < 0.5:
                 return Bind(head, variable, _in_an_argument(domain, point, rng), body)
             if head != "Pr" or not isinstance(body, Bind):
                 return Bind(head, variable, domain, _spoilt(body, point, rng))
