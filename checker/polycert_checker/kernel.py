@@ -155,7 +155,7 @@ class Context:
         try:
             self._given = iter(fields.steps("given") if fields.has("given") else ())
             note = rule(claim, fields, self)
-            if not self._defined or claim not in self._defined:
+            if claim not in self._defined:
                 self._judge(claim, step.rule in HANDING_ON, step.rule in EVALUATING)
             if next(self._given, None) is not None:
                 raise Rejected("`given` has a step that no condition needs")

@@ -17,7 +17,7 @@ from polycert_checker.forms.products import product
 from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.forms.supports import has_finitely_many_values, support
 from polycert_checker.forms.truth import holds_at, holds_at_a_glance, short_value
-from polycert_checker.formulas import QUANTITIES, SIGNS, integrality, quantities
+from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, integrality, quantities
 from polycert_checker.messages import brief
 from polycert_checker.numbers import functions, patterns
 from polycert_grammar.errors import shorten
@@ -32,15 +32,15 @@ from polycert_grammar.tree import (
     Node,
     Number,
     Op,
+    bound_names,
     children,
+    contents,
     free_names,
     node,
     op,
-    walk,
 )
 
 QUANTIFIERS = ("forall", "exists")
-_INFINITIES = (INFINITY, MINUS_INFINITY)  # a look-up in a dict would hash the whole side
 SPACES = ("poly", "space", "copies")
 
 
@@ -78,7 +78,7 @@ def is_settled(condition: Condition) -> bool:
     formula = condition.formula
     if Evident(condition.scope).holds(formula):
         return True
-    if any(isinstance(part, Name | Bind) for part in walk(formula)):
+    if free_names(formula) or bound_names(formula):
         return False
     if not _holds_of_constants(formula):
         raise Rejected(f"{condition.purpose} needs {brief(formula, 200)}, which is false")
@@ -122,7 +122,7 @@ def _domain_of(name: str, binders: Binders) -> Node:
 
 def _assuming(binders: Binders, hypothesis: Node) -> Binders:
     """One about a law is left out, since in an event that law's name stands for a number."""
-    if any(_head(part) in ("P", "mean") for part in walk(hypothesis)):
+    if contents(hypothesis).heads & {"P", "mean"}:
         return binders
     return (*binders[:-1], binders[-1]._replace(variable=binders[-1].variable.assuming(hypothesis)))
 
@@ -161,7 +161,7 @@ class _Judgement:
         if holds_at_a_glance(formula):
             return
         reach = _reach(formula, binders)
-        is_constant = not reach and not any(isinstance(each, Bind) for each in walk(formula))
+        is_constant = not reach and not bound_names(formula)
         is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
         # One law may miss values of a model's variable, and an enclosure skips rare ones.
         is_passed_over |= any(each.head == "P" for each in reach)
@@ -190,7 +190,7 @@ class _Judgement:
                 self.domain(domain, binders)
             case Op(head, sides) if head in SIGNS and in_event:
                 # Rules solve an event for its variable, which would cancel an infinite factor.
-                for side in (each for each in sides if each not in _INFINITIES):
+                for side in (each for each in sides if each not in INFINITIES):
                     self.number(side, binders)
             case Op(head, (left, right)) if head in SIGNS:
                 self.side(left, binders)
@@ -213,7 +213,7 @@ class _Judgement:
             self.quantity(quantity, binders, finite=False)
             for scale in scales:
                 self.require(op(">", scale, 0), binders, tree)
-        elif tree not in _INFINITIES:
+        elif tree not in INFINITIES:
             self.number(tree, binders)
 
     def number(self, tree: Node, binders: Binders) -> None:
