@@ -55,9 +55,6 @@ class PendingCell(NamedTuple):
         size = max(abs(self.low.place), abs(self.high.place))
         return max(exponent(size) - exponent(self.width()), 0) if self.is_bounded() else 0
 
-    def cancelled(self) -> int:
-        return min(self.low.cancelled, self.high.cancelled)
-
     def tightness(self) -> int:
         """The bits to which the sides agree at the closer end, short of a point of contact."""
         return min(max(self.low.tightness, self.high.tightness), 24)
@@ -164,13 +161,15 @@ class CoverSearch:
     def _first_order(self, whole: PendingCell) -> int:
         """A polynomial that nearly cancels a function shows how fast the function's series falls.
 
-        Taylor's series gains about one bit a degree less than the best polynomial does.
+        Taylor's series gains one bit a degree less than the best polynomial does, and the bound
+        on its remainder somewhat less again.
         """
         if self._degree > 40:
             return 24
-        gain = whole.cancelled() / (self._degree + 1) - 1
-        needed = int((whole.cancelled() + whole.tightness() + 6) / gain) if gain > 1 else 0
-        return max(self._degree + 6, 12, min(needed, 2 * self._degree + 6))
+        cancelled = max(whole.low.cancelled, whole.high.cancelled)
+        gain = cancelled / (self._degree + 1) - 1.25
+        needed = int((cancelled + whole.tightness() + 6) / gain) if gain > 1 else 0
+        return max(self._degree + 6, 12, min(needed, 2 * self._degree + 12))
 
     def _is_vast(self) -> bool:
         first, last = span(self._piece)
@@ -217,7 +216,7 @@ class CoverSearch:
         ends = [end for end, mark in ((-1, low), (1, high)) if mark.special]
         is_small = self._degree <= 4 and len(self._inspector.parts) < 30
         # Plain ranges cannot see terms cancel, so where they do, ranges are tried last.
-        cancels = stretch.cancelled() > _CANCELLING
+        cancels = min(low.cancelled, high.cancelled) > _CANCELLING
         is_promising = (is_small and not cancels) or not stretch.is_bounded()
         if is_promising and (cell := self._plain(stretch.cell("range"))):
             return cell
