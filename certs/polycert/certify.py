@@ -69,8 +69,9 @@ class Certify(NamedTuple):
     def _proved(self, goal: Goal, running: Verdict) -> Iterator[Verdict]:
         # If this claim is cut short, the proof that it came with is not lost.
         standing = goal.passage.proof
-        with suppress(Exception), metered(self._for_comparing):
-            standing = standing or goal.earlier_proof(goal.claim.name, goal.claim.formula)
+        if not standing and goal.claim.name in goal.kept:
+            with suppress(Exception), metered(self._for_comparing):
+                standing = goal.earlier_proof(goal.claim.name, goal.claim.formula)
         yield (running := running._replace(text=goal.passage.with_proof(standing)))
         yield from self._attempt(goal, running, lambda: [goal.prove(running, standing)])
 
