@@ -38,7 +38,9 @@ def drawn(random):
     a, b = max(a, 0), min(b, n)
     events = [[(b, n)], [(0, a)], [(b, b)], [(a, n)]]
     if 2 * p == 1 and n - b + 1 < b:
-        events = [*events[:2], [(0, n - b), (b, n)], [(n - b, b)]]
+        events += [[(0, n - b), (b, n)], [(n - b, b)]] * 2
+    if (mirror := 2 * mean - b - 1) >= 0 and mirror + 1 < b:
+        events += [[(0, mirror), (b, n)], [(0, mirror), (b, n)], [(a, b)]]
     return Bits(n, k, p), random.choice(events), random.random() < 0.7
 
 
@@ -89,6 +91,7 @@ def test_folding_agrees_with_the_simplex_method(monkeypatch, enclosed_from):
         (Bits(10**6, 601, fmpq(1, 3)), [(0, 200000)]),
         (Bits(10**6, 600, fmpq(1, 2)), [(0, 495000), (505000, 10**6)]),
         (Bits(10**6, 603, fmpq(1, 2)), [(0, 495000), (505000, 10**6)]),
+        (Bits(10**6, 400, fmpq(1, 3)), [(0, 330000), (336700, 10**6)]),
         (Bits(2**128, 300, fmpq(1, 2)), [(2**127 + 2**67, 2**128)]),
         (Bits(1000, 999, fmpq(1, 2)), [(580, 1000)]),
     ],

@@ -131,7 +131,7 @@ class EnclosedBasis(Nodes[arb]):
         points = [point**power for point in centred(n, p, nodes)]
         tops = enclosed_tops(enclosed_moments(n, p, degree)[::power], points, points)
         scale = arb(p.q) ** degree
-        super().__init__(axis, nodes, [top / scale for top in tops], 4 * balls.bits())
+        super().__init__(axis, nodes, [top / scale for top in tops], 2048)  # as rounded in a search
 
     def is_negative(self, index: int) -> bool:
         """False too if the ball is too wide to tell where the node belongs."""

@@ -82,9 +82,10 @@ def _move(basis: Nodes[Value], index: int, t: int) -> None:
         basis.replace(old, {_free_cell(basis, best, -1, old), _free_cell(basis, best + 1, 1, old)})
 
 
-def settle(basis: Nodes[Value], t: int) -> None:
+def settle(basis: Nodes[Value], t: int) -> bool:
     """Move nodes in the pattern until no weight is seen to be negative, for k < n and 0 < p < 1."""
     while not basis.is_law():
         for index in range(len(basis.nodes)):
             if basis.is_negative(index):
                 _move(basis, index, t)
+    return True

@@ -95,6 +95,11 @@ class Jacobi:
         return sorted(self._polished(found) if self.deviation_bits > _FLOAT_BITS else found)
 
 
+def without_nearest(atoms: list[fmpq], point: fmpq) -> list[fmpq]:
+    index = min(range(len(atoms)), key=lambda index: abs(atoms[index] - point))
+    return atoms[:index] + atoms[index + 1 :]
+
+
 def _root(square: fmpq) -> fmpq:
     """About the square root of the size, with the sign."""
     return fmpq(isqrt(int((abs(square) * 4**20).floor())), 2**20) * (1 if square > 0 else -1)
@@ -119,6 +124,5 @@ def free_atoms(axis: Axis, count: int, through: int, ends: set[int]) -> list[fmp
     if value == 0:
         return None
     jacobi.diagonal[-1] = point - jacobi.squares[-1] * before / value
-    atoms = jacobi.zeros()
-    atoms.remove(min(atoms, key=lambda atom: abs(atom - point)))
+    atoms = without_nearest(jacobi.zeros(), point)
     return [n * p + _root(atom) if folded else atom + int(0 in ends) for atom in atoms]

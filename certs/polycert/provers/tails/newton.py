@@ -12,10 +12,11 @@ from flint import arb, arb_mat
 
 from polycert.numerics.rounding import to_multiple
 from polycert.provers.tails.axis import Axis
-from polycert.provers.tails.basis import Basis
+from polycert.provers.tails.basis import Basis, Nodes
 from polycert.provers.tails.fixed_point_interpolant import FixedPointInterpolant
 from polycert_checker.numbers import balls
 from polycert_checker.rules.tails.binomial import vanishing
+from polycert_checker.rules.tails.interpolant import Value
 from polycert_checker.rules.tails.statement import Bits
 
 SWEEPS = 8
@@ -24,23 +25,33 @@ NOISE = 4096  # steps this short may stop shrinking, as atoms are rounded to int
 Pair = tuple[int, int]
 
 
-def balanced(bits: Bits, fixed: set[int], cells: list[int]) -> Basis | None:
-    """A law on the `fixed` nodes and on pairs that start as (cell, cell + 1), if one is near."""
-    nodes, cells = sorted({*fixed, *cells, *(cell + 1 for cell in cells)}), list(cells)
-    if len(nodes) != bits.k + 1 or nodes[0] < 0 or nodes[-1] > bits.n:
-        return None
-    basis = Basis(Axis(bits.n, bits.p), nodes)
+def paired(bits: Bits, fixed: set[int], cells: list[int]) -> list[int] | None:
+    """The `fixed` nodes and the pairs (cell, cell + 1), if they are k + 1 integers of 0..n."""
+    nodes = sorted({*fixed, *cells, *(cell + 1 for cell in cells)})
+    return nodes if len(nodes) == bits.k + 1 and nodes[0] >= 0 and nodes[-1] <= bits.n else None
+
+
+def balance(basis: Nodes[Value], cells: list[int]) -> bool:
+    """Move the pairs that start at these cells, in place. True if that has made a law."""
     for _ in range(SWEEPS):
         for rank, cell in enumerate(cells):
             best, old = basis.balance_point(cell, cell + 1), {cell, cell + 1}
-            if best is None or not 0 <= best < bits.n:
-                return None
+            if best is None or not 0 <= best < basis.n:
+                return False
             if not any(node in basis for node in {best, best + 1} - old):
                 basis.replace(old, {best, best + 1})
                 cells[rank] = best
         if basis.is_law():
-            return basis
-    return None
+            return True
+    return False
+
+
+def balanced(bits: Bits, fixed: set[int], cells: list[int]) -> Basis | None:
+    """A law on the `fixed` nodes and on pairs that start as (cell, cell + 1), if one is near."""
+    if (nodes := paired(bits, fixed, cells)) is None:
+        return None
+    basis = Basis(Axis(bits.n, bits.p), nodes)
+    return basis if balance(basis, list(cells)) else None
 
 
 def _shape(

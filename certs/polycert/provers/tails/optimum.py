@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,9 +12,11 @@ from polycert.numerics.rounding import rarity, simplest, to_bits
 from polycert.provers.tails import canonical
 from polycert.provers.tails.axis import Axis, edges, simplest_axis
 from polycert.provers.tails.basis import Basis, EnclosedBasis, Nodes, exact_mass, weights_at
-from polycert.provers.tails.enclosing import ACCURACY, GUARD, settled
+from polycert.provers.tails.enclosing import ACCURACY, GUARD, enclosed, improved
+from polycert.provers.tails.newton import balance, balanced, paired
 from polycert.provers.tails.simplex import maximise
-from polycert.provers.tails.two_tails import two_tailed
+from polycert.provers.tails.two_tails import heavier_edge, two_tailed
+from polycert.provers.tails.walking import Walk, loosen
 from polycert_checker import limits
 from polycert_checker.numbers import balls
 from polycert_checker.rules.tails.binomial import binomial_probability
@@ -25,6 +27,7 @@ from polycert_checker.rules.tails.weights import far_side, mass_bounds
 
 # From this k on balls are quicker than fractions, unless k is within so many of n.
 ENCLOSED_ORDER, EXACT_HOLES = 96, 8
+PIVOTS_PER_NODE = 16  # past these, the coarse grids of `simplex` do better than a walk
 
 
 def with_spare(points: list[int], n: int) -> list[int]:
@@ -134,14 +137,35 @@ def _canonical(axis: Axis, t: int, nodes: list[int]) -> Basis:
     return basis
 
 
+def _inner_edges(bits: Bits, runs: Runs) -> list[int]:
+    """The nearest edge on each side of the mean that has one."""
+    ends, mean = edges(runs, 0, bits.n), bits.n * bits.p
+    return [e for e in ends if e < mean][-1:] + [e for e in ends if e >= mean][:1]
+
+
 def _start(bits: Bits, runs: Runs) -> Basis:
     """A law to pivot from: of the two-tailed shape, or with most mass at an edge near the mean."""
-    axis, ends, mean = Axis(bits.n, bits.p), edges(runs, 0, bits.n), bits.n * bits.p
-    below, above = [e for e in ends if e < mean][-1:], [e for e in ends if e >= mean][:1]
-    if below and above and (basis := two_tailed(bits, below[0], above[0])):
-        return basis
-    bases = [_canonical(axis, t, canonical.start(axis, bits.k, t)) for t in below + above]
+    axis, inner = Axis(bits.n, bits.p), _inner_edges(bits, runs)
+    for fixed, cells in two_tailed(bits, inner[0], inner[1]) if inner[1:] else ():
+        if basis := balanced(bits, fixed, cells):
+            return basis
+    bases = [_canonical(axis, t, canonical.start(axis, bits.k, t)) for t in inner]
     return max(bases, key=lambda basis: basis.mass(runs))
+
+
+def _enclosed_start(bits: Bits, runs: Runs) -> EnclosedBasis | None:
+    """The same in balls. Of two edges, that with the larger atom by itself is taken."""
+    axis, inner = Axis(bits.n, bits.p), _inner_edges(bits, runs)
+    for fixed, cells in two_tailed(bits, inner[0], inner[1], runs) if inner[1:] else ():
+        if not (nodes := paired(bits, fixed, cells)) or not (basis := enclosed(axis, nodes)):
+            continue
+        for single in fixed - {0, *inner, bits.n}:
+            loosen(basis, single, cells)
+        if law := improved(basis, partial(balance, cells=cells)):
+            return law
+    t = inner[0] if len(inner) == 1 else heavier_edge(bits, *inner)
+    basis = enclosed(axis, canonical.start(axis, bits.k, t))
+    return basis and improved(basis, partial(canonical.settle, t=t))
 
 
 def _mirrored_tops(basis: Nodes[Value]) -> list[Value]:
@@ -180,16 +204,42 @@ def _enclosure(basis: EnclosedBasis, runs: Runs) -> Enclosure | None:
     return Enclosure(low - slack, high + slack, basis.precision)
 
 
+def _in_balls(bits: Bits, runs: Runs, basis: EnclosedBasis) -> _Solution:
+    with balls.precision(basis.precision):
+        found = _unfolded(bits, runs, basis)
+        found.enclosure = _enclosure(basis, runs)
+    return found
+
+
+def _is_large(bits: Bits) -> bool:
+    return ENCLOSED_ORDER <= bits.k < bits.n - EXACT_HOLES
+
+
 def _one_edge(bits: Bits, runs: Runs, axis: Axis, t: int) -> _Solution:
     nodes = canonical.start(axis, bits.k // 2 if axis.folded else bits.k, t)
-    if ENCLOSED_ORDER <= bits.k < bits.n - EXACT_HOLES:
-        nodes, basis = settled(axis, t, nodes)
-        if basis is not None and not _is_tied(bits, basis):
-            with balls.precision(basis.precision):
-                found = _unfolded(bits, runs, basis)
-                found.enclosure = _enclosure(basis, runs)
-            return found
+    if _is_large(bits) and (basis := enclosed(axis, nodes)):
+        best = improved(basis, partial(canonical.settle, t=t))
+        if best and not _is_tied(bits, best):
+            return _in_balls(bits, runs, best)
+        nodes = basis.nodes
     return _unfolded(bits, runs, _canonical(axis, t, nodes))
+
+
+def _worth_walking(start: EnclosedBasis, runs: Runs) -> int:
+    """How many pivots. A start that lacks an edge is optimal, or else its pairs have far to go."""
+    (n, p, _), size = start.axis, len(start.nodes)
+    is_near = all(edge in start for edge in edges(runs, 0, n)) or n * p * (1 - p) < 64 * size
+    return PIVOTS_PER_NODE * size if is_near else size // 8
+
+
+def _more_edges(bits: Bits, runs: Runs) -> _Solution:
+    is_walked = _is_large(bits) and len(edges(runs, 0, bits.n)) == 2
+    start = _enclosed_start(bits, runs) if is_walked else None
+    if start and (best := improved(start, Walk(runs, _worth_walking(start, runs)))):
+        return _in_balls(bits, runs, best)
+    basis = Basis(start.axis, start.nodes) if start else _start(bits, runs)
+    accuracy = rarity(basis.mass(runs)) + 4 * bits.n.bit_length() + 64
+    return _Solution(bits, runs, maximise(bits, basis, runs, accuracy).nodes)
 
 
 @lru_cache(maxsize=256)
@@ -203,6 +253,4 @@ def _largest(bits: Bits, event: tuple[tuple[int, int], ...]) -> _Solution:
     axis = simplest_axis(n, p, runs)
     if len(ends := edges(runs, axis.first, n)) <= 1:
         return _one_edge(bits, runs, axis, ends[0] if ends else n)
-    basis = _start(bits, runs)
-    basis = maximise(bits, basis, runs, rarity(basis.mass(runs)) + 4 * n.bit_length() + 64)
-    return _Solution(bits, runs, basis.nodes)
+    return _more_edges(bits, runs)
