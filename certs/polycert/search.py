@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from flint import fmpq, fmpz
 
+from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.formulas import normal_form
 from polycert_grammar.errors import shorten
@@ -76,6 +77,20 @@ class NoValue(Exception):
         super().__init__(show(claim))
         self.claim = claim
         self.finding = finding
+
+
+@contextmanager
+def within(work: int) -> Iterator[None]:
+    """A block that may do only so much work. What it does counts for the claim too."""
+    done = 0
+    try:
+        with limits.metered(limits.current()._replace(work=work)):
+            try:
+                yield
+            finally:
+                done = min(limits.spent(), work)
+    finally:
+        limits.spend(done)
 
 
 def step(rule: str, /, **fields: Field) -> Step:

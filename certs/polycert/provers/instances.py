@@ -32,7 +32,7 @@ from polycert_grammar.tree import (
 
 Point = dict[str, Node]
 
-SECONDS = 8  # of processor time, after which no new instance is started
+MOST_WORK = 8_000_000  # after which no new instance is started
 MOST_POINTS = 20_000
 WORK_PER_INSTANCE = 20_000_000
 # Distances from the finite end of a set. A degree or a k stays small, as it sets the cost.
@@ -60,13 +60,13 @@ def settle(claim: Node) -> Finding | None:
     return Finding(is_exists, proof)
 
 
-def refute(claim: Node, hints: tuple[Point, ...] = (), seconds: float = SECONDS) -> Step | None:
+def refute(claim: Node, hints: tuple[Point, ...] = (), work: int = MOST_WORK) -> Step | None:
     """A proof of the negation of a `forall`. The `hints` are tried before the usual points."""
     from polycert.provers.variables.instances import refutation
 
     scope, body = scopes.opened(claim)
     offered = chain(hints, points(scope, _orders(body)), _on_equations(scope))
-    return refutation(claim, seconds, _distinct(body, offered), _settled_cheaply)
+    return refutation(claim, work, _distinct(body, offered), _settled_cheaply)
 
 
 def _distinct(body: Node, offered: Iterator[Point]) -> Iterator[Point]:
@@ -81,8 +81,7 @@ def _distinct(body: Node, offered: Iterator[Point]) -> Iterator[Point]:
 
 
 def _settled_cheaply(instance: Node) -> Finding | None:
-    work = min(WORK_PER_INSTANCE, limits.current().work)
-    with suppress(LimitReached), limits.metered(limits.current()._replace(work=work)):
+    with suppress(LimitReached), search.within(min(WORK_PER_INSTANCE, limits.current().work)):
         return search.settle(instance)
     return None
 

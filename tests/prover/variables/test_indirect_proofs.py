@@ -41,7 +41,7 @@ def test_a_claim_is_proved_and_its_false_twin_refuted(claim, part, slip):
 
 
 def test_a_failure_names_a_side_claim_that_can_be_pasted(monkeypatch):
-    monkeypatch.setattr(strategy, "MOST_SECONDS", 2)
+    monkeypatch.setattr(strategy, "MOST_WORK", 2_000_000)
     with pytest.raises(Unproved) as failure:
         holds("forall a > 0, x in R: a*(sin(x) + cos(x) + exp(-x^2)/10) <= 1.5*a")
     side = str(failure.value).partition("not settled is ")[2]

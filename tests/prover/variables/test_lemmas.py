@@ -55,14 +55,13 @@ def test_a_lemma_is_not_used_outside_its_sets():
     assert settled("forall x > -1, r >= 0.99: (1 + x)^r >= 1 + r*x") == (False, [])
 
 
-def test_time_lost_on_lemmas_is_not_taken_from_the_other_tactics(monkeypatch):
-    now, tries = [0], []
+def test_work_lost_on_lemmas_is_not_taken_from_the_other_tactics(monkeypatch):
+    tries = []
 
     def in_vain(problem, earlier):
-        now[0] += 2 * strategy.MOST_SECONDS
+        limits.spend(2 * strategy.MOST_WORK)
         tries.append(problem)
 
-    monkeypatch.setattr(strategy, "process_time", lambda: now[0])
     monkeypatch.setattr(lemmas, "_from_lemmas", in_vain)
     assert settled(LEMMAS["hoeffding"]) == (True, [])
     assert len(tries) == 1

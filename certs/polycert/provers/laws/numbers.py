@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from polycert.search import Finding, Guess, Unproved, step
+from polycert.search import Finding, Guess, Unproved, step, within
 from polycert.turning.solving import turn_of
 from polycert_checker import limits
 from polycert_checker.errors import LimitReached, Undecided
@@ -17,10 +17,8 @@ PATIENT_WORK = 8_000_000
 def settle(claim: Node) -> Finding:
     with suppress(Undecided):
         return Finding(holds_at(claim, max_bits=USUAL_BITS), step("compare"))
-    allowed = limits.current()
-    work = allowed.work * PATIENT_WORK // limits.Limits().work
     try:
-        with limits.metered(allowed._replace(work=work)):
+        with within(limits.current().work * PATIENT_WORK // limits.Limits().work):
             return Finding(holds_at(claim), step("compare"))
     except (Undecided, LimitReached):
         raise Unproved(

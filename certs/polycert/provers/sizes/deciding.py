@@ -29,7 +29,7 @@ from polycert_grammar.tree import (
 
 LARGEST_POWER = 64  # of 2, among the sizes that are tried
 REFINEMENTS = 4  # of the size from which no blocks are needed
-REFUTING_SECONDS = 1.5  # the prover for variables comes next
+REFUTING_WORK = 1_500_000  # the prover for variables comes next
 END_BITS = 100
 NO_BOUND = (
     "no size was found from which Chernoff's bound, or one by moments, gives the claim; "
@@ -60,7 +60,7 @@ def _over_several(claim: Bind) -> Finding | None:
             return Finding(True, way.proof())
     if (proof := bounding.prove(claim)) is not None:
         return Finding(True, proof)
-    refutation = instances.refute(claim, seconds=REFUTING_SECONDS)
+    refutation = instances.refute(claim, work=REFUTING_WORK)
     return None if refutation is None else Finding(False, refutation)
 
 

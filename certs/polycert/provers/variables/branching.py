@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from time import process_time
 from typing import TypeAlias, TypeVar
 
 from flint import arb, fmpq
@@ -10,13 +9,14 @@ from flint import arb, fmpq
 from polycert.numerics.rounding import to_digits
 from polycert.provers.variables import curvature
 from polycert.provers.variables.multipliers import best_weights
+from polycert_checker import limits
 from polycert_checker.enclosures.boxes import Box, Range
 from polycert_checker.enclosures.terms import Term
 from polycert_checker.errors import Rejected
 from polycert_checker.numbers import balls
 from polycert_checker.rules.variables.boxes import Move, Region, Target, exact_bound
 
-MOST_SECONDS = 12  # of processor time
+MOST_WORK = 30_000_000
 Tree: TypeAlias = list[int | fmpq]
 Result = TypeVar("Result")
 
@@ -75,12 +75,12 @@ class Brancher:
 
     def __init__(self, region: Region, depth: int) -> None:
         self._region, self._terms, self._depth = region, region.terms, depth
-        self._budget, self._deadline = 0, 0.0
+        self._budget, self._deadline = 0, 0
         self._finished: dict[object, Tree] = {}
 
     def search(self, budget: int) -> Tree:
         """A tree for the whole region, after a look at no more than so many new boxes."""
-        self._budget, self._deadline = budget, process_time() + MOST_SECONDS
+        self._budget, self._deadline = budget, limits.spent() + MOST_WORK
         return self._tree(self._region.box, (0,) * len(self._region.box.spans))
 
     def _tree(self, box: Box, halved: tuple[int, ...]) -> Tree:
@@ -114,7 +114,7 @@ class Brancher:
 
     def _pay(self, box: Box) -> None:
         self._budget -= 1
-        if self._budget < 0 or process_time() > self._deadline:
+        if self._budget < 0 or limits.spent() > self._deadline:
             raise Exhausted(box)
 
     def _range(self, box: Box, term: Term) -> Range | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, islice, product
 from math import inf
 from random import Random
@@ -13,6 +14,7 @@ from polycert.numerics.compiled import Compiled, compiled
 from polycert.provers.terms import size
 from polycert.provers.variables.axes import Axis, Ends
 from polycert.provers.variables.equations import solutions
+from polycert_checker import limits
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import sets
 from polycert_checker.forms.scopes import Scope, hypotheses
@@ -43,13 +45,14 @@ def gauge(formula: Node, names: Sequence[str]) -> Gauge:
             return lambda point: pick([each(point) for each in gauges])
         case Op(relation, sides) if relation in SIGNS:
             left, right = ([compiled(a, names) for a in joined_by("+", side)] for side in sides)
-            return lambda point: _shortfalls(SIGNS[relation], left, right, point)
+            return partial(_shortfalls, SIGNS[relation], left, right, 30 + size(formula))
     raise Unsupported("only comparisons joined by `and` and `or` are evaluated at points")
 
 
 def _shortfalls(
-    signs: set[int], left: list[Compiled], right: list[Compiled], point: Sequence[arb]
+    signs: set[int], left: list[Compiled], right: list[Compiled], cost: int, point: Sequence[arb]
 ) -> Shortfalls:
+    limits.spend(cost)
     firsts, seconds = [each(point) for each in left], [each(point) for each in right]
     first, second = sum(firsts[1:], firsts[0]), sum(seconds[1:], seconds[0])
     gap = first - second

@@ -5,6 +5,8 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
+from polycert_checker import limits
+
 Column: TypeAlias = Mapping[Hashable, fmpq]
 EXACT_ENTRIES = 2500  # a larger table is solved in floating point first
 MOST_ROWS = 500
@@ -54,6 +56,7 @@ def _simplex(
             return None
         limiting = (i for i, line in enumerate(table) if line[entering] > 0)
         leaving = min(limiting, key=lambda i: (table[i][-1] / table[i][entering], basis[i]))
+        limits.spend(len(rows) * width // 8)
         pivot = table[leaving][entering]
         table[leaving] = [entry / pivot for entry in table[leaving]]
         used = [(j, entry) for j, entry in enumerate(table[leaving]) if entry != 0]
@@ -101,6 +104,7 @@ def _support(columns: Sequence[Column], rows: Sequence[Hashable], row: Hashable)
             break
         active, values = [*active, int(gains.argmax())], np.append(values, 0)
         while True:
+            limits.spend(40 + matrix.size // 3000 + len(rows) * len(active) ** 2 // 15_000)
             part = matrix[:, active]
             try:
                 best = np.linalg.solve(part.T @ part, target @ part)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from random import Random
-from time import process_time
 
 from polycert import search
 from polycert.provers.variables import points
 from polycert.provers.variables.charts import charts
 from polycert.provers.variables.short_values import Point, exact_point, roundings
 from polycert.search import Finding, Unproved, put
+from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import scopes
 from polycert_checker.forms.examples import TRUE
@@ -49,18 +49,18 @@ def candidates(scope: Scope, simple: int = 60, drawn: int = 20) -> list[Point]:
 
 def refutation(
     claim: Node,
-    seconds: float = 3,
+    work: int = 3_000_000,
     tried: Iterable[Point] | None = None,
     settle: Callable[[Node], Finding | None] = search.settle,
 ) -> Step | None:
     """A proof of the claim's negation, from the first instance that `settle` refutes.
 
-    No instance is begun after so many seconds. By default the `candidates` are tried.
+    No instance is begun after so much work. By default the `candidates` are tried.
     """
     scope, body = scopes.opened(claim)
-    end = process_time() + seconds
+    end = limits.spent() + work
     for point in candidates(scope) if tried is None else tried:
-        if process_time() > end:
+        if limits.spent() > end:
             break
         with suppress(Rejected, Unproved):
             if (finding := settle(put(body, point))) is not None and not finding.holds:

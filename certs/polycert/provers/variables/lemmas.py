@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice, permutations
-from time import process_time
 from typing import NamedTuple
 
 from flint import fmpq
@@ -23,6 +22,7 @@ from polycert.provers.variables.problem import Problem
 from polycert.provers.variables.structure import as_read, proved
 from polycert.provers.variables.systems import sum_of
 from polycert.search import Field, Finding, has_head, step
+from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.forms import definedness, scopes
 from polycert_checker.forms.evident import Evident, conjuncts
@@ -46,7 +46,7 @@ from polycert_grammar.tree import (
 ROUNDS = 4  # the longest chain of lemmas
 BATCHES = (3, 7)  # of instances that are added in one round
 MOST_TRIED = 20
-SECONDS = 1.5  # of processor time, after which no more instances are added
+MOST_WORK = 2_000_000  # after which no more instances are added
 NEAR = 2  # a side claim that lies deeper gets one round, and no products
 MOST_REMAINDERS = 3
 MOST_ARGUMENTS = 4  # of one function, for the standard facts
@@ -115,15 +115,15 @@ def _from_lemmas(problem: Problem, lemmas: Sequence[Lemma]) -> Finding | None:
     is_near = strategy.depth() <= NEAR
     supports, tried = list[Support](), set[int]()
     signs = cache(partial(algebraic.simplifying, problem))
-    deadline = process_time() + SECONDS / max(strategy.depth(), 1) ** 2
+    deadline = limits.spent() + MOST_WORK // max(strategy.depth(), 1) ** 2
     for _ in range(ROUNDS if is_near else 1):
-        if process_time() > deadline:
+        if limits.spent() > deadline:
             break
         ranked = _ranked(problem, lemmas, known, tried)[:MOST_TRIED]
         usable = filter(None, (_support(problem, instance) for instance in ranked))
         before = len(supports)
         for count in BATCHES:
-            if (not supports or process_time() < deadline) and (
+            if (not supports or limits.spent() < deadline) and (
                 batch := list(islice(usable, count))
             ):
                 supports += batch

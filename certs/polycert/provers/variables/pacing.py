@@ -5,7 +5,7 @@ from polycert.provers.variables.problem import Problem
 from polycert.search import mentions
 from polycert_checker.forms import sets
 from polycert_checker.numbers.functions import GAMMAS, TABLE
-from polycert_grammar.tree import Op, free_names, walk
+from polycert_grammar.tree import DRAWS, Bind, Node, Op, children, free_names, walk
 
 
 def _is_asked(problem: Problem, depth: int) -> bool:
@@ -21,15 +21,15 @@ def _is_asked_without_powers(problem: Problem, depth: int) -> bool:
     )
 
 
-def _functions(problem: Problem) -> set[Op]:
+def _functions(problem: Problem) -> set[Node]:
     """The parts with variables that are not algebraic."""
     return {
         part
         for part in walk(problem.body)
-        if isinstance(part, Op)
-        and part.head in TABLE
+        if isinstance(part, Op | Bind)
+        and (part.head in TABLE or part.head in DRAWS)
         and part.head not in ("+", "*", "/", "neg", "sqrt", "abs", "min", "max")
-        and free_names(part.args[-1] if part.head == "^" else part)
+        and free_names(children(part)[-1] if part.head == "^" else part)
     }
 
 

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from polycert_checker import limits
+
 Array: TypeAlias = NDArray[Any]
 MOST_ITERATIONS = 45
 CAUTION = 0.95  # the share that is taken of the longest step
@@ -71,6 +73,7 @@ class _Path:
                 return
             inverses: list[Array] = [np.linalg.inv(z) for z in self._zs]
             rows = len(self._y)
+            limits.spend(sum(300 + stack.size * (rows + 200) // 20_000 for stack in self._stacks))
             schur = sum(
                 stack.reshape(rows, -1) @ (x @ stack @ inverse).reshape(rows, -1).T
                 for stack, x, inverse in zip(self._stacks, self.xs, inverses, strict=True)

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib import import_module
-from time import process_time
 from typing import NamedTuple
 
 from polycert import search
@@ -19,6 +18,7 @@ from polycert.provers.variables.pacing import SLOW, is_in_vain
 from polycert.provers.variables.problem import Problem, Tactic
 from polycert.provers.variables.tactics import INDIRECT, TACTICS
 from polycert.search import Finding, Unproved
+from polycert_checker import limits
 from polycert_checker.errors import Rejected
 from polycert_checker.formulas import negate, normal_form
 from polycert_grammar.printer import show
@@ -26,8 +26,8 @@ from polycert_grammar.tree import Node, Step, Value
 
 MOST_CLAIMS = 1500
 LONG_SHOT = 3
-MOST_SECONDS = 10  # of processor time, after which only the slow tactics get a third as much
-CITING_SECONDS = 6  # besides those, for all attempts to use the claims above
+MOST_WORK = 18_000_000  # after which only the slow tactics get a third as much
+CITING_WORK = 8_000_000  # besides that, for all attempts to use the claims above
 DEEPEST = 30
 # The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
 ROUNDS = ((3, 0), (5, 0), (7, 0), (7, 1), (7, DEEPEST))
@@ -42,8 +42,8 @@ class _Paused(NamedTuple):
 
 @dataclass
 class _Search:
-    deadline: float = field(default_factory=lambda: process_time() + MOST_SECONDS)
-    citing_seconds: float = CITING_SECONDS
+    deadline: int = field(default_factory=lambda: limits.spent() + MOST_WORK)
+    citing_work: int = CITING_WORK
     citing_claims: int = 0
     is_citing: bool = False
     memo: dict[Node, Finding | None] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class _Search:
     cuts: int = 0
 
     def is_spent(self) -> bool:
-        return len(self.memo) - self.citing_claims >= MOST_CLAIMS or process_time() > self.deadline
+        return len(self.memo) - self.citing_claims >= MOST_CLAIMS or limits.spent() > self.deadline
 
 
 _running: ContextVar[_Search | None] = ContextVar("running", default=None)
@@ -95,16 +95,16 @@ def citing() -> Iterator[None]:
     if state.is_citing:
         yield
         return
-    if state.citing_seconds <= 0:
+    if state.citing_work <= 0:
         raise Unproved(NOT_FOUND)
-    start, deadline, claims = process_time(), state.deadline, len(state.memo)
-    state.is_citing, state.deadline = True, start + state.citing_seconds
+    start, deadline, claims = limits.spent(), state.deadline, len(state.memo)
+    state.is_citing, state.deadline = True, start + state.citing_work
     try:
         yield
     finally:
-        spent = process_time() - start
+        spent = limits.spent() - start
         state.is_citing, state.deadline = False, deadline + spent
-        state.citing_seconds -= spent
+        state.citing_work -= spent
         state.citing_claims += len(state.memo) - claims
 
 
@@ -174,7 +174,7 @@ def settle(claim: Node) -> Finding:
     try:
         for allowance, patience in ROUNDS:
             if patience and not state.patience:
-                state.deadline = max(state.deadline, process_time() + MOST_SECONDS / 3)
+                state.deadline = max(state.deadline, limits.spent() + MOST_WORK // 3)
             state.allowance, state.patience = allowance, patience
             if (finding := _resumed(claim, state)) is not None:
                 return finding

@@ -19,8 +19,8 @@ TACTICS = (
     "algebraic_cases.by_integers",
     "structure.hypotheses_absorbed",
     # Here go the tactics that end a proof in one step.
-    "boxes.by_few_boxes",
     "algebraic.promptly",
+    "boxes.by_few_boxes",
     "algebraic_cases.by_orders",
     "algebraic_cases.by_signs",
     "algebraic_cases.by_squaring",
@@ -28,10 +28,10 @@ TACTICS = (
     "refuting.by_descent",
     "separable.by_groups",
     "boxes.by_many_points",
+    "structure.hypotheses_dropped",
     "boxes.by_many_boxes",
     "algebraic.thoroughly",
     "refuting.by_instances",
-    "structure.hypotheses_dropped",
 )
 # These reshape a claim and leave the rest to side claims. A guess is not worth them.
 INDIRECT = (
