@@ -85,7 +85,9 @@ class Stretches:
         # Expansions come first, as they fail soonest.
         stretches = [self._less_singular_cells(*cell) for cell in cells]
         for low, high, beside in stretches:
-            evaluations = self._integrate(low, high)
+            # With no stretch to go by, suppose that the integrand oscillates as sin(x) does.
+            supposed = int(abs(as_rational(low.value)))
+            evaluations = supposed if low is high else self._integrate(low, high)
             for cell in beside:
                 cell.evaluations = evaluations
 
@@ -144,13 +146,15 @@ class Stretches:
         """What is left for FLINT, and the cells that were taken off."""
         left, right = self._window(low, high)
         ends, beside = [], []
-        for end, side, point in (low, -1, left), (high, 1, right):
+        for end, side, point, other in (low, -1, left, high), (high, 1, right, low):
             cut = end
             if self._is_singular(end):
                 cut = mark(node(point))
                 if is_finite(end.value):
                     start = mark(node(point - side * min((right - left) / 4, fmpq(1))))
                     cut = _nearer(end, side, start, self.bits // self.rules.terms - 1)
+                elif side * other.value >= FIRST_FAR_CUT and not self._is_singular(other):
+                    cut = other  # so far out, one expansion may do
                 cut, area = self._first_bound(end, side, cut)
                 beside.append(SingularCell(end, side, cut, area, gain=2))
             ends.append(cut)

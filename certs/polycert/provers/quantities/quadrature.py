@@ -22,7 +22,7 @@ from polycert_checker.rules.quantities.statement import intervals
 from polycert_grammar.tree import Bind, Number, node, walk
 
 MOST_CELLS = {ROUGH: 1500, USUAL: 6000}
-LARGEST_FOR_LIBRARY = 200  # nodes
+LARGEST_FOR_LIBRARY = 200  # distinct parts, as equal ones are evaluated once
 # Splits in a row that leave a cell without any bound, before the integral is taken not to exist.
 PATIENCE = 64
 UNBOUNDED, FINITE, INFINITE = range(3)
@@ -130,7 +130,7 @@ def has_kinks(integral: Bind) -> bool:
 
 def estimate(integral: Bind, bits: int) -> Estimate:
     """By FLINT between singular cells, or else by Taylor's theorem."""
-    if sum(1 for _ in walk(integral)) <= LARGEST_FOR_LIBRARY:
+    if len(set(walk(integral))) <= LARGEST_FOR_LIBRARY:
         # If the integrand is undefined, the search below says where.
         with suppress(Undecided, Undefined, Unsupported):
             return library_cells.estimate(integral, bits)
