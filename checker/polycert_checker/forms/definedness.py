@@ -378,12 +378,10 @@ def _is_plainly_defined(tree: Op) -> bool:
 
 def _has_value(quantity: Bind, inner: Binders, finite: bool) -> bool:
     """Whether a quantity with a defined body evidently has a value, which may have to be finite."""
-    if not finite and (quantity.head == "sup" or _head(quantity.body) == "abs"):
-        return True
     evident = _evident(inner)
-    body, place = evident.values(quantity.body), evident.values(Name(quantity.variable))
-    if not finite and -1 not in body.signs:
+    if not finite and (quantity.head == "sup" or evident.holds(op(">=", quantity.body, 0))):
         return True
+    body, place = evident.values(quantity.body), evident.values(Name(quantity.variable))
     if body.is_bounded() and (quantity.head != "integral" or place.is_bounded()):
         return True
     if inner[-1].head == "E" and place.is_bounded() and has_finitely_many_values(quantity.domain):

@@ -78,11 +78,21 @@ class Evident:
         return False
 
     def _has_signs(self, tree: Node, signs: set[int]) -> bool:
+        """The cheaper tests come first. Each is a part of the last."""
+        if self._plain_signs(tree) <= signs:
+            return True
         with balls.precision(BITS):
             is_sum = isinstance(tree, Op) and tree.head == "+"
             if is_sum and self._by_form(tree).range.signs() <= signs:  # this isolates no roots
                 return True
             return self._values(tree).signs <= signs
+
+    def _plain_signs(self, tree: Node) -> frozenset[int]:
+        """By the rules of signs alone."""
+        limits.spend(1)
+        if isinstance(tree, Op) and tree.head in ("*", "/", "abs", "sqrt", "exp"):
+            return self._signs_of(tree, [Values(signs=self._plain_signs(x)) for x in tree.args])
+        return self._values(tree).signs if isinstance(tree, Number) else ANY_SIGN
 
     def is_integer(self, tree: Node) -> bool:
         match tree:
