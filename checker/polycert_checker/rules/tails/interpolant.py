@@ -101,7 +101,8 @@ class Interpolant:
         if is_even and is_symmetric(points, points[0] + points[-1]):
             return 0
         exact_bits = len(points) * (points[-1] - points[0]).bit_length()
-        for bits in (x for x in SIGN_BITS if x < min(exact_bits, limits.current().precision)):
+        worthwhile = max(exact_bits, SIGN_BITS[1])  # the first always is, as its slopes are kept
+        for bits in (x for x in SIGN_BITS if x < min(worthwhile, limits.current().precision)):
             with balls.precision(bits):
                 if (level, bits) not in self._slopes:
                     self._slopes[level, bits] = slopes(self.nodes, others, arb(1))
