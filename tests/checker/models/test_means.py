@@ -132,6 +132,16 @@ def test_each_condition_of_between():
             check(claim, between(ends))
 
 
+def test_a_binder_in_an_end_of_between_captures_no_unknown():
+    """The last end is 1, but would be 0 with the first unknown's name, v_, put in it."""
+    claim = "forall S ~ kwise(n = 4, k = 4): P[1 > 0]*P[S >= 4] <= "
+    bounds = ", ".join(["binomial_law {}"] * 4)
+    proof = f"between {{ ends = [1, 1, 0, END], bounds = [{bounds}], by = evident {{}} }}"
+    check(claim + "1", proof.replace("END", "sum(1, v_ in 0..0)"))
+    with pytest.raises(Rejected, match="needs one model"):
+        check(claim + "0", proof.replace("END", "sum(P[1 > 0], v_ in 0..0)"))
+
+
 @pytest.mark.parametrize(
     ("model", "proof", "value"),
     [

@@ -6,6 +6,7 @@ from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms.affine import affine
 from polycert_checker.forms.definedness import values_of
 from polycert_checker.forms.products import ONE
+from polycert_checker.forms.scopes import Variable, close
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.messages import about, brief
 from polycert_checker.numbers import constants, exact, roots
@@ -126,12 +127,15 @@ def majorant(claim: Node, fields: Fields, context: Context) -> str:
 
 
 def over_ranges(claim: Bind, ranges: list[tuple[Node, Node]]) -> Node:
-    """The body, for all values of its unknowns in these ranges."""
-    body, taken = claim.body, set(bound_names(claim))
-    for unknown, (low, high) in reversed([*zip(unknowns(body), ranges, strict=True)]):
+    """The body, for all values of its unknowns in these ranges.
+
+    Nothing is replaced in the ends, whose own binders could capture a fresh name.
+    """
+    body, taken, scope = claim.body, set(bound_names(claim)), list[Variable]()
+    for unknown, ends in reversed([*zip(unknowns(body), ranges, strict=True)]):
         taken.add(name := fresh_name("v", taken))
-        body = Bind("forall", name, op("[]", low, high), replace(body, unknown, Name(name)))
-    return body
+        body, scope = replace(body, unknown, Name(name)), [Variable(name, op("[]", *ends)), *scope]
+    return close(tuple(scope), body)
 
 
 def within(claim: Bind, ranges: list[tuple[Node, Node]]) -> list[Bind]:
