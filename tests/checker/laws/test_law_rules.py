@@ -118,6 +118,17 @@ def test_the_end_of_a_support_stays_a_tail_under_a_wider_law(chance, parameters,
         check(f"{chance} <= {false}", proof)
 
 
+@pytest.mark.parametrize("inner", ["S", "T"])
+def test_a_count_that_binds_the_name_of_the_draw_keeps_its_value(inner):
+    """`blocks` moves the count, 5, into the event. Its abs(S) is no kink of that event."""
+    count = f"floor(E[abs({inner}), {inner} ~ table(-4: 1/2, 6: 1/2)])"
+    claim = f"forall x in [0, 1]: P[S >= 7 + x, S ~ iid_sum({count}, uniform(1..2))] <= "
+    proof = "blocks { cuts = [0, 1], given = [compare {}] }"
+    check(claim + "26/32", proof)
+    with pytest.raises(Rejected, match="a block needs"):
+        check(claim + "25/32", proof)
+
+
 def test_a_slope_that_may_be_infinite_is_not_cancelled():
     """With an infinite Q, S·Q <= Q always holds. It is not the rare event S <= 1."""
     endless = "sup(x, x in [0, inf))"

@@ -29,6 +29,7 @@ from polycert_grammar.tree import (
     op,
     replace,
     substitute,
+    unshadowed,
     walk,
 )
 
@@ -46,7 +47,8 @@ def _closed(tree: Node, values: Values) -> Node:
 def value(tree: Bind, values: Values) -> Real:
     if names := free_names(closed := _closed(tree, values)):
         raise Unsupported(f"a number is needed here, and {min(names)} is a variable")
-    return limits.recall(_value, closed, balls.bits())
+    # A parameter of a law may bind the draw's own name, and a rule may move it into the event.
+    return limits.recall(_value, unshadowed(closed), balls.bits())
 
 
 def _value(tree: Bind, _: int) -> Real:
