@@ -56,7 +56,7 @@ def test_enclosures_hold_the_exact_optimum_and_are_proved(seed, enclosed_from):
         assert best.value == value
         if best.enclosure:
             enclosed += 1
-            assert best.enclosure.low < value < best.enclosure.high
+            assert best.enclosure.low <= value <= best.enclosure.high
         event = " or ".join(f"S in {a}..{b}" for a, b in runs)
         claim = "forall S ~ kwise(n = {}, k = {}, p = {}): P[{}]".format(*bits, event)
         weak, strict, side = ("<=", "<", 1) if upper else (">=", ">", -1)
@@ -106,9 +106,18 @@ def test_a_large_order_is_proved_sharp_in_little_work(bits, runs):
     assert not holds(f"{claim} < {decimal(low, 30, False)}")
 
 
-def test_a_short_fraction_stays_exact():
-    best = optimum(Bits(10**4, 100, fmpq(1, 2)), [(0, 10**4 - 1)])
-    assert best.enclosure is None and best.value == 1
+def test_a_sure_event_needs_no_exact_weights():
+    with limits.metered(limits.Limits(work=1_000_000)):
+        assert optimum(Bits(10**6, 600, fmpq(1, 2)), [(0, 10**6 - 1)]).value == 1
+    assert holds("exists S ~ kwise(n = 10^6, k = 600): P[S == 10^6] <= 0")
+
+
+def test_a_short_fraction_stays_exact(enclosed_from):
+    enclosed_from(16)
+    best = optimum(Bits(30, 16, fmpq(1, 2)), [(30, 30)])
+    assert best.enclosure is None
+    claim = parse_claim("forall S ~ kwise(n = 30, k = 16): P[S == 30] <= ?")
+    assert search.guess(claim, 12)[:2] == (best.value, best.value)
 
 
 def test_a_symmetric_sandwich_gives_its_law_at_an_odd_order():

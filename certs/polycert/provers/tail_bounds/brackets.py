@@ -13,7 +13,7 @@ from polycert.numerics.rounding import approximate, to_bits
 from polycert.provers.logic import guess_by_forall
 from polycert.provers.tail_bounds import RARE, candidates
 from polycert.provers.tail_bounds.samples import Samples, side_claims
-from polycert.search import Finding, Guess, Unproved, has_head, mentions
+from polycert.search import Finding, Guess, Unproved, has_head
 from polycert.turning.grids import grid_of
 from polycert.turning.margins import Search
 from polycert.turning.solving import turn_of
@@ -37,8 +37,8 @@ from polycert_grammar.tree import (
 )
 
 BITS = 128
-# An exact solution was measured to cost more units of work than k^3·log2(n) over these.
-ONE_TAIL, TWO_TAILS = 3000, 400
+# A search for the worst case was measured to cost up to k^3 over this in units of work.
+CUBES_PER_UNIT = 300
 NO_VARIABLES = Samples((), node(0))
 
 
@@ -53,12 +53,13 @@ def _whole(tree: Node) -> int:
     return constants.whole_number(tree, "a count", 0)
 
 
-def _is_too_large(claim: Bind, k: int) -> bool:
+def _is_too_large(claim: Bind, k: int, haste: int = 1) -> bool:
+    """Whether the worst case may take more than 1/haste of the work that is allowed."""
     model, allowed = read_model(claim.domain), limits.current()
     if model.order > 0 or k <= 2 * RARE:
         return k > max(allowed.degree, 2 * RARE)
-    n, divisor = _whole(model.n), TWO_TAILS if mentions(claim, "abs", "or") else ONE_TAIL
-    return k < n and (k > allowed.degree or k**3 * n.bit_length() > divisor * allowed.work)
+    is_slow = haste * k**3 > CUBES_PER_UNIT * allowed.work
+    return k < _whole(model.n) and (k > allowed.degree or is_slow)
 
 
 def _from_above(tail: Tail, samples: Samples) -> Iterator[Step]:
@@ -89,7 +90,7 @@ def _negated(claim: Bind) -> Bind:
 
 
 def settle(claim: Bind) -> Finding | None:
-    if not _is_too_large(claim, _whole(read_model(claim.domain).k)):
+    if not _is_too_large(claim, _whole(read_model(claim.domain).k), haste=16):
         return None
     for holds, each in ((True, claim), (False, _negated(claim))):
         for found, owed in _steps(each):

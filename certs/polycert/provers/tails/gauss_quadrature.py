@@ -8,8 +8,10 @@ from polycert.provers.tails.axis import Axis
 from polycert_checker.numbers import balls
 
 # An entry this many times the others' size is an eigenvalue by itself, to a good start's accuracy.
-_DOMINANT = 2**40
-_FLOAT_BITS = 40  # that an eigenvalue can be trusted to have
+_DOMINANT = 2**26
+# The bits of an eigenvalue that can be trusted, and those if a large square has cancelled some.
+_FLOAT_BITS, _CANCELLED_BITS = 40, 16
+_NEWTON_STEPS = 12
 
 
 def _eigenvalues(diagonal: list[float], beside: list[float]) -> list[float]:
@@ -66,18 +68,23 @@ class Jacobi:
 
     def _polished(self, zeros: list[fmpq]) -> list[fmpq]:
         """Newton's steps, until the error is far below 1."""
-        wanted, known = self.deviation_bits + 8, _FLOAT_BITS
-        with balls.precision(2 * len(zeros) + 2 * wanted + 64):
+        length = 2 * self.deviation_bits + 64
+        with balls.precision(2 * len(zeros) + length):
             balls.spend(4 * len(zeros) ** 2)
             before, poly = arb_poly([]), arb_poly([1])
             for entry, square in zip(self.diagonal, self.squares, strict=True):
                 before, poly = poly, arb_poly([self.mean - entry, 1]) * poly - before * arb(square)
             slope, places = poly.derivative(), [arb(zero - self.mean).mid() for zero in zeros]
-            while known < wanted:
+            for _ in range(_NEWTON_STEPS):
                 steps = [(poly(x).mid() / slope(x).mid()).mid() for x in places]
-                known = 2 * known - 4
-                with balls.precision(known + 64):
+                with balls.precision(length):
                     places = [(x - step).mid() for x, step in zip(places, steps, strict=True)]
+                # The next step would be about the square of this one, over the spacing.
+                if all(
+                    256 * len(zeros) * step * step < self.unit + abs(x)
+                    for x, step in zip(places, steps, strict=True)
+                ):
+                    break
             if not all(x.is_finite() for x in places):
                 return zeros
             return [self.mean + balls.midpoint(x) for x in places]
@@ -86,13 +93,16 @@ class Jacobi:
         """The zeros of P_size, in order, to well within 1 unless they are far out."""
         diagonal = [(entry - self.mean) / self.unit for entry in self.diagonal]
         squares = [square / self.unit**2 for square in self.squares[1:]]
-        far = []
-        if squares and abs(diagonal[-1]) > _DOMINANT:
-            far, diagonal = [self.diagonal[-1]], diagonal[:-1]
-            diagonal[-1] -= squares.pop() / ((far[0] - self.mean) / self.unit)
+        far, known = [], _CANCELLED_BITS if squares and squares[-1] > _DOMINANT else _FLOAT_BITS
+        if squares and abs(last := diagonal[-1]) > _DOMINANT:
+            # Eliminate the last row, to first order in x/last.
+            pull = squares.pop() / last
+            far, damping = [self.mean + self.unit * (last + pull)], 1 + pull / last
+            diagonal[-2:] = [(diagonal[-2] - pull) / damping]
+            squares[-1:] = [square / damping for square in squares[-1:]]
         near = _eigenvalues(list(map(float, diagonal)), [sqrt(float(s)) for s in squares])
         found = [self.mean + self.unit * fmpq(*z.as_integer_ratio()) for z in near] + far
-        return sorted(self._polished(found) if self.deviation_bits > _FLOAT_BITS else found)
+        return sorted(self._polished(found) if self.deviation_bits > known else found)
 
 
 def without_nearest(atoms: list[fmpq], point: fmpq) -> list[fmpq]:

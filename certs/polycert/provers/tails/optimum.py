@@ -62,6 +62,8 @@ class _Solution:
     @cached_property
     def value(self) -> fmpq:
         n, _, p = self.bits
+        if self.enclosure and self.enclosure.low == self.enclosure.high:
+            return self.enclosure.low
         if self.points is None:
             return binomial_probability(n, p, self.runs)
         return exact_mass(n, p, self.points, self.runs)
@@ -83,7 +85,7 @@ class Optimum:
 
     @property
     def enclosure(self) -> Enclosure | None:
-        """Close bounds, if k is large and the value is no short fraction."""
+        """Close bounds, if k is large and the value is not needed as a fraction."""
         if (found := self._covered.enclosure) is None or self.upper:
             return found
         return Enclosure(1 - found.high, 1 - found.low, found.precision)
@@ -109,7 +111,8 @@ class Optimum:
     def nodes(self) -> tuple[int, ...]:
         """The best sandwich equals the event's indicator at these integers."""
         (n, _, p), covered = self.bits, self._covered.runs
-        if not covered or (self.enclosure is None and self._covered.value == 1):
+        found = self._covered.enclosure
+        if not covered or (found.low if found else self._covered.value) == 1:
             return (covered[0][0] if covered else 0,)
         if self._covered.nodes is not None:
             return tuple(self._covered.nodes)
@@ -154,16 +157,16 @@ def _start(bits: Bits, runs: Runs) -> Basis:
 
 
 def _enclosed_start(bits: Bits, runs: Runs) -> EnclosedBasis | None:
-    """The same in balls. Of two edges, that with the larger atom by itself is taken."""
-    axis, inner = Axis(bits.n, bits.p), _inner_edges(bits, runs)
-    for fixed, cells in two_tailed(bits, inner[0], inner[1], runs) if inner[1:] else ():
+    """The same in balls, for an event with two edges."""
+    axis, (a, b) = Axis(bits.n, bits.p), edges(runs, 0, bits.n)
+    for fixed, cells in two_tailed(bits, a, b, runs):
         if not (nodes := paired(bits, fixed, cells)) or not (basis := enclosed(axis, nodes)):
             continue
-        for single in fixed - {0, *inner, bits.n}:
+        for single in fixed - {0, a, b, bits.n}:
             loosen(basis, single, cells)
         if law := improved(basis, partial(balance, cells=cells)):
             return law
-    t = inner[0] if len(inner) == 1 else heavier_edge(bits, *inner)
+    t = heavier_edge(bits, a, b)
     basis = enclosed(axis, canonical.start(axis, bits.k, t))
     return basis and improved(basis, partial(canonical.settle, t=t))
 
@@ -193,11 +196,11 @@ def _unfolded(bits: Bits, runs: Runs, basis: Nodes[Value]) -> _Solution:
 
 
 def _enclosure(basis: EnclosedBasis, runs: Runs) -> Enclosure | None:
-    """None if the weight may be a short fraction, which is worth having exactly."""
+    """None if the weight may be a short fraction in (0, 1), which is worth having exactly."""
     n, p, _ = basis.axis
     low, high = mass_bounds(n, p, basis.weights(far_side(n, p, basis.nodes, runs)), runs)
-    if (small := min(high, 1 - low)) == 0:
-        return None
+    if (small := min(high, 1 - low)) == 0:  # all the nodes are on one side
+        return Enclosure(low, high, basis.precision)
     slack = to_bits(small, 1) / 2**ACCURACY
     if simplest(low - slack, high + slack).height_bits() < ACCURACY // 2 - 8:
         return None

@@ -59,7 +59,7 @@ def _decides(enclosure: Enclosure, comparison: Comparison) -> bool:
 
 def _estimate(best: Optimum, comparison: Comparison) -> tuple[fmpq, dict[str, int]]:
     """A value that decides an inequality as the optimum does, and the fields that show it."""
-    if (found := best.enclosure) and _decides(found, comparison):
+    if (found := best.enclosure) and found.low < found.high and _decides(found, comparison):
         return found.high, {"bits": found.precision}
     return best.value, {}
 

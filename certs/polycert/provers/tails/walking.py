@@ -57,11 +57,16 @@ class Walk:
 
     def _beyond(self, basis: EnclosedBasis, start: int, stride: int) -> int | None:
         """A point to enter, up to `stride` past the block of nodes that has or adjoins `start`."""
+        n, p, _ = basis.axis
         for step in (-1, 1):
             last = start
             while last + step in basis:
                 last += step
             if last in basis and 0 <= last + step <= basis.n and self._is_below(basis, last + step):
+                # An atom at a far y acts on the others through 1/y.
+                stride = max(
+                    stride, int((last - n * p) ** 2 / (16 * len(basis.nodes) * n * p * (1 - p) + 1))
+                )
                 for halvings in range(stride.bit_length() - 1):
                     point = last + step * (stride >> halvings)
                     is_in_gap = point not in basis and basis.index(point) == basis.index(
