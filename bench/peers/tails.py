@@ -24,6 +24,15 @@ LARGE = {
         "kwise(n = 2^40, k = 32, p = 1/3): P[abs(S - 2^40/3) >= 2^22]"
     ),
 }
+LARGE_ORDERS = {
+    "n = 10^6, k = 500, one tail": "kwise(n = 10^6, k = 500): P[S >= 505000]",
+    "n = 10^6, k = 2000, one tail": "kwise(n = 10^6, k = 2000): P[S >= 505000]",
+    "n = 10^6, k = 2000, two tails": "kwise(n = 10^6, k = 2000): P[abs(2*S - 10^6) >= 10000]",
+    "n = 10^6, k = 2000, p = 1/3, two tails": (
+        "kwise(n = 10^6, k = 2000, p = 1/3): P[abs(S - 10^6/3) >= 5000]"
+    ),
+    "n = 1000, k = 999, one tail": "kwise(n = 1000, k = 999): P[S >= 580]",
+}
 SOPLEX_EXACT = (
     "--readmode=1",
     "--solvemode=2",
@@ -79,6 +88,10 @@ def rows() -> Iterator[Row]:
         ours, small = prove_seconds(SMALL), f"Tail at n = {N}, k = {K}"
         yield Row(f"{small}, in process", ours, "QSopt_ex", qsopt, 1000)
         yield Row(f"{small}, in process", ours, "SoPlex", soplex, 1000)
+        for problem, claim in LARGE_ORDERS.items():
+            ours = prove_seconds(f"claim it: forall S ~ {claim} <= ?")
+            remark = f"with the worst case; the peer solves n = {N}, k = {K}"
+            yield Row(f"Tail at {problem}, in process", ours, "QSopt_ex", qsopt, None, remark)
         goals, certificate = folder / "tail.claims", folder / "tail.cert"
         command = [installed("polycert"), "prove", str(goals), "-o", str(certificate)]
 
