@@ -93,7 +93,7 @@ def test_a_k_too_large_to_solve_gets_a_bracket(question):
 
 
 def test_tail_falls_back_on_the_closed_forms_when_the_work_runs_out():
-    line = "--n 2^40 --k 260 --signs 2^28 --max-work 500000 --json"
+    line = "--n 2^40 --k 260 --signs 2^28 --max-work 100000 --json"
     [answer] = run("polycert", "tail", *line.split()).report["answers"]
     assert (answer["status"], answer["sharp"]) == ("verified", False)
     low, high = map(Fraction, answer["closed_forms"])
