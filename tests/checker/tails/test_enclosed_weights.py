@@ -154,6 +154,12 @@ def test_a_near_tie_is_never_decided_wrongly():
     assert len(outcomes) == 4
 
 
+def test_a_huge_denominator_is_refused():
+    claim = "forall S ~ kwise(n = 999, k = 999, p = 2^-100000): P[S >= 4] <= 1"
+    with pytest.raises(LimitReached, match="bits in an exact number"):
+        check(claim, f"sandwich {{ nodes = {list(range(1000))}, bits = 99 }}")
+
+
 def test_a_huge_precision_is_refused():
     with pytest.raises(LimitReached):
         check(ALL + "P[S >= 4] <= 1", NODES.replace("99", "10^12"))

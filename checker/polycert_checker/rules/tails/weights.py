@@ -61,6 +61,7 @@ def enclosed_moments(n: int, p: fmpq, degree: int) -> tuple[arb, ...]:
 
 def centred(n: int, p: fmpq, nodes: Sequence[int]) -> list[fmpz]:
     """The distances from the mean, times the denominator of p."""
+    limits.cap("bits", len(nodes) * (n.bit_length() + p.height_bits()))
     return [node * p.q - n * p.p for node in nodes]
 
 
@@ -83,8 +84,8 @@ def enclosed_weights(
     n: int, p: fmpq, nodes: Sequence[int], wanted: Sequence[int]
 ) -> dict[int, arb]:
     """Balls around the `exact_weights`. About two bits for each node are lost to cancellation."""
-    moments = enclosed_moments(n, p, len(nodes) - 1)
-    tops = enclosed_tops(moments, centred(n, p, nodes), centred(n, p, wanted))
+    points = centred(n, p, nodes)
+    tops = enclosed_tops(enclosed_moments(n, p, len(nodes) - 1), points, centred(n, p, wanted))
     found = zip(wanted, tops, slopes(nodes, wanted, arb(p.q) ** (len(nodes) - 1)), strict=True)
     return {x: balls.finite(top / slope, "a weight") for x, top, slope in found}
 
@@ -97,7 +98,7 @@ def far_side(n: int, p: fmpq, nodes: Sequence[int], runs: Runs) -> list[int]:
 
 def mass_bounds(n: int, p: fmpq, weights: Mapping[int, arb], runs: Runs) -> tuple[fmpq, fmpq]:
     """Bounds on an event's weight, from enclosures on its `far_side` of weights that sum to 1."""
-    pay(2 * len(weights), balls.bits())
+    limits.spend(len(weights) * (1 + balls.bits() // 8192))
     mass = sum((weights[x] for x in far_side(n, p, [*weights], runs)), arb(0))
     low, high = balls.lower(mass), balls.upper(mass)
     return (1 - high, 1 - low) if contains(runs, int((n * p).floor())) else (low, high)
