@@ -46,7 +46,7 @@ from polycert_grammar.tree import (
 ROUNDS = 4  # the longest chain of lemmas
 BATCHES = (3, 7)  # of instances that are added in one round
 MOST_TRIED = 20
-MOST_WORK = 2_000_000  # after which no more instances are added
+MOST_WORK = 1_500_000  # after which no more instances are added
 NEAR = 2  # a side claim that lies deeper gets one round, and no products
 MOST_REMAINDERS = 3
 MOST_ARGUMENTS = 4  # of one function, for the standard facts

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
+from polycert.provers.variables import strategy
 from polycert.provers.variables.systems import (
     Fact,
     Identity,
@@ -21,7 +22,8 @@ MOST_PRODUCTS = 40
 
 
 def few_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
-    return _first(system, goal, FEW_ENTRIES)
+    """On the claim that was asked, a counterexample would be sought next, which takes longer."""
+    return _first(system, goal, FEW_ENTRIES * (4 if strategy.depth() <= 1 else 1))
 
 
 def sum_of_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
