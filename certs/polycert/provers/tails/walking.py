@@ -22,14 +22,18 @@ PATIENCE = 4  # single steps of one atom, before its strides grow
 
 
 def loosen(basis: EnclosedBasis, single: int, cells: list[int]) -> None:
-    """Make a pair of the single node, and a single of the pair that moves most readily.
+    """Make the atom that moves most readily the single node, and the former single a pair.
 
     That atom's rounding disturbs the others least.
     """
     if not cells or single + 1 in basis or single == basis.n:
         return
     tops = dict(zip(basis.nodes, basis.tops, strict=True))
-    loosest = min(cells, key=lambda cell: abs(tops[cell + 1] - tops[cell]).mid())
+    # When the single moves by 1, a pair moves by its top over this.
+    stiffness = {cell: abs((tops[cell + 1] - tops[cell]) * (cell - single)) for cell in cells}
+    loosest = min(cells, key=lambda cell: stiffness[cell].mid())
+    if not stiffness[loosest] < abs(tops[single]):
+        return
     with balls.precision(basis.precision):
         basis.exchange(loosest + 1, single + 1)
     cells[cells.index(loosest)] = single
