@@ -27,9 +27,9 @@ def weights(columns: Sequence[Column], row: Hashable) -> dict[int, fmpq] | None:
 
 
 def _usable(columns: Sequence[Column], row: Hashable) -> list[int]:
-    """Without the columns that have an entry which nothing can cancel."""
+    """Without the columns that are empty, or have an entry which nothing can cancel."""
     entries = [{(key, value > 0) for key, value in column.items()} for column in columns]
-    kept = list(range(len(columns)))
+    kept = [place for place, column in enumerate(columns) if column]
     while True:
         present = {(row, False)}.union(*(entries[place] for place in kept))
         lone = {(key, sign) for key, sign in present if (key, not sign) not in present}
