@@ -37,7 +37,7 @@ from polycert_grammar.tree import MODELS, Op, free_names, walk
 Law = dict[int, Real]
 Runs = tuple[tuple[int, int], ...]
 EVERY_POINT_UP_TO = 200
-STAND_IN_LENGTH = 4096  # of a sum whose model allows any length
+STAND_IN_LENGTH = 2**20  # of a sum whose model allows any length
 LARGEST_ORDER, LARGEST_ORDER_OF_A_MEAN = 300, 12
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 from mpmath import mp
 
@@ -55,14 +55,12 @@ LONGEST_SUM, FIRST_TERMS = 3000, 256
 SMOOTH = {"+", "*", "/", "^", "neg", "sqrt", "exp", "log", "log2", "atan", "tanh", "pi", "e"}
 LINE, HALF_LINE = Stretch(-mp.inf, mp.inf, "()"), Stretch(0, mp.inf, "()")
 MOST_REMEMBERED = 2000
+NEGLIGIBLE = 1e-30  # a sup that cancels to less is taken as 0, give or take that
 
 
 class _Quantities:
     in_floats = False
-    known: dict[tuple, Any]
-
-
-_Quantities.known = {}
+    known: ClassVar[dict[tuple, Any]] = {}
 
 
 @contextmanager
@@ -251,19 +249,23 @@ def _sup(node: Bind, scope: Scope) -> Estimate:
         _, x = sets.largest(f, stretch, GRID, PEAKS)
         if x is not None:
             point = {**scope, node.variable: mp.mpf(x) if type(x) is float else x}
-            seen.append(_towards_an_end(precise, stretch, x, _checked(node.body, point)))
+            seen.append(_towards_an_end(precise, stretch, x) or _at(node.body, point))
     best = reduce(lambda a, b: a if order(a.value, b.value) >= 0 else b, seen)
     if all(stretch.count() <= 8 * GRID for stretch in stretches(node.domain, scope)):
         return best
-    return Estimate(rounded(best.value), best.error + 1e-9 * abs(rounded(best.value)) + 1e-60)
+    return Estimate(rounded(best.value), best.error + 1e-9 * abs(rounded(best.value)))
 
 
-def _checked(node: Node, scope: Scope) -> Real:
-    height = value(node, scope)
-    return height if abs(height) < 1e-30 else settled(node, scope)
+def _at(node: Node, scope: Scope) -> Estimate:
+    try:
+        return Estimate(settled(node, scope))
+    except Unsteady:
+        if abs(value(node, scope)) > NEGLIGIBLE:
+            raise
+        return Estimate(mp.zero, NEGLIGIBLE)
 
 
-def _towards_an_end(f: Height, stretch: Stretch, x: Real, height: Real) -> Estimate:
+def _towards_an_end(f: Height, stretch: Stretch, x: Real) -> Estimate | None:
     """The best point may be the last one before an open end, and f may rise without bound there."""
     for end, inward in zip(stretch.floats(), (1, -1), strict=True):
         if math.isinf(end) and -inward * x > 1e20:
@@ -273,8 +275,8 @@ def _towards_an_end(f: Height, stretch: Stretch, x: Real, height: Real) -> Estim
         else:
             continue
         first, second = (b - a for a, b in pairwise(map(f, steps)))
-        return Estimate(mp.inf) if second >= 0.99 * first > 0 else Estimate(height, abs(second))
-    return Estimate(height)
+        return Estimate(mp.inf) if second >= 0.99 * first > 0 else Estimate(f(x), abs(second))
+    return None
 
 
 def _levels(body: Node, variable: str) -> list[Node]:

@@ -228,7 +228,7 @@ class _Search:
         if len(group) == 1:
             domain = stretches(self.claim.domain, self.scope)
             if not is_costly or sum(stretch.count() for stretch in domain) <= INSTANCES:
-                return self._along(body, self.claim.variable, domain)
+                return self._along(body, self.claim.variable, domain, NEAR_MISS)
             marks = [x for stretch in domain for x in stretch.marks()[:4]]
             self.each(body, (partial(point, lambda *_, x=x: x) for x in marks))
         self.each(body, (partial(point, choose) for choose in several.instances(DRAWS)))
@@ -245,7 +245,7 @@ class _Search:
         for start in range(len(values) - size + 1):
             yield lambda place, _, start=start: values[start + place]
 
-    def _along(self, body: Node, variable: str, domain: list[Stretch]) -> None:
+    def _along(self, body: Node, variable: str, domain: list[Stretch], near_miss: float) -> None:
         def merit(x: Real) -> float:
             x = mp.mpf(x) if type(x) is float else x
             return self.merit(body, lambda: {**self.scope, variable: x})
@@ -256,7 +256,7 @@ class _Search:
                 merit(x)
             sets.largest(merit, stretch, GRID, PEAKS)
         is_continuous = any(stretch.kind != ".." for stretch in domain)
-        if not self.is_universal and is_continuous and max(self.margins, default=-1) > -NEAR_MISS:
+        if not self.is_universal and is_continuous and max(self.margins, default=-1) > -near_miss:
             self.margins.append(0)
 
     def polynomials(self) -> None:
@@ -271,7 +271,8 @@ class _Search:
     def _plain_polynomials(self, degree: int) -> Iterator[Polynomial]:
         """The first powers, Chebyshev's on an interval of the claim, and x(x - 1)(x - 2)..."""
         yield from map(Polynomial, [(1,), (1, 0), (0,)])
-        yield Polynomial((1, 0), 2)
+        if not self.scope:
+            yield from (Polynomial((1, 0), 2), Polynomial((-1, 0)), Polynomial((-1,)))
         low, high = -1, 1
         for part in reversed(list(walk(self.claim.body))):
             if isinstance(part, Op) and part.head in INTERVALS:
@@ -322,7 +323,8 @@ class _Search:
         if len(parts) == 1 and len(seen) == 2:  # mixtures of laws take every value between
             is_thorough = self.is_thorough
             ends = (reduce(partial(operate, head), seen[0] + seen[1]) for head in ("min", "max"))
-            self._along(body, names[0], [Stretch(*ends, "[]")])
+            is_equation = any(isinstance(p, Op) and p.head in ("==", "!=") for p in walk(body))
+            self._along(body, names[0], [Stretch(*ends, "[]")], NEAR_MISS * is_equation)
             self.is_thorough = is_thorough
 
     def _telling_sides(self, body: Node, names: list[str]) -> list[bool]:

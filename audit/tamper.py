@@ -56,7 +56,8 @@ TWINS = 20
 WORK_FACTOR, LEAST_WORK = 4, 300_000  # a changed claim's limit, from the work of the true one
 HANG_SECONDS = 20
 ORACLE_SECONDS, FIRST_ORACLE_SECONDS = 0.6, 3
-PROVER_SECONDS = {"judged true": 0.03, "beyond the oracle": 0.3}
+PROVER_SECONDS, LONGER_PROVER_SECONDS = 0.03, 0.25
+THINLY_SAMPLED = {"poly", "kwise_biased", "kwise_bounded", "weighted_signs"}
 
 Outcome = tuple[Counter[str], list[str]]
 
@@ -205,7 +206,8 @@ class Subject:
             except Exception as error:
                 self.faults.append(f"the oracle fails with {error!r}: {show(statement)}")
             found = {"": "beyond the oracle", "true": "judged true"}.get(found, found)
-            if found in PROVER_SECONDS and _refuted_afresh(statement, PROVER_SECONDS[found]):
+            is_thin = found == "beyond the oracle" or search.ranges_over(statement, *THINLY_SAMPLED)
+            if _refuted_afresh(statement, LONGER_PROVER_SECONDS if is_thin else PROVER_SECONDS):
                 found = "false"
             if found in ("false", "undefined"):
                 self.faults.append(f"{found}: {show(statement)}")

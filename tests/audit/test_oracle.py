@@ -21,6 +21,8 @@ PAIRS = [
     ("forall t in R: 1/(cosh(t) - sinh(t)) {} 0", ">", "<"),
     ("forall x in (0, inf): log(1 + exp(-x)) > {}", "0", "1e-20"),
     ("sup((1 - cos(x))/x^2, x in (0, 1]) <= {}", "1/2", "0.4999"),
+    ("sup(exp(-x^2), x in [20, inf)) <= {}*exp(-400)", "1", "0.99"),
+    ("sup(sin(x)^2 + cos(x)^2 - 1, x in [0, 1]) == {}", "0", "1e-20"),
     # Several variables.
     ("forall x in [0, 1], y in [0, x]: x*y*(1 - y) <= {}", "0.2501", "0.2499"),
     ("forall x in R, y in R where x^2 + y^2 <= 1: x + y <= {}", "1.42", "1.3"),
@@ -79,6 +81,7 @@ PAIRS = [
     # Models.
     ("forall S ~ kwise(n = 3, k = 2): P[S == 3] <= {}", "1/4", "0.2499"),
     ("exists S ~ kwise(n = 3, k = 2): P[S == 3] == {}", "1/5", "0.26"),
+    ("exists S ~ kwise(n = 3, k = 2): abs(P[S == 3] - 1) >= {}", "1", "1.000000001"),
     ("forall S ~ kwise(n = 4, k = 2): E[abs(S - 2)] >= {}", "1/2", "0.5001"),
     ("exists S ~ kwise(n = 4, k = 2): E[abs(S - 2)] >= {}", "1", "1.0001"),
     ("forall S ~ kwise_bounded(n = 100, k = 2, mean = 10): E[(S - 10)^2] <= {}", "9", "8.99"),
@@ -147,6 +150,7 @@ def test_a_biased_law_of_a_proof_counts_only_if_it_is_in_the_model():
     "claim",
     [
         "exists q in poly: E[abs(q(x) - sgn(x)), x ~ laplace] <= 1e-9",
+        "exists q in poly(5): sup(abs(q(x)), x in [0, 9]) > 1e9*sup(abs(q(j)), j in 0..9)",
         "forall x in R, y in R where x^2 + y^2 < 0: x > y",
         "sum(sin(j), j in 1..10^9) <= 5",
     ],
