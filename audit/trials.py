@@ -181,7 +181,7 @@ class Trials:
             reach.install_mutant(mutant)
         for test in tests:
             yield test
-            signal.setitimer(signal.ITIMER_PROF, 10 + 10 * self.seconds[test])
+            signal.setitimer(signal.ITIMER_PROF, 3 + 10 * self.seconds[test])
             signal.alarm(STALLED_SECONDS)
             if not _passes(self.tests[test]):
                 return

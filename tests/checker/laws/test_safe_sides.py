@@ -132,3 +132,9 @@ def test_what_is_no_number(chance, reason):
 def test_a_cubic_between_irrational_cuts_is_refused():
     with pytest.raises(Undecided, match="ends of this event"):
         cuts.brackets(cuts.plain(formula("abs(j^2 - 2)*j > 1")), "j")
+
+
+def test_a_draw_that_may_be_negative_is_not_its_own_majorant():
+    law = term("E[S, S ~ law(-k, k ~ poisson(1))]").domain
+    with pytest.raises(Unsupported, match="to be finite"):
+        means._majorant(term("j"), {"j": Interval(-INFINITE, fmpq(0))}, {"j": law})

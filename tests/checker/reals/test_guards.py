@@ -1,7 +1,7 @@
 """Each place where FLINT, left alone, gives a wrong answer or ends the process."""
 
 import pytest
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, arb_series, ctx, fmpq, fmpq_poly
 
 from polycert_checker import limits
 from polycert_checker.enclosures import asymptotics, taylor
@@ -259,3 +259,9 @@ def test_what_is_no_short_fraction_has_no_exact_value(text):
 def test_a_refusal_does_not_print_a_long_argument():
     with pytest.raises(Undefined, match="at its argument"):
         sign("xlogy(1, -2^300)")
+
+
+@pytest.mark.parametrize(("bits", "is_gathered"), [(2**10, True), (2**22, False)])
+def test_a_polynomial_gets_no_common_denominator_that_is_too_long_to_hold(bits, is_gathered):
+    tree = exact.polynomial_node(fmpq_poly([1] * 20, 2**bits), op("pi"))
+    assert (constants._long_polynomial(tree) is not None) == is_gathered

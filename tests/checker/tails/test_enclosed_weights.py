@@ -100,6 +100,11 @@ THIRD, SPARE = "exists S ~ kwise(n = 4, k = 3", "moments { points = [0, 2, 3, 4]
         (SOME + "1/6 - 1e-20 < P[S >= 4] < 1/6 + 1e-20", LAW),
         (SOME + "P[S < 4] > 1 or P[S == 2] != 1/3", LAW),
         (THIRD + "): P[S == 4] > 0.124", SPARE),
+        # The event ends at the integer below the mean.
+        (
+            "exists S ~ kwise(n = 5, k = 1): P[S <= 2] > 0.83",
+            "moments { points = [2, 5], bits = 99 }",
+        ),
     ],
 )
 def test_accepts(claim, proof):
@@ -116,6 +121,14 @@ def test_accepts(claim, proof):
         (ALL + "P[S >= 4] <= 1", "sandwich { polynomial = 1, bits = 99 }", "bits does not belong"),
         (SOME + "P[S >= 4] > 1/5", LAW, "does not give"),
         (SOME + "P[S >= 4] >= 1/6 + 1e-40", LAW, "99 bits do not decide"),
+        (SOME + "1/6 != P[S >= 4]", LAW, "99 bits do not decide"),
+        (SOME + "P[S >= 4] > 0", "moments { points = [0, 1, 2, 4], bits = 99 }", "points, not 4"),
+        # The others are odd in number, but not symmetric.
+        (
+            "exists S ~ kwise(n = 8, k = 3): P[S == 4] < 0",
+            "moments { points = [3, 4, 5, 6], bits = 99 }",
+            "weight of 4 is not",
+        ),
         (SOME + "P[S >= 4] != 1/6", LAW, "99 bits do not decide"),
         (SOME + "(P[S >= 4] - 1/6)^2 > 0", LAW, "cannot read"),
         (SOME + "P[S >= 4] > 0 or 1/0 > 0", LAW, "division by zero"),
