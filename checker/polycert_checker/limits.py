@@ -9,7 +9,7 @@ from flint import fmpz
 
 from polycert_grammar.limits import LimitReached, Limits
 
-__all__ = ["Limits", "cap", "current", "metered", "reached", "recall", "spend", "spent"]
+__all__ = ["Limits", "cap", "current", "forget", "metered", "reached", "recall", "spend", "spent"]
 
 Result = TypeVar("Result")
 
@@ -60,6 +60,9 @@ def _first_call(
     result = function(*arguments)
     work, _Meter.spent = _Meter.spent - before, before
     return result, work
+
+
+forget = _first_call.cache_clear
 
 
 @contextmanager

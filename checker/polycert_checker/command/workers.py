@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 from typing import NamedTuple
 
-from polycert_checker.limits import Limits
+from polycert_checker.limits import Limits, forget
 from polycert_checker.verdicts import Job, Verdict
 
 TICK = 0.25  # seconds between looks at the clock
@@ -33,6 +33,15 @@ def _alarm(seconds: float) -> None:
     """End this process after that long, even inside FLINT; 0 cancels."""
     if hasattr(signal, "setitimer"):
         signal.setitimer(signal.ITIMER_REAL, min(seconds, LONGEST_ALARM))
+
+
+def _make_room(limits: Limits) -> None:
+    """What is recalled of earlier claims must not take the memory that the next one is allowed."""
+    if sys.platform == "linux":
+        import resource
+
+        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > limits.memory * 2**10 // 8:
+            forget()
 
 
 def serve(connection: Connection, limits: Limits, await_orphaning: Callable[[], object]) -> None:
@@ -57,6 +66,7 @@ def serve(connection: Connection, limits: Limits, await_orphaning: Callable[[], 
         _alarm(seconds + 1)  # a live parent acts first
         for verdict in chain(job(done), [None]):
             if verdict is None or verdict.status == "running":
+                _make_room(limits)
                 _alarm(0)  # waiting for the parent to read is not work
                 connection.send((reached, verdict))
                 _alarm(seconds + 1 if verdict else 0)

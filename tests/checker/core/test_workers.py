@@ -13,6 +13,8 @@ from polycert_checker.files import Check
 from polycert_checker.limits import Limits
 from polycert_checker.sources import Source
 from polycert_checker.verdicts import Verdict
+from polycert_grammar.parser import HEADER
+from support import run
 
 pytestmark = pytest.mark.skipif(os.uname().sysname != "Linux", reason="the stand-ins need a fork")
 TEXT = """polycert 1
@@ -60,3 +62,13 @@ def test_results_keep_their_order_and_a_silent_exit_is_not_a_pass():
     assert (slow.file, quick.file) == ("slow", "quick")
     assert slow.detail != quick.detail
     assert (dies.file, dies.name, dies.status) == ("dies", "", "limit")
+
+
+def test_what_earlier_claims_left_in_memory_costs_no_later_claim(tmp_path):
+    """Each of the first eight keeps a table of 70 megabytes, and is then refused for its size."""
+    claim = "claim c{0}: P[S*T >= 9, S ~ uniform(0..{0}), T ~ uniform(1..9)] > 0 proof compare {{}}"
+    sizes = [*range(999_990, 999_998), 20]
+    (path := tmp_path / "large.cert").write_text("\n".join([HEADER, *map(claim.format, sizes)]))
+    *large, small = run("polycert-check", "--json", "--max-memory", 500, path).report["claims"]
+    assert ["--max-bits" in each["detail"] for each in large] == [True] * 8
+    assert small["status"] == "verified"
