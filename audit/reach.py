@@ -55,10 +55,10 @@ def _install(mutant: Mutant, change: Callable[[ast.AST], ast.AST]) -> None:
         function.__code__ = code
 
 
-def _export(mutants: list[Mutant]) -> Path:
-    """Let the commands that a test starts load the changed code. Returns the folder of the copy."""
+def export(mutants: list[Mutant]) -> Path:
+    """Let the commands that a test starts load the installed code. Returns its folder."""
     os.environ["PYTHONPATH"] = folder = tempfile.mkdtemp()
-    if modules := {each.file: each.module for each in mutants if each.file.startswith(BY_COMMAND)}:
+    if modules := {each.file: each.module for each in mutants}:
         copy = shutil.copytree(PACKAGE, Path(folder, PACKAGE.name))
         for file, module in modules.items():
             (copy / file).write_text(ast.unparse(module), encoding="utf-8")
@@ -67,7 +67,6 @@ def _export(mutants: list[Mutant]) -> Path:
 
 def install_mutant(mutant: Mutant) -> None:
     _install(mutant, lambda node: mutant.edit.new if node is mutant.edit.old else node)
-    _export([mutant])
 
 
 def install_probes(mutants: list[Mutant]) -> None:
@@ -85,7 +84,7 @@ def install_probes(mutants: list[Mutant]) -> None:
 
     for mutant in {id(each.statement): each for each in mutants}.values():
         _install(mutant, probed)
-    folder = _export(mutants)
+    folder = export([each for each in mutants if each.file.startswith(BY_COMMAND)])
     shutil.copy(probes.__file__, folder / "sitecustomize.py")
     os.environ[probes.LOG] = str(folder / "sightings")
     (folder / "sightings").touch()

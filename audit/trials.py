@@ -22,7 +22,7 @@ from importlib import import_module
 from itertools import groupby, islice
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -71,14 +71,21 @@ def forked(tasks: Iterable[Task], jobs: int) -> list[tuple[list[Any], int]]:
                 del running[reader]
 
 
-def _cpu_seconds() -> float:
-    """Of this process, and of the commands that it has run."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
+def _seconds_of_commands() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _passes(test: pytest.Item) -> bool:
     return not any(report.failed for report in runtestprotocol(test, log=False))
+
+
+class Trace(NamedTuple):
+    test: str
+    passed: bool
+    seconds: float
+    starts_commands: bool
+    sightings: set[str]
 
 
 class Trials:
@@ -92,6 +99,7 @@ class Trials:
         self.killers: dict[str, str] = {}
         self.tests: dict[str, pytest.Item] = {}
         self.seconds: dict[str, float] = {}
+        self.starts_commands: dict[str, bool] = {}
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed or not session.items:
@@ -137,7 +145,7 @@ class Trials:
         for messages, code in forked((partial(self.traced, some) for some in files), self.jobs):
             if code != 0:
                 raise RuntimeError("a test ended its process without a mutant")
-            for test, passed, self.seconds[test], seen in messages:
+            for test, passed, self.seconds[test], self.starts_commands[test], seen in messages:
                 if not passed:
                     self.faults.append(f"{test} fails without a mutant")
                     continue
@@ -145,11 +153,13 @@ class Trials:
                     sightings[sighting].add(test)
         return sightings
 
-    def traced(self, tests: list[str]) -> Iterator[tuple[str, bool, float, set[str]]]:
+    def traced(self, tests: list[str]) -> Iterator[Trace]:
         reach.install_probes(self.alive)
         for test in tests:
-            start = _cpu_seconds()
-            yield test, _passes(self.tests[test]), _cpu_seconds() - start, reach.sightings()
+            start, before = time.process_time(), _seconds_of_commands()
+            passed, outside = _passes(self.tests[test]), _seconds_of_commands() - before
+            seconds = time.process_time() - start + outside
+            yield Trace(test, passed, seconds, outside > 0, reach.sightings())
 
     def likeliest(
         self, mutant: Mutant, sightings: dict[str, set[str]], last: str | None
@@ -180,6 +190,9 @@ class Trials:
         if mutant is not None:
             reach.install_mutant(mutant)
         for test in tests:
+            # Or a test that compares this process with another would kill every mutant.
+            if mutant is not None and self.starts_commands[test]:
+                reach.export([mutant])
             yield test
             signal.setitimer(signal.ITIMER_PROF, 3 + 10 * self.seconds[test])
             signal.alarm(STALLED_SECONDS)

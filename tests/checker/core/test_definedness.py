@@ -13,7 +13,7 @@ from polycert_checker.errors import Rejected, Undecided, Undefined
 from polycert_checker.files import check_text
 from polycert_checker.forms import definedness
 from polycert_checker.forms.evident import Evident
-from polycert_checker.forms.scopes import Variable
+from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.numbers import constants
 from polycert_grammar.parser import parse_claim
 from support import ROOT, check, proof_of
@@ -409,3 +409,13 @@ def test_an_evaluation_answers_only_for_a_quantity_outside_every_binder():
     body = "sup(z, z in R) + 1 > 0"
     assert not list(definedness.conditions(parse_claim(body), evaluated=True))
     assert list(definedness.conditions(parse_claim(f"forall x in R: x + {body}"), evaluated=True))
+
+
+def test_a_condition_with_a_binder_is_left_to_a_given_step():
+    condition = Condition((), parse_claim("sup(x, x in R) < inf"), "a test")
+    assert not definedness.is_settled(condition)
+
+
+def test_a_condition_on_constants_is_decided_whatever_a_rule_evaluates():
+    with pytest.raises(Undefined, match="2 - 2 != 0"):
+        definedness.conditions(parse_claim("1/(2 - 2) > 0"), evaluated=True)
