@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, pairwise
 from math import comb, prod
-from operator import attrgetter, itemgetter
+from operator import attrgetter, itemgetter, mul
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpq
@@ -27,6 +27,8 @@ from polycert_checker.rules.duality.demands import ABSOLUTE, Demand
 # For each bracket, the margin in bits.
 MARGINS = (12, 24, 36, 48, 60, 76, 100, 130, 170, 220, 290, 380)
 SWEEPS = 800
+FEW_MOMENTS = 8  # with no more, any start will do
+ASIDE = 64  # the two points for a node are this part of its gap away from it
 FINENESS = 1024  # a dip counts from this part of the margin, as its deepest point may be missed
 FICTITIOUS = 0  # the number of a far bound that stands in where the demands give none
 
@@ -141,8 +143,37 @@ class Exchange(Solver):
         far = -side * self._room(ball := arb(x).mid()) * 2 ** (2 * self.margin + 96)
         return Wall(x, ball, side, FICTITIOUS, far, far, arb(0), arb(1))
 
+    def _beside_gauss(self, mesh: list[fmpq], found: Sequence[arb]) -> list[fmpq]:
+        """Pairs around Gauss's nodes have weights of one sign, as a bound on one side needs.
+
+        For a jump, the optimum has one node on it (Chebyshev, Markov and Stieltjes).
+        """
+        if len(found) <= FEW_MOMENTS:
+            return []
+        inner = [x for x in self.marks if mesh[0] < x < mesh[-1]]
+        kink = min(inner, key=lambda x: abs(x - self.centre), default=self.centre)
+        # A hair away, since the kink may be a node of a shorter rule.
+        nodes = meshes.gauss_nodes(found[: self.top + 1], kink + self.scale / 2**20, self.scale)
+        points: list[fmpq] = []
+        for k, node in enumerate(nodes):
+            x = kink + self.scale * as_rational(node)
+            gap = min(b - a for a, b in pairwise(nodes[max(k - 1, 0) : k + 2]))
+            aside = self.scale * as_rational(gap) / ASIDE
+            if self.top % 2 == 0 and node == min(nodes, key=abs):
+                points.append(kink)
+            elif self.stretches[0].integers:
+                points += [fmpq(x.floor()), fmpq(x.floor() + 1)]
+            else:
+                points += [to_tolerance(x + side * aside, aside / 64) for side in (-1, 1)]
+        if points and self.top < self.degree:  # a far point takes up the last moment
+            rest = prod((arb_poly([-x, 1]) for x in points), start=arb_poly([1])).coeffs()
+            excess = sum(map(mul, rest, found), arb(0)) * found[0]
+            points = sorted([*points, mesh[-1] if excess > 0 else mesh[0]])
+        is_held = all(any(each.holds(x) for each in self.stretches) for x in points)
+        return points if is_held and all(a < b for a, b in pairwise(points)) else []
+
     def _begin(self, mesh: list[fmpq], found: Sequence[arb]) -> None:
-        points = [wall.x for wall in self.basis]
+        points = [wall.x for wall in self.basis] or self._beside_gauss(mesh, found)
         if not points:
             near = [x for x in mesh if self._is_near(x)] or mesh
             rooms = [self._room(self.centre + arb(x - self.centre) / 2) for x in near]
@@ -204,7 +235,8 @@ class Exchange(Solver):
         if is_thorough:
             shares += [fmpq(1, 2**k) for k in (2, 4, self.margin // 4 + 3, self.margin // 2 + 3)]
             shares += [1 - share for share in shares[1:]]
-        contacts = sorted(wall.x for wall in self.basis)
+        # A share of the way to a far point would pass over the dip beside the last near one.
+        contacts = sorted(filter(self._is_near, (wall.x for wall in self.basis))) or [self.centre]
         for low, high in pairwise([contacts[0] - self.scale, *contacts, contacts[-1] + self.scale]):
             around = {each for each in self.stretches if each.holds(low) or each.holds(high)}
             for share in shares:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, arb_poly, fmpq
 
 from polycert.numerics.evaluation import Function
 from polycert.numerics.roots import bracket
@@ -136,6 +136,31 @@ def far_apart(points: Sequence[fmpq], log_weights: Sequence[float], count: int) 
         scores = [s + math.log(abs(x - at) or 1e-300) for s, x in zip(scores, places, strict=True)]
         scores[best] = -math.inf
     return sorted(chosen)
+
+
+def gauss_nodes(moments: Sequence[arb], centre: fmpq, scale: fmpq) -> list[float]:
+    """In units of `scale` from `centre`, the fewest points that carry these moments, if any do.
+
+    An odd count of moments leaves one point free, which is put at the centre, as in Radau's rule.
+    """
+    import numpy as np
+
+    def mean(poly: arb_poly) -> arb:
+        return sum((c * m for c, m in zip(poly.coeffs(), moments, strict=False)), arb(0)).mid()
+
+    y, before, poly = arb_poly([-centre / scale, 1 / scale]), arb_poly(), arb_poly([1])
+    size, last = (len(moments) + 1) // 2, moments[0]
+    jacobi = np.zeros((size, size))
+    for k in range(size):
+        if not (ratio := ((norm := mean(poly * poly)) / last).mid()) > 0:
+            return []
+        is_free = 2 * k + 1 == len(moments)
+        shift = (
+            -ratio * before(centre) / poly(centre) if is_free else mean(y * poly * poly) / norm
+        ).mid()
+        jacobi[k, k - 1], jacobi[k, k] = k and float(ratio.sqrt()), float(shift)
+        before, poly, last = poly, (y - shift) * poly - before * ratio, norm
+    return list(map(float, np.linalg.eigvalsh(jacobi))) if np.isfinite(jacobi).all() else []
 
 
 class Band:
