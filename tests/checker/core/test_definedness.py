@@ -419,3 +419,18 @@ def test_a_condition_with_a_binder_is_left_to_a_given_step():
 def test_a_condition_on_constants_is_decided_whatever_a_rule_evaluates():
     with pytest.raises(Undefined, match="2 - 2 != 0"):
         definedness.conditions(parse_claim("1/(2 - 2) > 0"), evaluated=True)
+
+
+@pytest.mark.parametrize(
+    ("event", "reason", "twin"),
+    [
+        ("sum(1/j, j in 0..2) in R", "j != 0", "sum(1/j, j in 1..2) in R"),
+        ("S in R union [0, sup(y, y in R)]", "< inf", "S in R union [0, sup(y, y in [0, 1])]"),
+        ("S % sum(1/2, j in 1..3) == 0", "floor", "S % sum(1, j in 1..3) == 0"),
+    ],
+)
+def test_an_enclosed_binomial_probability_is_spared_no_condition(event, reason, twin):
+    with pytest.raises(Rejected, match=f"needs .*{reason}"):
+        check(f"{BITS}: P[{event}] < 0", "not binomial_law { bits = 64 }")
+    given = ", given = [both { parts = [compare {}, compare {}] }]" * ("%" in twin)
+    check(f"{BITS}: P[{twin}] < 0", f"not binomial_law {{ bits = 64{given} }}")

@@ -29,6 +29,7 @@ from polycert_grammar.tree import (
     Node,
     Number,
     Op,
+    children,
     map_children,
     minus,
     node,
@@ -222,7 +223,12 @@ def binomial_law(claim: Node, fields: Fields, context: Context) -> str:
         raise Rejected("the model has laws other than the binomial, as k < n")
     law = "under full independence"
     if fields.has("bits"):
-        return _require_enclosed(statement, fields.integer("bits"), law)
+        note = _require_enclosed(statement, fields.integer("bits"), law)
+        # An enclosure takes its event to be defined, so it is spared no condition.
+        for part in (x for x in walk(claim) if isinstance(x, Op) and x.head == "P"):
+            alone = Bind("forall", statement.variable, children(claim)[0], op(">=", part, 0))
+            context.require_defined(alone)
+        return note
     mean = partial(Bind, "E", statement.variable, op("binom", n, p))
     return require_body(statement, partial(binomial_probability, n, p), mean, law)
 
