@@ -43,6 +43,7 @@ POISSONS = "X ~ poisson(1), Y ~ poisson(1)"
         ("P[X + Y > 0 and {} > 1, X ~ normal, Y ~ normal] <= 1", "X + Y", "X", "one sum"),
         ("P[1 > 0, X ~ normal{}] <= 1", "", "^2", "law of a number"),
         ("P[X + Y > 1, X ~ chi2(1), Y ~ {}(1)] <= 1", "chi2", "exppower", "one sum"),
+        ("P[X + Y > 1, X ~ normal, Y ~ {}] <= 1", "normal", "chi2(1)", "one sum"),
         ("P[X + Y > 1, X ~ {0}(1), Y ~ {0}(1)] <= 1", "chi2", "exppower", "one sum"),
         ("P[{}(X) > 1/2, X ~ normal] <= 1", "abs", "sin", "cannot read"),
         ("E[abs(X)*Y, X ~ {}(1), Y ~ poisson(1)] <= 9", "poisson", "chi2", "under a density"),
