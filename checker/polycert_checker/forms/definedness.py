@@ -19,7 +19,7 @@ from polycert_checker.forms.supports import has_finitely_many_values, support
 from polycert_checker.forms.truth import holds_at, holds_at_a_glance, short_value
 from polycert_checker.formulas import INFINITIES, QUANTITIES, SIGNS, integrality, quantities
 from polycert_checker.messages import brief
-from polycert_checker.numbers import functions, patterns
+from polycert_checker.numbers import exact, functions, patterns
 from polycert_grammar.errors import shorten
 from polycert_grammar.tree import (
     DRAWS,
@@ -78,7 +78,7 @@ def is_settled(condition: Condition) -> bool:
     formula = condition.formula
     if Evident(condition.scope).holds(formula):
         return True
-    if free_names(formula) or bound_names(formula):
+    if free_names(formula) or (bound_names(formula) and not _is_between_rationals(formula)):
         return False
     if not _holds_of_constants(formula):
         raise Rejected(f"{condition.purpose} needs {brief(formula, 200)}, which is false")
@@ -106,6 +106,14 @@ def _head(tree: Node) -> str:
 def _holds_of_constants(formula: Node) -> bool:
     """One part of an `or` is enough, as a domain's parts are defined but may be undecidable."""
     return any(map(holds_at, children(formula) if _head(formula) == "or" else [formula]))
+
+
+def _is_between_rationals(formula: Node) -> bool:
+    """Whether each side of its relations has an exact value, as a finite sum may."""
+    if _head(formula) in ("and", "or"):
+        return all(map(_is_between_rationals, children(formula)))
+    sides = children(formula)
+    return _head(formula) in SIGNS and all(exact.rational(side) is not None for side in sides)
 
 
 def _evident(binders: Binders) -> Evident:
@@ -170,7 +178,7 @@ class _Judgement:
         if self.is_evident(formula, reach):
             return
         purpose = brief(part, 120)
-        if not is_constant:
+        if not is_constant and (reach or not _is_between_rationals(formula)):
             self.owed.append(Condition(tuple(each.variable for each in reach), formula, purpose))
         elif not _holds_of_constants(formula):
             raise Undefined(f"{purpose} is undefined: it needs {brief(formula, 200)}")

@@ -67,7 +67,9 @@ def _read_power(tree: Node, variable: str, start: fmpq | None, signed: bool = Tr
             inner = inner and inner._replace(factor=op("abs", inner.factor))
         case Op("sqrt", (base,)):
             exponent, inner = node(fmpq(1, 2)), _read_power(base, variable, start)
-        case Op("^", (base, exponent)) if is_constant(exponent, variable):
+        case Op("^", (base, exponent)) if (
+            is_constant(exponent, variable) or not free_names(exponent)  # such as a finite sum
+        ):
             is_even = isinstance(exponent, Number) and (exponent.value / 2).q == 1
             inner = _read_power(base, variable, start, signed=not (is_even and has_parameters))
         case Op("+") if has_parameters and not signed:
