@@ -129,7 +129,7 @@ class Context:
     def require_defined(self, claim: Node) -> None:
         """The whole judgement, which one proof passes only once for each claim."""
         if claim not in self._defined:
-            self._judge(claim)
+            self._judge(unshadowed(claim))
             self._defined.add(claim)
 
     def _judge(self, claim: Node, handed_on: bool = False, evaluated: bool = False) -> None:

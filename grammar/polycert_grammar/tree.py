@@ -198,14 +198,14 @@ def children(tree: Node) -> tuple[Node, ...]:
     return (tree.domain, tree.body) if isinstance(tree, Bind) else ()
 
 
-def walk(tree: Node) -> Iterator[Node]:
-    """Every node, parents first and left to right."""
+def walk(tree: Node, into_binders: bool = True) -> Iterator[Node]:
+    """Every node, parents first and left to right. Under a binder a name may mean another thing."""
     pending = [tree]
     while pending:
         yield (current := pending.pop())
         if isinstance(current, Op):
             pending += current.args[::-1]
-        elif isinstance(current, Bind):
+        elif into_binders and isinstance(current, Bind):
             pending += current.body, current.domain
 
 
@@ -280,26 +280,29 @@ def unshadowed(tree: Node, outer: Iterable[str] = ()) -> Node:
 
 def substitute(tree: Node, variable: str, value: Node) -> Node:
     """Put `value` for the free uses of `variable`, renaming binders that capture or shadow."""
-    exposed = free_names(value)
     if bound_names(value):
         value = unshadowed(value, [*free_names(tree), *bound_names(tree)])
-
-    def visit(current: Node) -> Node:
-        if isinstance(current, Name):
-            return value if current.id == variable else current
-        if not isinstance(current, Bind):
-            return map_children(current, visit)
-        bound, body = current.variable, current.body
-        if bound == variable:
-            return Bind(current.head, bound, visit(current.domain), body)
-        if bound in exposed:
-            bound = fresh_name(bound, exposed | free_names(body) | {variable})
-            body = substitute(body, current.variable, Name(bound))
-        return Bind(current.head, bound, visit(current.domain), visit(body))
-
-    return visit(tree)
+    return replace(tree, Name(variable), value)
 
 
 def replace(tree: Node, old: Node, new: Node) -> Node:
-    """Put `new` for every subtree equal to `old`. No binder may use their free names."""
-    return new if tree == old else map_children(tree, lambda child: replace(child, old, new))
+    """Put `new` for every subtree equal to `old` whose free names no binder around it binds.
+
+    A binder that would capture a name of `new` is renamed.
+    """
+    kind = type(old)
+
+    def visit(current: Node) -> Node:
+        if type(current) is kind and current == old:
+            return new
+        if not isinstance(current, Bind):
+            return map_children(current, visit)
+        bound, body = current.variable, current.body
+        if bound in (sought := free_names(old)):
+            return Bind(current.head, bound, visit(current.domain), body)
+        if bound in (exposed := free_names(new)):
+            bound = fresh_name(bound, exposed | free_names(body) | sought)
+            body = replace(body, Name(current.variable), Name(bound))
+        return Bind(current.head, bound, visit(current.domain), visit(body))
+
+    return visit(tree)

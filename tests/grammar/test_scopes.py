@@ -10,7 +10,7 @@ from polycert_grammar.errors import Malformed
 from polycert_grammar.limits import LimitReached, Limits
 from polycert_grammar.parser import parse_claim, parse_expression, parse_file
 from polycert_grammar.printer import show
-from polycert_grammar.tree import substitute, unshadowed, walk
+from polycert_grammar.tree import replace, substitute, unshadowed, walk
 
 NAMES = ["j", "j_", "j_2", "k"]
 
@@ -56,6 +56,21 @@ def test_a_value_shadows_no_name_where_it_is_put():
     for name in ("x", "j"):
         filled = substitute(tree, "t", parse_expression(value.format(name)))
         assert show(filled) == f"x + sum(j*{value.format(name + '_')}, j in 1..2)"
+
+
+@pytest.mark.parametrize(
+    ("tree", "old", "new", "replaced"),
+    [
+        ("abs(x) + sum(abs(x)*j, j in 1..2)", "abs(x)", "-x", "-x + sum((-x)*j, j in 1..2)"),
+        ("sum(abs(j), j in abs(x)..2)", "abs(j)", "j", "sum(abs(j), j in abs(x)..2)"),
+        ("sum(abs(x)*j*j_, j in 1..abs(x))", "abs(x)", "j", "sum(j*j_2*j_, j_2 in 1..j)"),
+    ],
+    ids=["free", "bound", "captured"],
+)
+def test_a_replacement_keeps_bound_and_free_names_apart(tree, old, new, replaced):
+    parts = parse_expression(old, "x", "j"), parse_expression(new, "x", "j")
+    found = replace(parse_expression(tree, "x", "j_"), *parts)
+    assert found == parse_expression(replaced, "x", "j_", *["j"] * ("j_2" in replaced))
 
 
 def test_binders_side_by_side_keep_their_names():

@@ -52,7 +52,7 @@ def _filled(pattern: str, arguments: tuple[Node, ...]) -> Node:
 def expanded(tree: Node, box: Box, signs: Signs) -> tuple[Node, Script]:
     """An equal expression of known functions, and the script that puts it in the goal."""
     tree, script = _as_printed(tree), []
-    while unknown := [part for part in walk(tree) if not _is_known(part)]:
+    while unknown := [part for part in walk(tree, into_binders=False) if not _is_known(part)]:
         if not (isinstance(part := unknown[-1], Op) and part.head in DEFINITIONS):
             raise NotExported(f"CoqInterval cannot enclose {brief(part, 80)}")
         pattern, condition = DEFINITIONS[part.head]

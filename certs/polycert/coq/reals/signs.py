@@ -278,7 +278,8 @@ class Signs:
         return node(roundest((2 * low + high) / 3, (low + 2 * high) / 3))
 
     def _without_abs(self, tree: Node, box: Box, strict: bool) -> Iterator[Move]:
-        found = (x for x in walk(tree) if isinstance(x, Op) and x.head == "abs" and free_names(x))
+        parts = walk(tree, into_binders=False)
+        found = (x for x in parts if isinstance(x, Op) and x.head == "abs" and free_names(x))
         if (size := next(found, None)) is None:
             return
         inner = size.args[0]

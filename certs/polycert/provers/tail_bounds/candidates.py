@@ -44,7 +44,7 @@ def thresholds(event: Node, variable: str) -> list[Node]:
 
 def _zeros(gap: Node, variable: str) -> Iterator[Node]:
     """Those of an expression that is affine in S, or in an `abs` or an even power of such."""
-    for part in walk(gap):
+    for part in walk(gap, into_binders=False):
         if has_head(part, "abs", "^", "min", "max") and variable in free_names(part):
             inner = children(part)[0]
             if has_head(part, "^"):

@@ -64,7 +64,8 @@ def _is_bounded_range(scope: Scope, body: Bind) -> bool:
 
 def _by_branches(scope: Scope, body: Bind, tail: Tail) -> Step | None:
     """A bound such as min(1, b) may need another rule for each branch."""
-    parts = (part for part in walk(tail.at(True, node(0))) if has_head(part, "min", "max"))
+    names = free_names(comparison := tail.at(True, node(0)))
+    parts = (x for x in walk(comparison) if has_head(x, "min", "max") and free_names(x) <= names)
     if (part := next(parts, None)) is None or len(branches := children(part)) != 2:
         return None
     first = op("<=" if has_head(part, "min") else ">=", *branches)

@@ -68,7 +68,7 @@ def _united(event: Node, variable: str, evident: Evident) -> list[HalfLine]:
     if not isinstance(event, Op) or event.head not in ("<", "<=", ">", ">="):
         raise Unsupported(f"{TAILS}; `==` and `!=` are tails only at an end of a law's support")
     gap, strict = op("neg", excess(event)), "=" not in event.head
-    sizes = (x for x in walk(gap) if isinstance(x, Op) and x.head == "abs")
+    sizes = (x for x in walk(gap, into_binders=False) if isinstance(x, Op) and x.head == "abs")
     options: list[Node] = [gap]
     if size := next((x for x in sizes if variable in free_names(x)), None):
         if _sign(affine(gap, size, variable, TAILS)[0], evident) < 0:

@@ -37,8 +37,9 @@ def instantiate(claim: Bind, poly: fmpq_poly, coordinate: int = 1) -> Node:
                 return value
             case Bind(_, claim.variable):
                 raise Unsupported(f"{claim.variable} is bound twice")
-            case Bind(_, variable, Op("space" | "copies", (*_, dimension))):
-                vectors = {**vectors, Name(variable): dimension}
+            case Bind(head, variable, Op("space" | "copies", (*_, dimension)) as domain, body):
+                inner = {**vectors, Name(variable): dimension}  # the domain may bind this name too
+                return Bind(head, variable, visit(domain, vectors), visit(body, inner))
             case Bind(_, variable, Op(model)) if model in MODELS:
                 drawn.add(Name(variable))
         return map_children(tree, lambda child: visit(child, vectors))

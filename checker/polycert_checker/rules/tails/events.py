@@ -60,7 +60,9 @@ def _root_taken(base: Node, power: int, slope: Node, offset: Node) -> Node:
 
 def _lowered(difference: Node, degree: int, atom: Node, variable: str) -> Node | None:
     """An expression of the same sign and a lower degree, for one power or a quadratic."""
-    powers = (x for x in walk(difference) if isinstance(x, Op) and x.head == "^")
+    powers = (
+        x for x in walk(difference, into_binders=False) if isinstance(x, Op) and x.head == "^"
+    )
     if (power := next((x for x in powers if variable in free_names(x)), None)) is not None:
         with suppress(Unsupported):
             slope, offset = affine(difference, power, variable, EVENT_FORMS)
@@ -89,7 +91,7 @@ def _by_signs(difference: Node, relation: str, variable: str) -> Op:
 
 def _comparison(difference: Node, relation: str, atom: Node, variable: str) -> Op:
     """The values of `atom` at which `difference` stands in `relation` to 0."""
-    parts = list(walk(difference))
+    parts = list(walk(difference, into_binders=False))
     limits.spend(20 * len(parts))
     for part in reversed(parts):
         if isinstance(part, Op) and part.head == "abs" and variable in free_names(part):
@@ -129,7 +131,7 @@ def read_event(formula: Node, variable: str) -> Op:
             return op("or", *map(_piece, sets.pieces(domain)))
         case Op(relation, (left, right)) if relation in SIGNS:
             difference = minus(left, right)
-            for part in walk(difference):
+            for part in walk(difference, into_binders=False):
                 if isinstance(part, Op) and part.head == "%" and part.args[0] == Name(variable):
                     return op("%", part.args[1], _comparison(difference, relation, part, variable))
             return _comparison(difference, relation, Name(variable), variable)
