@@ -20,9 +20,9 @@ class LeastSquares(Solver):
     def narrow(self, attempt: int) -> Bracket | None:
         if attempt + 1 >= len(LEVELS):
             return None
-        accuracy, size = LEVELS[attempt + 1] + 16 * ((self.degree + 7) // 8), self.degree + 1
+        accuracy, size = LEVELS[attempt + 1] + 24 * ((self.degree + 7) // 8), self.degree + 1
         # Moments of the law alone are cheap, and their matrix is far from well conditioned.
-        bits = 128 * (2 + (accuracy + 4 * self.degree) // 64)
+        bits = 128 * (2 + (accuracy + 4 * self.degree) // 128)
         found = [enclosed(each, bits, self.degree) for each in self.wanted[: 2 * size - 1]]
         found += [enclosed(each, accuracy, self.degree) for each in self.wanted[2 * size - 1 :]]
         witness = Witness("projection", {"moments": [each.step for each in found], "bits": bits})
