@@ -432,5 +432,9 @@ def test_a_condition_on_constants_is_decided_whatever_a_rule_evaluates():
 def test_an_enclosed_binomial_probability_is_spared_no_condition(event, reason, twin):
     with pytest.raises(Rejected, match=f"needs .*{reason}"):
         check(f"{BITS}: P[{event}] < 0", "not binomial_law { bits = 64 }")
-    given = ", given = [both { parts = [compare {}, compare {}] }]" * ("%" in twin)
-    check(f"{BITS}: P[{twin}] < 0", f"not binomial_law {{ bits = 64{given} }}")
+    check(f"{BITS}: P[{twin}] < 0", "not binomial_law { bits = 64 }")
+
+
+def test_a_condition_that_is_only_partly_on_rationals_takes_a_given_step():
+    owed = definedness.conditions(parse_claim("(-2)^sup(x, x in [0, 1]) > 0"))
+    assert [condition.formula.head for condition in owed] == ["or"]
