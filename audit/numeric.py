@@ -211,6 +211,11 @@ def _quantity(node: Bind, scope: Scope) -> Estimate:
     if not all(law.head in (*laws.NAMED, "law", "iid_sum") for law in drawn.values()):
         drawn, body = {node.variable: node.domain}, node.body
     tables = {name: table(law, scope) for name, law in drawn.items()}
+    for name, law in drawn.items():
+        if node.head == "E" and law.head not in laws.NAMED:
+            # The specification lets a mean pass over the massless points of a built law.
+            masses = {x: mass for x, mass in tables[name].masses.items() if mass}
+            tables[name] = tables[name]._replace(masses=masses)
     return _mean(_image(body, tables, scope), bounded=node.head == "Pr")
 
 

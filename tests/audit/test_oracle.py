@@ -133,6 +133,12 @@ def test_a_hole_is_undefined_at_zero_and_changes_no_value_elsewhere(hole):
     assert opinion(0) == "undefined"
 
 
+def test_only_a_built_law_lets_a_mean_pass_over_a_massless_pole():
+    claim = "E[1/(x - 2), x ~ {}] == -1/2"
+    assert oracle.opinion(parse_claim(claim.format("law(a, a ~ poisson(0))"))) == "true"
+    assert oracle.opinion(parse_claim(claim.format("poisson(0)"))) == "undefined"
+
+
 def test_a_twin_has_its_hole_where_the_hypotheses_hold():
     text = "polycert 1\nclaim c: forall n in 0..30 where n > 25: n^2 >= n\nproof cells {}"
     [claim], rng = parse_file(text).claims, random.Random(1)
