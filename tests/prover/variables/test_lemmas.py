@@ -65,3 +65,24 @@ def test_work_lost_on_lemmas_is_not_taken_from_the_other_tactics(monkeypatch):
     monkeypatch.setattr(lemmas, "_from_lemmas", in_vain)
     assert settled(LEMMAS["hoeffding"]) == (True, [])
     assert len(tries) == 1
+
+
+def test_a_claim_with_a_short_proof_of_its_own_is_not_matched_against_lemmas(monkeypatch):
+    tries = []
+    monkeypatch.setattr(lemmas, "_ranked", lambda problem, *_: tries.append(problem) or [])
+    assert settled("forall x > 0, y > 0: x*atan(y) <= x*y") == (True, [])
+    assert not tries
+
+
+@pytest.mark.parametrize(("claim", "cited"), USES)
+def test_every_lemma_is_tried_once_the_opening_is_spent(monkeypatch, claim, cited):
+    monkeypatch.setattr(strategy, "OPENING_WORK", -1)
+    monkeypatch.setattr(lemmas, "from_alike", lambda problem: None)
+    assert settled(claim) == (True, cited)
+
+
+def test_a_lemma_is_found_among_many_of_its_kind(monkeypatch):
+    for k in range(2, 8):
+        monkeypatch.setitem(LEMMAS, f"tangent{k}", f"forall x > 0: log(x) <= x/{k} + {k}")
+    assert settled(USES[0][0]) == (True, USES[0][1])
+    assert settled(USES[3][0]) == (True, USES[3][1])

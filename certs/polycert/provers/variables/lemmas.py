@@ -46,6 +46,7 @@ from polycert_grammar.tree import (
 ROUNDS = 4  # the longest chain of lemmas
 BATCHES = (3, 7)  # of instances that are added in one round
 MOST_TRIED = 20
+FEW_LEMMAS = 3
 MOST_WORK = 1_500_000  # after which no more instances are added
 NEAR = 2  # a side claim that lies deeper gets one round, and no products
 MOST_REMAINDERS = 3
@@ -98,9 +99,62 @@ def _lemmas(claim: Node, name: str | None = None) -> list[Lemma]:
     return [Lemma(whole, part, name) for part in usable]
 
 
+def _earlier(problem: Problem) -> list[Lemma]:
+    if not problem.scope or not is_comparison(problem.body):
+        return []
+    return [each for name, claim in search.earlier().items() for each in _lemmas(claim, name)]
+
+
+def from_alike(problem: Problem) -> Finding | None:
+    """The lemmas that have no function that the goal lacks.
+
+    If there are many, only their instances without new atoms are summed. A side claim gets only
+    those of its own shape.
+    """
+    if not (lemmas := _earlier(problem)):
+        return None
+    known = _known(problem)
+    heads, targets = _functions(*known), _targets(known)
+    lemmas = [lemma for lemma in lemmas if _functions(*lemma.comparison.args) <= heads]
+    if strategy.depth() > 1:
+        lemmas = [each for each in lemmas if _shape(gap_of(each.comparison)[0]) == _shape(known[0])]
+    sides = [side for lemma in lemmas for side in lemma.comparison.args]
+    if not lemmas or not _functions(known[0]) <= _functions(*sides):
+        return None
+    with strategy.citing():
+        if len(lemmas) <= FEW_LEMMAS and strategy.depth() <= 1:
+            return _from_lemmas(problem, lemmas)
+        ranked = _ranked(problem, lemmas, known, set())
+        alike = [each for each in ranked[:MOST_TRIED] if _keys(each.gap) <= targets.keys()]
+        if not _keys(known[0]) <= {key for each in alike for key in _keys(each.gap)}:
+            return None
+        usable = filter(None, (_support(problem, instance) for instance in alike))
+        if not (supports := list(islice(usable, BATCHES[0]))):
+            return None
+        supports = algebraic.simplifying(problem) + supports
+        return proved(algebraic.by_identity(problem, algebraic.SUMMING, supports))
+
+
+def _functions(*gaps: Node) -> set[str]:
+    inside = (part for gap in gaps for atom in _atoms(gap) for part in parts(atom))
+    return {matching.head_of(part) for part in inside if is_opaque(part) and free_names(part)}
+
+
+def _keys(gap: Node) -> set[int]:
+    return {fingerprint(kindred(atom)) for atom in _atoms(gap)}
+
+
+def _shape(gap: Node) -> tuple[set[str], int]:
+    return _functions(gap), len(_keys(gap))
+
+
+def _known(problem: Problem) -> list[Node]:
+    """The gap of the goal, and then those of the hypotheses."""
+    return [gap_of(each)[0] for each in (problem.body, *problem.hypotheses) if is_comparison(each)]
+
+
 def from_earlier(problem: Problem) -> Finding | None:
-    lemmas = [each for name, claim in search.earlier().items() for each in _lemmas(claim, name)]
-    if not lemmas or not problem.scope or not is_comparison(problem.body):
+    if not (lemmas := _earlier(problem)):
         return None
     with strategy.citing():
         return _from_lemmas(problem, lemmas)
@@ -108,11 +162,7 @@ def from_earlier(problem: Problem) -> Finding | None:
 
 def _from_lemmas(problem: Problem, lemmas: Sequence[Lemma]) -> Finding | None:
     """Add their instances, round by round, until the goal follows from them."""
-    known = [
-        gap_of(problem.body)[0],
-        *(gap_of(h)[0] for h in problem.hypotheses if is_comparison(h)),
-    ]
-    is_near = strategy.depth() <= NEAR
+    known, is_near = _known(problem), strategy.depth() <= NEAR
     supports, tried = list[Support](), set[int]()
     signs = cache(partial(algebraic.simplifying, problem))
     deadline = limits.spent() + MOST_WORK // max(strategy.depth(), 1) ** 2
@@ -172,7 +222,7 @@ def _ranked(
             gap = (instance := Instance(lemma, at)).gap
             if fingerprint(gap) in tried or fingerprint(gap) == 0:
                 continue
-            atoms = {fingerprint(kindred(atom)) for atom in _atoms(gap) if wanted}
+            atoms = _keys(gap) if wanted else set()
             own = {fingerprint(term) for _, term in summands(gap) if children(term)}
             shared, common = len(atoms & targets.keys()), len(own & terms)
             is_plain = is_first_polynomial and all(each in spare for each in at)

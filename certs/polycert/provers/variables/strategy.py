@@ -2,7 +2,8 @@
 
 A tactic that could go on for ever, as by taking derivatives, marks its step as `costly`. The search
 goes in rounds, which allow ever more such steps in a row, and the slow tactics on ever more claims.
-Only a tactic that was cut short is tried again.
+Only a tactic that was cut short is tried again. Most claims need none of those above them, so a
+short opening cites only the ones that fit closely.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,8 @@ CITING_WORK = 8_000_000  # besides that, for all attempts to use the claims abov
 DEEPEST = 30
 # The costly steps in a row, and the depth down to which slow tactics are tried on any claim.
 ROUNDS = ((3, 0), (5, 0), (7, 0), (7, 1), (7, DEEPEST))
+OPENING = ((3, -1), (5, -1), (7, -1))
+OPENING_WORK = 3_000_000
 NOT_FOUND = "neither a proof nor a counterexample was found"
 
 
@@ -53,6 +56,10 @@ class _Search:
     allowance: int = 0  # of costly steps. Below 0, not even the indirect tactics are tried.
     patience: int = 0
     cuts: int = 0
+
+    @property
+    def is_opening(self) -> bool:
+        return self.patience < 0
 
     def is_spent(self) -> bool:
         return len(self.memo) - self.citing_claims >= MOST_CLAIMS or limits.spent() > self.deadline
@@ -172,8 +179,13 @@ def settle(claim: Node) -> Finding:
         return finding
     token = _running.set(state := _Search())
     try:
-        for allowance, patience in ROUNDS:
-            if patience and not state.patience:
+        opening = OPENING if search.earlier() else ()
+        reserve = MOST_WORK - OPENING_WORK if opening else 0
+        state.deadline -= reserve
+        for allowance, patience in (*opening, *ROUNDS):
+            if state.is_opening and not patience:
+                state.deadline += reserve
+            if patience > 0 and not state.patience:
                 state.deadline = max(state.deadline, limits.spent() + MOST_WORK // 3)
             state.allowance, state.patience = allowance, patience
             if (finding := _resumed(claim, state)) is not None:
@@ -216,7 +228,8 @@ def _by_tactics(claim: Node, tactics: Sequence[str], state: _Search) -> Finding 
             state.cuts += 1
         elif (finding := _tried(name, problem)) is not None:
             return finding
-        if state.cuts > cuts:
+        # A guess hides its cuts, and may yet succeed after the opening.
+        if state.cuts > cuts or (state.is_opening and (name in INDIRECT or state.is_spent())):
             cut_short.append(name)
     if cut_short:
         state.paused[claim] = _Paused(state.allowance, state.patience, cut_short)
@@ -224,8 +237,10 @@ def _by_tactics(claim: Node, tactics: Sequence[str], state: _Search) -> Finding 
 
 
 def _is_put_off(name: str, problem: Problem, state: _Search) -> bool:
-    if state.depth > 1 and state.is_spent():
+    if (state.depth > 1 or state.is_opening) and state.is_spent():
         return True
+    if name == "lemmas.from_earlier":
+        return state.is_opening
     if name in SLOW and is_in_vain(name, problem):
         return True
     if name in INDIRECT:

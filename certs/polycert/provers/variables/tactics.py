@@ -12,6 +12,7 @@ TACTICS = (
     "algebraic.quickly",
     "structure.unused_dropped",
     "structure.by_parts",
+    "lemmas.from_alike",
     "lemmas.from_earlier",
     "powers.base_raised",
     "powers.root_taken",
