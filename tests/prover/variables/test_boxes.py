@@ -2,7 +2,8 @@
 
 import pytest
 
-from support import holds, proof_of
+from polycert.provers.variables import boxes
+from support import filled, holds, proof_of
 
 
 def cube(count, low, high):
@@ -44,3 +45,21 @@ def test_a_sum_of_independent_parts_is_bounded_part_by_part():
     claim = f"{cube(8, -5, 5)}: {wells} >="
     assert holds(f"{claim} -313.32933")
     assert not holds(f"{claim} -313.32932")
+
+
+LINKED = (
+    "x1^4 + 2*x2^2 + 3*x4^4 + x5^4 - x4/5 + 1.2*x5 - 0.7*x4*x1*x2"
+    " - 1.9*sqrt(1 + (1.3*x1 + 2.6*x4)^2) - 1.2*sqrt(1 + (2.1*x2 - 1.3*x5)^2)"
+)
+
+
+@pytest.mark.parametrize("by_parts", [False, True])
+def test_a_lone_variable_with_a_flat_minimum_changes_nothing(monkeypatch, by_parts):
+    if by_parts:
+        monkeypatch.setattr(boxes, "FEW_BOXES", 0)
+        monkeypatch.setattr(boxes, "SOME_BOXES", 0)
+    sets = cube(5, -1, 1.1)
+    least, _ = filled(f"{sets.replace('x3 in [-1, 1.1], ', '')}: {LINKED} >= ?")
+    proof = proof_of(f"{sets}: {LINKED} + 2*x3^4 >= {least}")
+    assert ("instance" in proof) == by_parts
+    assert "box" in proof

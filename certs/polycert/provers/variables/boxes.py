@@ -7,6 +7,7 @@ from flint import arb
 
 from polycert.provers.variables import points, samples, strategy
 from polycert.provers.variables.branching import Brancher, Stuck, middle
+from polycert.provers.variables.groups import grouped
 from polycert.provers.variables.problem import Problem
 from polycert.search import Finding, step
 from polycert_checker.forms.examples import TRUE
@@ -15,7 +16,7 @@ from polycert_checker.formulas import negate
 from polycert_checker.numbers import balls, constants
 from polycert_checker.rules.variables.boxes import Region
 from polycert_checker.rules.variables.finite import integer_points
-from polycert_grammar.tree import Number, walk
+from polycert_grammar.tree import Number, free_names, walk
 
 FEW_BOXES, SOME_BOXES, MANY_BOXES = 150, 800, 12_000
 FEW_POINTS, MANY_POINTS = 64, 100_000
@@ -23,8 +24,16 @@ FEW_POINTS, MANY_POINTS = 64, 100_000
 
 def with_room(problem: Problem) -> Finding | None:
     """Boxes come before algebra where they are likely to do."""
-    is_likely = strategy.depth() <= 1 and not problem.hypotheses and samples.has_room(problem)
-    return _by_points(problem, FEW_POINTS) or _by_boxes(problem, SOME_BOXES) if is_likely else None
+    if strategy.depth() > 1 or problem.hypotheses or not samples.has_room(problem):
+        return None
+    return _by_points(problem, FEW_POINTS) or _by_boxes(problem, SOME_BOXES * _scale(problem))
+
+
+def _scale(problem: Problem) -> int:
+    """More linked variables need more boxes, and the other tactics take longer to fail on them."""
+    groups = [] if problem.gap is None else grouped(problem.gap)[1]
+    linked = max((len(free_names(group)) for group in groups), default=0)
+    return min(max(linked - 4, 1), 3)
 
 
 def by_few_boxes(problem: Problem) -> Finding | None:
@@ -33,7 +42,7 @@ def by_few_boxes(problem: Problem) -> Finding | None:
 
 def by_many_boxes(problem: Problem) -> Finding | None:
     is_likely = strategy.depth() <= 1 and samples.has_room(problem)
-    return _by_boxes(problem, MANY_BOXES if is_likely else SOME_BOXES)
+    return _by_boxes(problem, MANY_BOXES * _scale(problem) if is_likely else SOME_BOXES)
 
 
 def by_many_points(problem: Problem) -> Finding | None:

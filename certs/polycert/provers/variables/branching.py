@@ -17,6 +17,7 @@ from polycert_checker.numbers import balls
 from polycert_checker.rules.variables.boxes import Move, Region, Target, exact_bound
 
 MOST_WORK = 30_000_000
+GREATEST_LEAD = 12  # in halvings
 Tree: TypeAlias = list[int | fmpq]
 Result = TypeVar("Result")
 
@@ -53,10 +54,13 @@ def _defined(method: Callable[..., Result], *arguments: object) -> Result | None
         return None
 
 
-def _first_unsettled_group(box: Box, term: Term, bends: dict[int, Range]) -> list[int]:
+def _first_unsettled_group(
+    box: Box, term: Term, bends: dict[int, Range], halved: tuple[int, ...]
+) -> list[int]:
     """Of groups of variables that no slope links, the first in which the term is not yet convex.
 
     Cutting one group at a time discards most of its range once, and not for each box of the others.
+    At a flat minimum, as of x^4, convexity may never show, so no group gets far ahead.
     """
     groups: list[set[int]] = []
     for place in bends if len(bends) == len(box.free) else ():
@@ -66,6 +70,8 @@ def _first_unsettled_group(box: Box, term: Term, bends: dict[int, Range]) -> lis
             *(g for g in groups if not g & linked),
             linked.union(*(g for g in groups if g & linked)),
         ]
+    limit = min(halved[k] for k in box.free) + GREATEST_LEAD
+    groups = [group for group in groups if any(halved[k] < limit for k in group)]
     unsettled = [sorted(group) for group in groups if not all(bends[k][0] > 0 for k in group)]
     return min(unsettled, default=box.free)
 
@@ -176,11 +182,11 @@ class Brancher:
                 losses = [
                     (-a).max(arb(0)) * r**2 for (a, _), r in zip(bends.values(), radii, strict=True)
                 ]
-                if sum(losses) <= value[0] and (tree := self._curved(box, target, value[0])):
+                if sum(losses) <= value[0] and (tree := self._curved(box, here, target)):
                     return tree
         if not cuts:
             raise Stuck(box)
-        place = self._widest(box, [term], halved, _first_unsettled_group(box, term, bends))
+        place = self._widest(box, [term], halved, _first_unsettled_group(box, term, bends, halved))
 
         def bounded(half: Box, counts: tuple[int, ...]) -> Tree:
             if (key := (term, str(half.spans), str(target.root.spans))) not in self._finished:
@@ -218,14 +224,14 @@ class Brancher:
         code, faces = min(options, key=lambda option: len(option[1]))
         return [code, *(x for face in faces for x in self._bounded(face, target, halved, cuts))]
 
-    def _curved(self, box: Box, target: Target, room: arb) -> Tree | None:
-        term, point, before = target.term, centre(box), None
+    def _curved(self, box: Box, here: Box, target: Target) -> Tree | None:
+        """`here` is the middle of the box."""
+        term, room, before = target.term, here.range(target.term)[0], None
         radii = [(high - low) / 2 for low, high in map(box.ends, box.free)]
         with suppress(Rejected, ZeroDivisionError):
             shifts = curvature.convexifying_shifts(box.least_curvature(term), radii, room)
             if shifts is None:
                 return None
-            here = box.at(point)
             for count in range(curvature.NEWTON_STEPS):
                 point = curvature.newton_step(box, here, term, shifts, count)
                 if (value := (here := box.at(point)).range(term)[1]) < 0:

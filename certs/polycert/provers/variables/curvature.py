@@ -9,6 +9,8 @@ from polycert_checker.enclosures.boxes import Box, is_positive_definite
 from polycert_checker.enclosures.terms import Term
 
 NEWTON_STEPS = 12
+MANY_VARIABLES = 5  # from which uneven shifts save more time than loading NumPy takes
+MOST_OF_THE_ROOM = 0.8
 Matrix = list[list[arb]]
 
 
@@ -20,6 +22,15 @@ def convexifying_shifts(matrix: Matrix, radii: Sequence[fmpq], room: arb) -> lis
 
     if works(shifts := [fmpq(0)] * len(radii)):
         return shifts
+    if len(radii) >= MANY_VARIABLES:
+        from polycert.provers.variables.shifts import cheapest_shifts
+
+        if (cheapest := cheapest_shifts(matrix, radii)) is not None:
+            cost = sum((s * r**2 for s, r in zip(cheapest, radii, strict=True)), fmpq(0)) / 2
+            if not cost < room * MOST_OF_THE_ROOM:
+                return None
+            if works(cheapest):
+                return cheapest
     least = [(-row[i]).max(arb(0)) for i, row in enumerate(matrix)]
     left = room - sum(shift * radius**2 for shift, radius in zip(least, radii, strict=True)) / 2
     found = None

@@ -1,16 +1,20 @@
 """A sum of parts that share no variable is bounded part by part, and not on a product of boxes."""
 
+from contextlib import suppress
+
 from flint import fmpq
 
 from polycert.numerics.rounding import approximate, as_rational, to_tolerance
-from polycert.provers.terms import addends, total
-from polycert.provers.variables import algebraic, points, strategy
+from polycert.provers.variables import algebraic, boxes, points, strategy
 from polycert.provers.variables.extremes import Lowest
+from polycert.provers.variables.groups import grouped
 from polycert.provers.variables.problem import Problem
-from polycert.provers.variables.structure import by_lemma, proved
+from polycert.provers.variables.structure import as_read, by_lemma, proved
 from polycert.search import Finding
+from polycert_checker.errors import Rejected
+from polycert_checker.formulas import normal_form
 from polycert_checker.numbers import balls
-from polycert_grammar.tree import Node, free_names, node, op
+from polycert_grammar.tree import Step, free_names, op
 
 LEAST_VARIABLES = 3
 
@@ -19,7 +23,7 @@ def by_groups(problem: Problem) -> Finding | None:
     is_product = not any(where or free_names(domain) for _, domain, where in problem.scope)
     if problem.gap is None or not is_product or len(problem.scope) < LEAST_VARIABLES:
         return None
-    constant, groups = _grouped(problem.gap)
+    constant, groups = grouped(problem.gap)
     if len(groups) < 2 or strategy.depth() > 1:
         return None
     scopes = [tuple(v for v in problem.scope if v.name in free_names(group)) for group in groups]
@@ -37,21 +41,15 @@ def by_groups(problem: Problem) -> Finding | None:
         problem = problem.assuming(lemma.body)
     proof = algebraic.quick(problem.claim)
     for lemma in lemmas:
-        proof = proof and by_lemma(lemma, then=proof)
+        proof = proof and by_lemma(lemma, by=_by_boxes(lemma), then=proof)
     return proved(proof)
 
 
-def _grouped(gap: Node) -> tuple[Node, list[Node]]:
-    """The constant term, and the sums of the addends that variables link."""
-    groups: list[tuple[set[str], list[Node]]] = []
-    constants = []
-    for addend in addends(gap, through_scales=True):
-        if not (names := free_names(addend)):
-            constants.append(addend)
-            continue
-        linked = [group for group in groups if group[0] & names]
-        groups = [group for group in groups if not group[0] & names]
-        parts = [part for _, earlier in linked for part in earlier]
-        groups.append((names.union(*(used for used, _ in linked)), [*parts, addend]))
-    sums = [total(parts) for _, parts in groups]
-    return op("+", node(0), *constants), sums
+def _by_boxes(lemma: Problem) -> Step | None:
+    """A part may be nearly the whole claim, so it gets as many boxes."""
+    if len(lemma.scope) < 2:
+        return None
+    with suppress(Rejected):
+        found = boxes.by_many_boxes(Problem.of(normal_form(as_read(lemma.claim))))
+        return found.step if found and found.holds else None
+    return None

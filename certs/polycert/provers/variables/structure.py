@@ -23,10 +23,12 @@ def as_read(claim: Node) -> Node:
     return normal_form(parse_claim(show(claim)))
 
 
-def by_lemma(lemma: Problem, at: Sequence[Node] | None = None, **then: Step) -> Step | None:
+def by_lemma(
+    lemma: Problem, at: Sequence[Node] | None = None, by: Step | None = None, **then: Step
+) -> Step | None:
     """Prove the lemma and use it at these terms, or else at the variables of the same names."""
     claim = as_read(lemma.claim)
-    if (proof := strategy.prove(claim)) is None:
+    if (proof := by or strategy.prove(claim)) is None:
         return None
     terms = [*map(Name, lemma.names)] if at is None else at
     return step("instance", lemma=claim, by=proof, at=terms, **then)
