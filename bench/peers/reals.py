@@ -151,14 +151,14 @@ def rows() -> Iterator[Row]:
         proving, checking = prove_seconds(text), check_seconds(certificate_of(text))
         sollya = sollya_seconds(problem, coefficients)
         times.append((proving, checking, sollya or 0))
-        yield Row(f"{name}: prove and check", proving, "Sollya", sollya, 3)
+        yield Row(f"{name}: prove and check", proving, "Sollya", sollya, 2)
         yield Row(f"{name}: check", checking, "Sollya", sollya, 10)
         if problem.in_coq is not None:
             coq = coq_seconds(problem, coefficients, worst)
             remark = "stopped unfinished" if coq == COQ_SECONDS else ""
             yield Row(f"{name}: check", checking, "CoqInterval", coq, 30, remark)
     proving, checking, sollya = map(sum, zip(*times, strict=True))
-    yield Row("All of these together: prove and check", proving, "Sollya", sollya or None, 3)
+    yield Row("All of these together: prove and check", proving, "Sollya", sollya or None, 10)
     yield Row("All of these together: check", checking, "Sollya", sollya or None, 10)
     small, large = (prove_seconds(anticoncentration(n)) for n in ("10^3", "10^12"))
     yield Row("anti-concentration at n = 10^12", large, "polycert at n = 10^3", small, 1 / 10)
