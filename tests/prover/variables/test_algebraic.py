@@ -41,6 +41,16 @@ def test_a_sharp_claim_is_proved_and_its_twin_refuted(claim, beyond):
     assert not holds(claim.replace("K", beyond))
 
 
+@pytest.mark.parametrize("weights", [(1, 1, 1, 1, 1, 2, 1, 1), (2, 1, 2, 2, 1, 1, 2, 1, 1, 2)])
+def test_the_inequality_of_weighted_means_in_many_variables(weights):
+    degree, named = sum(weights), [(f"x{i}", weight) for i, weight in enumerate(weights)]
+    sets = ", ".join(f"{x} >= 0" for x, _ in named)
+    powers = " + ".join(f"{weight}*{x}^{degree}" for x, weight in named)
+    mixed = "*".join(f"{x}^{weight}" for x, weight in named)
+    assert holds(f"forall {sets}: {powers} >= {degree}*{mixed}")
+    assert not holds(f"forall {sets}: {powers} >= {degree + 1}*{mixed}")
+
+
 def _polynomial(rng, names, degree, terms):
     monomials = (rng.choices(names, k=rng.randint(0, degree)) for _ in range(terms))
     return " + ".join("*".join([f"({rng.randint(-4, 4)})", *each]) for each in monomials)

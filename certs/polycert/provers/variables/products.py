@@ -44,14 +44,23 @@ def paired(system: System, goal: Poly, strict: bool) -> Identity | None:
 
 def means(system: System, goal: Poly, strict: bool) -> Identity | None:
     """AM-GM: each negative term is halfway between two terms that are nearer to pure powers."""
+    generators = _halvings(system, goal, in_order=False)
+    if len(generators) > MOST_PRODUCTS:
+        generators = _halvings(system, goal, in_order=True)
+    return _combined(system, goal, strict, generators, rounds=0) if generators else None
+
+
+def _halvings(system: System, goal: Poly, in_order: bool) -> list[Fact]:
+    """Squares that merge two powers of a term. Merging the least two leaves even powers alone,
+    but may need exponentially many squares. Merging the first two needs about n^2*d."""
     pending = [key for key, c in terms_of(goal).items() if c * system.monomial_sign(key) <= 0]
     seen, generators, degree = set(pending), list[Fact](), int(goal.total_degree())
     for monomial in pending:
         counts = [*monomial, degree - sum(monomial)]  # the last is the power of 1
-        used = sorted((count, index) for index, count in enumerate(counts) if count)
-        if len(used) < 2 or len(generators) > MOST_PRODUCTS:
+        used = [(count, index) for index, count in enumerate(counts) if count]
+        if len(used) < 2 or len(generators) > (MOST_COLUMNS if in_order else MOST_PRODUCTS):
             continue
-        (least, first), (_, second) = used[:2]
+        (least, first), (_, second) = sorted(used[:2] if in_order else used)[:2]
         rest = tuple(k - least * (i in (first, second)) for i, k in enumerate(monomial))
         if system.monomial_sign(rest):
             atoms = [*system.ring.context.gens(), system.ring.one]
@@ -59,7 +68,7 @@ def means(system: System, goal: Poly, strict: bool) -> Identity | None:
             generators.append(system.monomial(rest).times(square))
             pending += (fresh := terms_of(generators[-1].poly).keys() - seen)
             seen |= fresh
-    return _combined(system, goal, strict, generators, rounds=0) if generators else None
+    return generators
 
 
 def with_squares(system: System, goal: Poly, strict: bool) -> Identity | None:
