@@ -86,7 +86,7 @@ def is_settled(condition: Condition) -> bool:
 
 
 def scaled_quantity(side: Node) -> tuple[list[Node], Bind] | None:
-    """The scales and the quantity, if a side is one quantity times or over other numbers."""
+    """The factors and divisors, not told apart, and the one quantity that they scale."""
     if isinstance(side, Bind):
         return ([], side) if side.head in QUANTITIES else None
     places = [i for i, part in enumerate(children(side)) if quantities(part)]
@@ -317,6 +317,8 @@ class _Judgement:
         """A set, a space, a law or a model."""
         if isinstance(tree, Bind) and tree.head == "law":
             self.draw(tree, binders)
+        elif _head(tree) == "copies" == _head(children(tree)[0]):
+            raise Undefined(f"in {brief(tree)}, the coordinates of a vector must be numbers")
         elif _head(tree) in (*SPACES, *laws.MODELS, *laws.LAWS, *laws.BUILT):
             for index, argument in enumerate(children(tree)):
                 if (_head(tree), index) in (("copies", 0), ("iid_sum", 1)):

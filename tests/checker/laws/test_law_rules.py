@@ -89,7 +89,8 @@ STEPS = "blocks { cuts = [10, 20], steps = [" + TRIVIAL + "] }"
         (MODEL, STEPS, "k = 2", "k = n", "fixed k"),
         (MODEL, STEPS, "k = 2", "k = 2, p = 1/n", "fixed p"),
         (MODEL, STEPS, "] <= 1", "] <= 1 + P[S >= 1]", "one probability"),
-        (MODEL, STEPS, "] <= 1", "] <= 1 + E[S]", "is a variable|a number is needed"),
+        (MODEL, STEPS, "] <= 1", "] <= 1 + E[S]", "no mean"),
+        (MODEL, STEPS, "] <= 1", "] <= 1 + E[n]", "no mean"),
         (MODEL, STEPS, "] <= 1", "] <= 1/2", "side claim"),
     ],
 )

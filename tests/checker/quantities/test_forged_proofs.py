@@ -19,6 +19,32 @@ def identity(by):
     return f"polynomial {{ coefficients = [0, 1], by = {by} }}"
 
 
+@pytest.mark.parametrize(
+    ("side", "true", "false"),
+    [
+        ("Q/2", "1/2", "2"),
+        ("Q/(1/100)", "100", "1/100"),
+        ("3*Q/2/5", "3/10", "30"),
+        ("Q/pi*2", "2/pi", "2*pi"),
+        ("-(-Q/4)", "1/4", "4"),
+        ("Q/(-4)", "-1/4", "-4"),
+    ],
+)
+def test_a_divisor_of_a_quantity_divides_its_range(side, true, false):
+    side = side.replace("Q", "integral(1, x in [0, 1])")
+    proof = "enclosures { each = [closed_form { crossings = [[]] }] }"
+    assert check(f"{side} == {true}", proof)
+    with pytest.raises(Rejected, match="does not show"):
+        check(f"{side} == {false}", proof)
+
+
+def test_a_vector_of_vectors_has_no_density_to_excuse_a_pole():
+    claim = "abs(E[sgn(1/norm(x)), x ~ {}^2]) >= 0"
+    check(claim.format("normal"), "evident {}")
+    with pytest.raises(Rejected, match="must be numbers"):
+        check(claim.format("(binom(1, 1/2)^1)"), "evident {}")
+
+
 def test_a_zero_factor_does_not_hide_an_undefined_weight():
     assert check("integral((x - x)*exp(log(2) - x^2), x in R) <= 1", NO_CELLS)
     with pytest.raises(Rejected, match="log is undefined"):

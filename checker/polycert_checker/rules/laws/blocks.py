@@ -118,8 +118,8 @@ def read(body: Node, scope: Scope) -> Reading:
     chances: list[tuple[Node, str, Node, Node]]
     if isinstance(body, Bind):
         chance = probability_in(comparison)
-        if len({x for x in walk(rest) if isinstance(x, Op) and x.head == "P"}) != 1:
-            raise Unsupported("under a model, the inequality must have one probability")
+        if len({x for x in walk(rest) if isinstance(x, Op) and x.head in ("P", "mean")}) != 1:
+            raise Unsupported("under a model, the inequality must have one probability and no mean")
         chances = [(chance, body.variable, body.domain, children(chance)[0])]
     else:
         chances = [(x, x.variable, x.domain, x.body) for x in probabilities(rest) if free_names(x)]

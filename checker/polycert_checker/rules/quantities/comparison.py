@@ -6,7 +6,7 @@ from typing import cast
 from polycert_checker.errors import Rejected, Unsupported
 from polycert_checker.forms import laws
 from polycert_checker.forms.definedness import scaled_quantity
-from polycert_checker.forms.products import NO_VARIABLE, product, split_constant
+from polycert_checker.forms.products import NO_VARIABLE, split_constant
 from polycert_checker.formulas import INFINITIES, SIGNS, quantities
 from polycert_checker.kernel import Context, Fields
 from polycert_checker.numbers import balls, constants
@@ -15,7 +15,7 @@ from polycert_checker.rules.quantities.antiderivatives import antiderivative
 from polycert_checker.rules.quantities.statement import Range, compare
 from polycert_grammar.errors import shorten
 from polycert_grammar.printer import show
-from polycert_grammar.tree import Bind, Node, Op, Step, free_names, node
+from polycert_grammar.tree import Bind, Node, Op, Step, free_names, node, replace
 
 COMBINING_BITS = 512
 METHODS: dict[str, dict[str, Callable[[Bind, Fields, Context], Range]]] = {
@@ -74,7 +74,9 @@ def side_range(side: Node, known: Mapping[Node, Range]) -> Range:
         scales, quantity = [factor], cast(Bind, rest)
     if quantity is None or any(constants.sign(scale) <= 0 for scale in scales):
         return _finite_range(side, known)
-    low, high = (end if end in INFINITIES else product(*scales, end) for end in known[quantity])
+    low, high = (
+        end if end in INFINITIES else replace(side, quantity, end) for end in known[quantity]
+    )
     return low, high
 
 
