@@ -20,8 +20,14 @@ from typing import Any
 from audit import mutate, peers, tamper, trials
 
 Outcome = tuple[Counter[str], list[str]]
-CERTIFICATES = [mutate.ROOT / "tests" / "frozen", mutate.ROOT / "certs" / "library"]
-ROUNDS = {"z3": 2000, "z3_several": 400, "sollya": 300, "laws": 600, "parameters": 200}
+ROUNDS = {
+    "z3": 2000,
+    "z3_several": 400,
+    "sollya": 300,
+    "spellings": 3000,
+    "laws": 600,
+    "parameters": 200,
+}
 BATCHES = 10
 PROGRESS_SECONDS = 30
 MUTANTS_MEET = ["tests/checker", "tests/commands", "tests/prover"]
@@ -46,8 +52,7 @@ def _spread(work: Callable[[Any], Outcome], pieces: Sequence[Any], jobs: int) ->
 
 
 def tampering(options: Namespace) -> Outcome:
-    paths = [path for folder in CERTIFICATES for path in sorted(folder.rglob("*.cert"))]
-    paths = [path for path in paths if path.name.startswith(options.only)]
+    paths = [path for path in tamper.certificates() if path.name.startswith(options.only)]
     targets = [target for path in paths for target in tamper.targets(path)]
     work = partial(tamper.tamper, seed=options.seed, share=options.share)
     return _spread(work, targets, options.jobs)

@@ -1,4 +1,4 @@
-"""Random claims decided twice: by polycert, and by z3, Sollya or the oracle.
+"""Random claims decided twice: by polycert, and by z3, Sollya, the oracle or another spelling.
 
 Each that gets a verdict also has an undefined twin, which must get none.
 """
@@ -15,7 +15,7 @@ from functools import reduce
 
 import z3
 
-from audit import drawn, oracle, undefined
+from audit import drawn, oracle, respelled, undefined
 from audit.arithmetic import CannotJudge
 from audit.deadline import OutOfTime, within
 from polycert.certify import certify
@@ -186,6 +186,7 @@ PEERS = {
     "z3": against_z3,
     "z3_several": against_z3_in_several,
     "sollya": against_sollya,
+    "spellings": respelled.of_settled_claims,
     **JUDGED_BY_THE_ORACLE,
 }
 

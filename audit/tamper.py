@@ -90,6 +90,13 @@ def _read(path: Path) -> Document:
     return parse_file(path.read_text(encoding="utf-8"))
 
 
+def certificates() -> list[Path]:
+    """The frozen ones and the library's."""
+    root = Path(__file__).parents[1]
+    folders = (root / "tests" / "frozen", root / "certs" / "library")
+    return [path for folder in folders for path in sorted(folder.rglob("*.cert"))]
+
+
 def targets(path: Path) -> list[Target]:
     return [Target(path, place) for place in range(len(_read(path).claims))]
 

@@ -8,9 +8,13 @@ from collections import Counter
 
 import pytest
 
-from audit import fuzz, mutate, peers, tamper
+from audit import fuzz, mutate, peers, respelled, tamper
+from polycert_checker.formulas import quantities
 from polycert_checker.kernel import Context
+from polycert_checker.rules.quantities import comparison
 from polycert_grammar.parser import Span, parse_claim
+from polycert_grammar.printer import show
+from polycert_grammar.tree import Op
 from support import ROOT
 
 FROZEN = ROOT / "tests" / "frozen" / "format-1"
@@ -73,7 +77,14 @@ def test_mangled_certificates_get_a_verdict_and_no_crash():
 
 @pytest.mark.parametrize(
     ("peer", "rounds"),
-    [("z3", 30), ("z3_several", 12), ("sollya", 8), ("laws", 25), ("parameters", 10)],
+    [
+        ("z3", 30),
+        ("z3_several", 12),
+        ("sollya", 8),
+        ("spellings", 40),
+        ("laws", 25),
+        ("parameters", 10),
+    ],
 )
 def test_a_peer_agrees(peer, rounds):
     if peer == "sollya" and not shutil.which("sollya"):
@@ -83,6 +94,18 @@ def test_a_peer_agrees(peer, rounds):
     assert tally["agreed true"] > 0
     assert tally["agreed false"] > 0
     assert tally["undefined twins"] > 0
+
+
+def test_other_spellings_expose_a_checker_that_mistakes_a_divisor(monkeypatch):
+    def side_range(side, known):
+        is_divided = isinstance(side, Op) and side.head == "/" and quantities(side)
+        return sound(Op("*", side.args) if is_divided else side, known)
+
+    sound, claim = comparison.side_range, parse_claim("integral(x, x in [0, 1]) == 1/2")
+    monkeypatch.setattr(comparison, "side_range", side_range)
+    rng = random.Random(1)
+    found = [peers.proved(show(respelled.respelled(claim, rng)), 3) for _ in range(60)]
+    assert {each.proof.refutes for each in found if each} == {True, False}
 
 
 LOGIC = "rules/logic.py"
