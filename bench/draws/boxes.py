@@ -56,6 +56,18 @@ def under_hypothesis(rng: Random, scale: int) -> str:
     return claim.replace(":", f" where {hypothesis}:")
 
 
+def constrained_minimum(rng: Random, scale: int) -> str:
+    count = min(_count(rng, scale), 5)
+    names = [f"x{k}" for k in range(1, count + 1)]
+    hypotheses = [
+        f"x1^2 + {_weight(rng)}*x2 <= {rng.randrange(1, 9)}/10",
+        f"{' + '.join(names)} >= {rng.randrange(1, 6)}/10",
+        f"{'^2 + '.join(names)}^2 <= {rng.randrange(2, 7)}/10",
+    ]
+    claim = rng.choice((polynomial, transcendental))(rng, count).claim("?")
+    return claim.replace(":", f" where {rng.choice(hypotheses)}:")
+
+
 KINDS: dict[str, Callable[[Random, int], str]] = {
-    draw.__name__: draw for draw in (minimum, under_hypothesis)
+    draw.__name__: draw for draw in (minimum, under_hypothesis, constrained_minimum)
 }

@@ -1,5 +1,8 @@
 """Branch and bound, on problems whose least values are published."""
 
+import math
+
+import mpmath
 import pytest
 
 from polycert.provers.variables import boxes
@@ -38,6 +41,30 @@ def test_a_bound_is_proved_and_its_twin_refuted(claim, true, false):
 def test_a_thin_margin_costs_no_more_boxes():
     wide, thin = (proof_of(f"{CAMEL} >= {bound}") for bound in ("-1.03163", "-1.031628453491"))
     assert thin.count(",") < 1.2 * wide.count(",")
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "least"),
+    [
+        ("x1 + x2 + x3 + x4 >= 1", 4 * math.exp(1 / 4)),
+        ("x1^2 + x2^2 + x3^2 + x4^2 <= 1", 4 * math.exp(-1 / 2)),
+    ],
+)
+def test_one_sum_of_gaps_serves_a_whole_convex_problem(hypothesis, least):
+    """By symmetry and convexity, the least value has equal coordinates."""
+    claim = f"{cube(4, -1, 1)} where {hypothesis}: exp(x1) + exp(x2) + exp(x3) + exp(x4) >="
+    value, _ = filled(f"{claim} ?")
+    assert float(value) == pytest.approx(least, rel=1e-11)
+    assert proof_of(f"{claim} {value}").count(",") < 60
+
+
+def test_the_least_value_in_a_corner_that_has_no_formula():
+    """The two edges meet at the lesser positive root of x^3 - 5*x + 1."""
+    root = mpmath.findroot(lambda x: x**3 - 5 * x + 1, 0.2)
+    claim = f"{cube(2, 0, 5)} where x1*x2 >= 1 and x1^2 + x2 <= 5: x1 + sin(x2)/100 >= ?"
+    value, names = filled(claim)
+    assert float(value) == pytest.approx(float(root + mpmath.sin(1 / root) / 100), rel=1e-11)
+    assert names == ["it", "it_sharp"]
 
 
 def test_a_sum_of_independent_parts_is_bounded_part_by_part():

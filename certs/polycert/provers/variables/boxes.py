@@ -29,6 +29,14 @@ def with_room(problem: Problem) -> Finding | None:
     return _by_points(problem, FEW_POINTS) or _by_boxes(problem, SOME_BOXES * _scale(problem))
 
 
+def under_hypotheses(problem: Problem) -> Finding | None:
+    """Later than `with_room`, as samples seldom lie where a hypothesis makes the sides meet."""
+    if strategy.depth() > 1 or not problem.hypotheses or not samples.has_room(problem):
+        return None
+    budget = SOME_BOXES * min(len(problem.scope) - 1, 6)
+    return _by_points(problem, FEW_POINTS) or _by_boxes(problem, budget)
+
+
 def _scale(problem: Problem) -> int:
     """More linked variables need more boxes, and the other tactics take longer to fail on them."""
     groups = [] if problem.gap is None else grouped(problem.gap)[1]

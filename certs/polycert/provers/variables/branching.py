@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import floor, log10
 from typing import TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
 from polycert.numerics.rounding import to_digits
 from polycert.provers.variables import curvature
-from polycert.provers.variables.multipliers import best_weights
+from polycert.provers.variables.multipliers import best_weights, central_weights
 from polycert_checker import limits
 from polycert_checker.enclosures.boxes import Box, Range
 from polycert_checker.enclosures.terms import Term
@@ -18,6 +19,8 @@ from polycert_checker.rules.variables.boxes import Move, Region, Target, exact_b
 
 MOST_WORK = 30_000_000
 GREATEST_LEAD = 12  # in halvings
+MOST_WEIGHINGS = 80
+LEAST_MARGIN = 1e-15  # of weights, which are found in floats
 Tree: TypeAlias = list[int | fmpq]
 Result = TypeVar("Result")
 
@@ -45,6 +48,11 @@ def middle(box: Box) -> Box:
     for place, value in zip(box.free, centre(box), strict=True):
         spans[place] = value, value
     return Box(box.functions, spans)
+
+
+def _contains(box: Box, point: Box) -> bool:
+    ends = ((box.ends(k), point.ends(k)[0]) for k in range(len(box.spans)))
+    return all(low <= x <= high for (low, high), x in ends)
 
 
 def _defined(method: Callable[..., Result], *arguments: object) -> Result | None:
@@ -83,6 +91,7 @@ class Brancher:
         self._region, self._terms, self._depth = region, region.terms, depth
         self._budget, self._deadline = 0, 0
         self._finished: dict[object, Tree] = {}
+        self._weak_points: list[Box] = []  # at which some sum of gaps has failed
 
     def search(self, budget: int) -> Tree:
         """A tree for the whole region, after a look at no more than so many new boxes."""
@@ -114,6 +123,10 @@ class Brancher:
                 return [Move.WEIGH.value, *weights, *self._bounded(box, target, halved, 0)]
         if not alive and not integers:
             raise Stuck(here)
+        if not integers and len(values) == len(alive) > 1 and box.is_bounded():
+            with suppress(Rejected):
+                if (tree := self._weighed_throughout(box, alive, halved)) is not None:
+                    return tree
         place = self._widest(box, [self._terms[k] for k in alive], halved, box.free)
         halves = self._region.halves(box, place, place in integers)
         return self._both(place, halves, halved, self._terms, self._tree)
@@ -151,6 +164,41 @@ class Brancher:
                     to_digits(shares[k] / unit, digits) if k in shares else fmpq(0)
                     for k in range(len(self._terms))
                 ]
+        return None
+
+    def _weighed_throughout(
+        self, box: Box, indices: list[int], halved: tuple[int, ...]
+    ) -> Tree | None:
+        """One sum of gaps for the whole box, which spares the cuts along a hypothesis's edge.
+
+        Each failure gives a point, which the next weights must serve too.
+        """
+        points = [middle(box), *(each for each in self._weak_points if _contains(box, each))]
+        rows: list[list[float]] = []
+        for _ in range(MOST_WEIGHINGS):
+            self._pay(box)
+            for point in points[len(rows) :]:
+                rows.append([float(point.range(self._terms[k])[1]) for k in indices])
+                if max(rows[-1]) < 0:
+                    raise Stuck(point)
+            shares, margin = central_weights(rows)
+            if not margin > LEAST_MARGIN:
+                return None
+            weights, digits = [fmpq(0)] * len(self._terms), 2 - floor(log10(margin))
+            for k, share in zip(indices, shares, strict=True):
+                weights[k] = to_digits(arb(share), digits)
+            target = self._region.target(box, weights)
+            low = curvature.downhill(box, points, target.term, digits)
+            try:
+                if not low.range(target.term)[1] < 0:  # a descent is far cheaper than a tree
+                    cuts = self._depth * len(halved)
+                    return [Move.WEIGH.value, *weights, *self._bounded(box, target, halved, cuts)]
+            except Stuck as stuck:
+                if stuck.box.free or isinstance(stuck, Exhausted):
+                    return None
+                low = curvature.downhill(box, [stuck.box], target.term, digits)
+            points.append(low)
+            self._weak_points.append(low)
         return None
 
     def _bounded(self, box: Box, target: Target, halved: tuple[int, ...], cuts: int) -> Tree:

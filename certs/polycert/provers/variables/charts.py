@@ -167,7 +167,7 @@ def _is(formula: Node, *heads: str) -> bool:
 
 
 def _solving(pending: list[Node], ranges: dict[str, sets.Piece], done: Solved) -> Iterator[Solved]:
-    """Each way to solve the relations as equations. One that cannot be solved is passed over."""
+    """Each way to solve the relations as equations. One that cannot be solved is a condition."""
     if not pending:
         yield done
         return
@@ -185,7 +185,8 @@ def _solving(pending: list[Node], ranges: dict[str, sets.Piece], done: Solved) -
         and size(found[0]) < LARGEST_SOLUTION
     ]
     if not options:
-        yield from _solving(rest, ranges, done)
+        bound = [] if _is(equation, "==") else [equation]  # of a face: no condition has it yet
+        yield from _solving(rest, ranges, done._replace(conditions=done.conditions + bound))
         return
     # The second choice serves where the first divides by zero.
     for name, found in sorted(options, key=lambda each: (ranges[each[0]].integers, len(each[1])))[

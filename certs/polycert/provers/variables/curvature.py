@@ -1,12 +1,14 @@
-"""The point and the shifts for a bound by curvature: a small convex problem on a box."""
+"""Small convex problems on a box: the point and shifts for a bound by curvature, and descents."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from flint import arb, arb_mat, fmpq
 
 from polycert.numerics.rounding import as_rational, to_digits, to_tolerance
 from polycert_checker.enclosures.boxes import Box, is_positive_definite
 from polycert_checker.enclosures.terms import Term
+from polycert_checker.errors import Rejected
 
 NEWTON_STEPS = 12
 MANY_VARIABLES = 5  # from which uneven shifts save more time than loading NumPy takes
@@ -55,18 +57,44 @@ def sag(box: Box, point: list[fmpq], shifts: list[fmpq]) -> fmpq:
 
 def newton_step(box: Box, here: Box, term: Term, shifts: list[fmpq], count: int) -> list[fmpq]:
     """From `here` towards the least value of that minorant. The first steps are the cheapest."""
-    free, digits = box.free, 2 + 2 ** min(count, 7)
-    point, curved = [here.ends(place)[0] for place in free], box if count < 2 else here
-    ends = [box.ends(place) for place in free]
     slopes = [
-        here.slope(term, place)[0] + shift * (x - (low + high) / 2)
-        for place, shift, x, (low, high) in zip(free, shifts, point, ends, strict=True)
+        here.slope(term, place)[0] + shift * (here.ends(place)[0] - (low + high) / 2)
+        for place, shift, (low, high) in zip(box.free, shifts, map(box.ends, box.free), strict=True)
     ]
-    hessian = [
-        [arb.union(*curved.bend(term, max(i, j), min(i, j))).mid() for j in free] for i in free
-    ]
+    hessian = _hessian(box if count < 2 else here, term, box.free)
+    return _moved(box, here, _shifted(hessian, shifts), slopes, 2 + 2 ** min(count, 7))
+
+
+def downhill(box: Box, starts: Sequence[Box], term: Term, digits: int) -> Box:
+    """A point of the box near the local minimum of the term below the lowest start."""
+    here = min(starts, key=lambda start: float(start.range(term)[1]))
+    value = here.range(term)[1]
+    with suppress(Rejected, ZeroDivisionError):
+        for _ in range(NEWTON_STEPS):
+            hessian = _hessian(here, term, box.free)
+            slopes = [here.slope(term, place)[0] for place in box.free]
+            ample = sum((abs(entry) for row in (*hessian, slopes) for entry in row), arb(0))
+            for shift in (arb(0), ample / 512, ample / 64, ample / 8, ample):
+                if is_positive_definite(matrix := _shifted(hessian, [shift] * len(slopes))):
+                    break
+            there = box.at(_moved(box, here, matrix, slopes, 2 * digits + 4))
+            if not (gain := value - there.range(term)[1]) > 0:
+                break
+            here, value = there, there.range(term)[1]
+            if gain < abs(value) / 4:
+                break
+    return here
+
+
+def _hessian(box: Box, term: Term, free: list[int]) -> Matrix:
+    return [[arb.union(*box.bend(term, max(i, j), min(i, j))).mid() for j in free] for i in free]
+
+
+def _moved(box: Box, here: Box, matrix: Matrix, slopes: list[arb], digits: int) -> list[fmpq]:
+    """The point of the box at which a quadratic about `here` is least."""
+    point, ends = [here.ends(k)[0] for k in box.free], [box.ends(k) for k in box.free]
     bounds = [(low - x, high - x) for x, (low, high) in zip(point, ends, strict=True)]
-    steps = _least_on_box(_shifted(hessian, shifts), slopes, bounds)
+    steps = _least_on_box(matrix, slopes, bounds)
     return [
         min(max(to_tolerance(x + step, (high - low) / 10**digits), low), high)
         if low < x + step < high

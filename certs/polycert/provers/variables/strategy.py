@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -177,9 +178,15 @@ def settle(claim: Node) -> Finding:
         if (finding := _resumed(claim, state)) is None:
             raise Unproved(NOT_FOUND)
         return finding
+    return _searched(claim, tuple(search.earlier().items()))
+
+
+@lru_cache(maxsize=2)
+def _searched(claim: Node, earlier: tuple[tuple[str, Node], ...]) -> Finding:
+    """Cached, since the search for a `?` asks again for the value that its guess has tried."""
     token = _running.set(state := _Search())
     try:
-        opening = OPENING if search.earlier() else ()
+        opening = OPENING if earlier else ()
         reserve = MOST_WORK - OPENING_WORK if opening else 0
         state.deadline -= reserve
         for allowance, patience in (*opening, *ROUNDS):

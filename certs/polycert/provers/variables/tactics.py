@@ -21,6 +21,7 @@ TACTICS = (
     "structure.hypotheses_absorbed",
     # Here go the tactics that end a proof in one step.
     "algebraic.promptly",
+    "boxes.under_hypotheses",
     "boxes.by_few_boxes",
     "algebraic_cases.by_orders",
     "algebraic_cases.by_signs",
