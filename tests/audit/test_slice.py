@@ -103,6 +103,7 @@ def test_other_spellings_expose_a_checker_that_mistakes_a_divisor(monkeypatch):
 
     sound, claim = comparison.side_range, parse_claim("integral(x, x in [0, 1]) == 1/2")
     monkeypatch.setattr(comparison, "side_range", side_range)
+    monkeypatch.setattr("polycert.provers.quantities.comparisons.side_range", side_range)
     rng = random.Random(1)
     found = [peers.proved(show(respelled.respelled(claim, rng)), 3) for _ in range(60)]
     assert {each.proof.refutes for each in found if each} == {True, False}
