@@ -51,7 +51,7 @@ HANDING_ON |= {"nonempty", "diluted"}
 EVALUATING = {"compare", "cells", "crossing", "sign_table", "enclosures", "series"}
 EVALUATING |= {"moments", "binomial_law", "biased_law"}
 # The side claims of these stand for every point, except in empty sums and in P[...] and E[...].
-EVALUATING |= {"periodic", "residues", "telescope", "from_bits"}
+EVALUATING |= {"periodic", "residues", "telescope", "from_bits", "polar"}
 
 
 @cache

@@ -38,6 +38,8 @@ from polycert_grammar.tree import (
     free_names,
     node,
     op,
+    replace,
+    walk,
 )
 
 QUANTIFIERS = ("forall", "exists")
@@ -152,6 +154,25 @@ def _reach(formula: Node, binders: Binders) -> Binders:
     return tuple(reversed(kept))
 
 
+def _on_line(formula: Node, reach: Binders) -> tuple[Node, Binders] | None:
+    """A condition on one coordinate of a quantity's vector, or on its norm, as one on a number."""
+    if not reach or reach[-1].head not in QUANTITIES:
+        return None
+    x = Name(reach[-1].variable.name)
+    uses = {part for part in walk(formula) if x in children(part)}
+    if _dimension(x, reach) is None or len(uses) != 1:
+        return None
+    match use := uses.pop():
+        case Op("norm"):
+            values: Node = op("[)", 0, INFINITY)
+        case Op("index", (_, index)) if not free_names(index):
+            values = REALS
+        case _:
+            return None
+    number = Binder(reach[-1].head, Variable(x.id, values))
+    return replace(formula, use, x), (*reach[:-1], number)
+
+
 class _Judgement:
     def __init__(self, seen: Seen) -> None:
         self.owed: list[Condition] = []
@@ -175,6 +196,7 @@ class _Judgement:
         is_passed_over |= any(each.head == "P" for each in reach)
         if self.evaluated and not is_constant and not is_passed_over:
             return
+        formula, reach = _on_line(formula, reach) or (formula, reach)
         if self.is_evident(formula, reach):
             return
         purpose = brief(part, 120)
@@ -217,7 +239,7 @@ class _Judgement:
         )
         if quantity is not None and all(positive):
             self.quantity(quantity, binders, finite=False)
-        elif quantity is not None and _scales_a_norm(scales, quantity, binders):
+        elif quantity and any(map(free_names, scales)) and _has_polynomial(quantity, binders):
             self.quantity(quantity, binders, finite=False)
             for scale in scales:
                 self.require(op(">", scale, 0), binders, tree)
@@ -357,7 +379,6 @@ class _Judgement:
     def quantity(self, tree: Bind, binders: Binders, finite: bool) -> None:
         """A sup needs its body everywhere, and an integral at all but finitely many points."""
         inner, start = (*binders, self.binder(tree, binders)), len(self.owed)
-        is_integral, variable = inner[-1].head == "integral", inner[-1].variable
         if tree.head == "integral" and _head(tree.domain) != "space":
             pieces = sets.pieces(tree.domain)
             if any(piece.integers for piece in pieces):
@@ -366,7 +387,12 @@ class _Judgement:
         if self.evaluated and not binders:
             return
         # No claim says "at all but finitely many points", but one on the whole integral implies it.
-        doubts = [each for each in self.owed[start:] if is_integral and variable in each.scope]
+        is_replaced = inner[-1].head == "integral" and not _has_polynomial(tree, binders)
+        doubts = [
+            each
+            for each in self.owed[start:]
+            if is_replaced and any(variable.name == tree.variable for variable in each.scope)
+        ]
         if not self.evaluated:
             self.owed[start:] = [each for each in self.owed[start:] if each not in doubts]
         if doubts or not _has_value(tree, inner, finite):
@@ -400,10 +426,9 @@ def _has_value(quantity: Bind, inner: Binders, finite: bool) -> bool:
     return is_light and is_tame(quantity.body, quantity.variable, evident)
 
 
-def _scales_a_norm(scales: list[Node], quantity: Bind, binders: Binders) -> bool:
-    """Whether variables scale a quantity of an unknown polynomial, which no rule shows finite."""
-    domains = (_domain_of(name, binders) for name in free_names(quantity))
-    return any(map(free_names, scales)) and any(_head(domain) == "poly" for domain in domains)
+def _has_polynomial(quantity: Bind, binders: Binders) -> bool:
+    """Whether it uses an unknown polynomial. No rule shows that such a quantity has a value."""
+    return any(_head(_domain_of(name, binders)) == "poly" for name in free_names(quantity))
 
 
 def _dimension(tree: Node, binders: Binders) -> Node | None:

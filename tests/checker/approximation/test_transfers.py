@@ -152,3 +152,26 @@ def test_diameters_raise_the_degree():
 def test_polar_rejects(claim, reason):
     with pytest.raises(Rejected, match=re.escape(reason)):
         check(claim, polar())
+
+
+@pytest.mark.parametrize(
+    ("defined", "undefined", "reason"),
+    [
+        ("integral(1, x in R^3) >= 1", "-(-integral(1, x in R^3)) >= 1", "not shown finite"),
+        ("integral(1, x in R^3) >= 1", "integral(sgn(x[1]), x in R^3) >= 1", "side claim"),
+        (
+            "integral(sgn(x[3])*exp(-norm(x)), x in R^3) <= 1",
+            "integral(sgn(x[4])*exp(-norm(x)), x in R^3) <= 1",
+            "at most the dimension",
+        ),
+        (
+            "integral(log(abs(norm(x) - 1))*exp(-norm(x)), x in R^3) <= 99",
+            "integral(log(norm(x) - 1)*exp(-norm(x)), x in R^3) <= 99",
+            "side claim",
+        ),
+    ],
+)
+def test_polar_shows_on_the_line_that_its_claim_is_defined(defined, undefined, reason):
+    check(defined, proof := proof_of(defined))
+    with pytest.raises(Rejected, match=reason):
+        check(undefined, proof)

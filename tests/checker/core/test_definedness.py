@@ -122,6 +122,33 @@ PAIRS = [
     ),
     ("sup(x[3], x in R^2) > 0", "3 <= 2", "sup(x[2], x in R^2) > 0"),
     ("sup(1/norm(x), x in R^2) > 0", "!= 0", "integral(1/norm(x), x in R^2) > 0"),
+    ("sup(1/x[1], x in R^2) > 0", "x != 0", "integral(1/x[1]^2, x in R^2) > 0"),
+    ("E[1/x[1]^2, x ~ binom(3, 1/2)^2] > 0", "x^2 != 0", "E[1/x[1]^2, x ~ normal^2] > 0"),
+    (
+        "sup(sqrt(x[2]^3 + x[2]), x in R^2) > 0",
+        ">= 0",
+        "sup(sqrt(x[2]^2 - x[2] + 1), x in R^2) > 0",
+    ),
+    (
+        "sup(sqrt(norm(x)^3 - norm(x)), x in R^2) > 0",
+        ">= 0",
+        "sup(sqrt(norm(x)^3 - norm(x) + 1), x in R^2) > 0",
+    ),
+    (
+        "sup(sqrt(x[1]^2 - x[2] + 1), x in R^2) > 0",
+        ">= 0",
+        "sup(sqrt(x[1]^2 - x[1] + 1), x in R^2) > 0",
+    ),
+    (
+        "sup(sum(sqrt(x[j]^2 - x[3 - j] + 1), j in 1..2), x in R^2) > 0",
+        ">= 0",
+        "sup(sum(sqrt(x[1]^2 - x[1] + 1), j in 1..2), x in R^2) > 0",
+    ),
+    (
+        "forall q in poly: integral(sqrt(q(x)), x in R^2) > 0",
+        "q(x) >= 0",
+        "forall q in poly: integral(sqrt(abs(q(x))), x in R^2) > 0",
+    ),
     (
         "forall q in poly: sup(q(x), x in R^2) > q(1)",
         "2 == 1",
@@ -438,3 +465,31 @@ def test_an_enclosed_binomial_probability_is_spared_no_condition(event, reason, 
 def test_a_condition_that_is_only_partly_on_rationals_takes_a_given_step():
     owed = definedness.conditions(parse_claim("(-2)^sup(x, x in [0, 1]) > 0"))
     assert [condition.formula.head for condition in owed] == ["or"]
+
+
+def test_two_coordinates_under_one_index_are_not_taken_for_one_number():
+    claim = "1 < 2 or sup(sqrt(sum({}, j in 1..2)), x in R^2) > 0".format
+    with pytest.raises(Rejected, match=r"needs forall x in R\^2: sum"):
+        check(claim("(-1)^j*x[j]"), FIRST)
+    with pytest.raises(Rejected, match="needs forall x in R: sum"):
+        check(claim("(-1)^j*x[1]"), FIRST)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "exists q in poly(3): E[abs(q(x) - 1/(exp(x[1]) - x[1])), x ~ normal^5] <= 3",
+        "forall q in poly(3): integral(abs(q(x)/(exp(x) - x))*exp(-x^2), x in R) >= 0",
+    ],
+)
+def test_a_divisor_beside_an_unknown_polynomial_is_shown_to_have_no_zero(claim):
+    check(claim, proof := proof_of(claim))
+    assert "given" in proof
+    with pytest.raises(Rejected):
+        check(claim.replace("exp(x[1])", "x[1]").replace("exp(x)", "x"), proof)
+
+
+def test_an_empty_sum_hides_no_condition_on_a_coordinate():
+    claim = "E[x[1]^2 + sum(sqrt({}), j in 1..0), x ~ normal^2] <= 2".format
+    assert definedness.conditions(parse_claim(claim("x[1]")), evaluated=True)
+    assert not definedness.conditions(parse_claim(claim("x[1]^2")), evaluated=True)

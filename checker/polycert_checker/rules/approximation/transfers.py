@@ -128,8 +128,7 @@ def diameters(claim: Node, fields: Fields, context: Context) -> None:
 
 def along_diameter(claim: Node) -> Node:
     """The comparison on the line that `polar` owes."""
-    quantity, relation, bound = read_bound(claim)
-    match quantity:
+    match quantity := read_bound(claim).quantity:
         case Bind("integral", variable, Op("space", (size,)), body):
             dimension, x = constants.whole_number(size, "the dimension", 1), Name(variable)
         case _:
@@ -137,7 +136,7 @@ def along_diameter(claim: Node) -> Node:
     side = op("sgn", statement.coordinate(body, variable, node(dimension)))
     profile = statement.on_line(body, variable, {"sgn": side, "abs": op("norm", x)})
     line = Bind("integral", variable, REALS, op("*", profile, op("^", op("abs", x), dimension - 1)))
-    return op(relation, op("*", _hemisphere(dimension), line), bound)
+    return replace(claim, quantity, op("*", _hemisphere(dimension), line))
 
 
 def polar(claim: Node, fields: Fields, context: Context) -> str | None:
