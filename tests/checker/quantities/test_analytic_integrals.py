@@ -100,6 +100,8 @@ def test_an_integral_that_cancels_keeps_its_digits():
         ("integral(1/(1 + x^2), x in R)", "pi"),
         ("integral(x*exp(x), x in [-1, 2])", "e^2 + 2/e"),
         ("integral(1/sqrt(x), x in (0, 4])", "4"),
+        ("integral(1/(1 - x), x in [0, 1/2])", "log(2)"),
+        ("integral(1/(x^2 - 1), x in (-inf, -2])", "log(3)/2"),
     ],
 )
 def test_an_antiderivative_decides_a_tie(quantity, value):

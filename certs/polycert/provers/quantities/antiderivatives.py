@@ -45,16 +45,25 @@ def _bounded() -> Iterator[None]:
         sys.setprofile(outer)
 
 
+def _with_real_logarithms(primitive: Any, x: Any, low: Any, high: Any) -> Any:
+    """sympy integrates 1/(x - 1) to log(x - 1) even below 1, where log(1 - x) is the real form."""
+    inside = next(
+        point for point in ((low + high) / 2, low + 1, high - 1, sympy.S.Zero) if point.is_finite
+    )
+    return primitive.replace(
+        sympy.log, lambda u: sympy.log(-u if u.subs(x, inside).is_negative else u)
+    )
+
+
 def _suggested(integral: Bind, ends: tuple[Node, Node]) -> tuple[Node, list[Node]]:
     """An antiderivative, and its limits at the two ends."""
     is_positive = compare(ends[0], node(0)) >= 0
     x = sympy.Symbol(integral.variable, **{"positive" if is_positive else "real": True})
     with _bounded():
         primitive = sympy.integrate(symbolic.of_tree(integral.body, [x]), x, meijerg=False)
-        limits: list[Any] = [
-            sympy.limit(primitive, x, symbolic.of_tree(end, []), side)
-            for end, side in zip(ends, "+-", strict=True)
-        ]
+        low, high = (symbolic.of_tree(end, []) for end in ends)
+        primitive = _with_real_logarithms(primitive, x, low, high)
+        limits = [sympy.limit(primitive, x, low, "+"), sympy.limit(primitive, x, high, "-")]
         if not all(each.is_finite for each in limits):
             raise Unproved("the antiderivative has no finite limit")
         return symbolic.tree_of(primitive, [x]), [symbolic.tree_of(each, []) for each in limits]
