@@ -160,7 +160,7 @@ def _on_line(formula: Node, reach: Binders) -> tuple[Node, Binders] | None:
         return None
     x = Name(reach[-1].variable.name)
     uses = {part for part in walk(formula) if x in children(part)}
-    if _dimension(x, reach) is None or len(uses) != 1:
+    if len(uses) != 1:
         return None
     match use := uses.pop():
         case Op("norm"):

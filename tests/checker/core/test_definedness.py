@@ -122,6 +122,7 @@ PAIRS = [
     ),
     ("sup(x[3], x in R^2) > 0", "3 <= 2", "sup(x[2], x in R^2) > 0"),
     ("sup(1/norm(x), x in R^2) > 0", "!= 0", "integral(1/norm(x), x in R^2) > 0"),
+    ("forall x in R^2: sqrt(x[1]) > 0", "R^2: x[1] >= 0", "forall x in R^2: sqrt(x[1]^2) > 0"),
     ("sup(1/x[1], x in R^2) > 0", "x != 0", "integral(1/x[1]^2, x in R^2) > 0"),
     ("E[1/x[1]^2, x ~ binom(3, 1/2)^2] > 0", "x^2 != 0", "E[1/x[1]^2, x ~ normal^2] > 0"),
     (
@@ -136,8 +137,13 @@ PAIRS = [
     ),
     (
         "sup(sqrt(x[1]^2 - x[2] + 1), x in R^2) > 0",
-        ">= 0",
+        "forall x in R^2: x[1]^2 - x[2] + 1 >= 0",
         "sup(sqrt(x[1]^2 - x[1] + 1), x in R^2) > 0",
+    ),
+    (
+        "forall a in [0, 1]: integral(sqrt(x - a), x in [0, 1]) > 0",
+        "> -inf",
+        "forall a in [0, 1]: integral(sqrt(x + a), x in [0, 1]) > 0",
     ),
     (
         "sup(sum(sqrt(x[j]^2 - x[3 - j] + 1), j in 1..2), x in R^2) > 0",
