@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -313,9 +313,18 @@ def telling_points(event: Node, variable: str, scope: Scope, points: list, at: H
     return points
 
 
+def _level_at(level: Height, x: Real) -> Real:
+    """An integrand may lack a value at a kink, where bisection can land, as x/abs(x) does at 0."""
+    try:
+        return level(x)
+    except NoValue:
+        return 0
+
+
 def _integral(body: Node, variable: str, domain: list[Stretch], scope: Scope) -> Estimate:
     f, precise = _heights(body, variable, scope)
-    kinks = [_heights(level, variable, scope)[0] for level in _levels(body, variable)]
+    levels = (_heights(level, variable, scope)[0] for level in _levels(body, variable))
+    kinks = [partial(_level_at, level) for level in levels]
     spans: list[list[float]] = []
     for stretch in sorted(domain, key=Stretch.floats):
         if stretch.kind == ".." or order(stretch.low, stretch.high) > 0:

@@ -94,6 +94,7 @@ PAIRS = [
     ("forall n in 1..inf: sum(1/j, j in 1..n) <= {} + log(n)", "1", "0.9"),
     ("integral(1/sqrt(x), x in (0, 1]) == {}", "2", "2.0001"),
     ("integral(exp(-norm(x)), x in R^3) == {}*pi", "8", "8.0001"),
+    ("E[abs(x - x/abs(x)), x ~ normal] <= {}", "0.536", "0.535"),
     ("integral(x^{}, x in [1, inf)) == inf", "-1", "-2"),
     ("sup(x^{}, x in (0, 1]) == inf", "-1", "2"),
 ]
