@@ -214,6 +214,7 @@ def test_no_constant_fills_the_hole_when_there_are_too_few_points():
         (f"forall q in poly(5): {SMALL}/{POINTS} <= 2", "undefined at q = 0"),
         (compared(4, "abs(q'(0))", "sup(abs(q(x))/(1 + x^2), x in R)", "99"), "infinite"),
         (compared(5, "abs(q'(0))", UNIT, "5"), "leave some room"),
+        (compared(2, "abs(q(0))", "integral(abs(q(x))*(cosh(x) - x), x in R)", "30"), "too large"),
     ],
 )
 def test_what_is_not_decided_says_why(claim, advice):

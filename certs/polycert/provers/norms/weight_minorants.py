@@ -11,6 +11,7 @@ from polycert_checker.rules.norms.means import Part
 
 _DEGREE = 14
 _MOST_PARTS = 400
+_LARGEST_LOGARITHM = 10**5  # a floor's coefficients are written out in full
 
 
 def _fit(weight: Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
@@ -19,6 +20,8 @@ def _fit(weight: Curve, low: fmpq, high: fmpq, loss: fmpq) -> fmpq_poly | None:
     values = [weight(x) for x in mesh]
     if not (least := min(values)) > 0:
         return None
+    if not abs(least.log()) < _LARGEST_LOGARITHM:
+        raise Unproved("the weight of the right-hand integral is too large or too small to sample")
     offsets = [arb(x - middle) for x in mesh]
     wanted = [value * (1 - loss) for value in values[1::2]]
     poly = arb_poly.interpolate(offsets[1::2], wanted, algorithm="newton")
