@@ -378,6 +378,8 @@ class _Judgement:
 
     def quantity(self, tree: Bind, binders: Binders, finite: bool) -> None:
         """A sup needs its body everywhere, and an integral at all but finitely many points."""
+        if self.evaluated and finite and _has_polynomial(tree, binders):
+            self.evaluated = False  # side claims leave such a quantity free to be infinite
         inner, start = (*binders, self.binder(tree, binders)), len(self.owed)
         if tree.head == "integral" and _head(tree.domain) != "space":
             pieces = sets.pieces(tree.domain)

@@ -481,18 +481,65 @@ def test_two_coordinates_under_one_index_are_not_taken_for_one_number():
         check(claim("(-1)^j*x[1]"), FIRST)
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "exists q in poly(3): E[abs(q(x) - 1/(exp(x[1]) - x[1])), x ~ normal^5] <= 3",
-        "forall q in poly(3): integral(abs(q(x)/(exp(x) - x))*exp(-x^2), x in R) >= 0",
-    ],
-)
-def test_a_divisor_beside_an_unknown_polynomial_is_shown_to_have_no_zero(claim):
-    check(claim, proof := proof_of(claim))
+def test_a_divisor_beside_an_unknown_polynomial_is_shown_to_have_no_zero():
+    claim = "1 < 2 or (forall q in poly(3): integral(abs(q(x)/({} - x)), x in [0, 2]) >= 0)".format
+    check(claim("exp(x)"), proof := proof_of(claim("exp(x)")))
     assert "given" in proof
     with pytest.raises(Rejected):
-        check(claim.replace("exp(x[1])", "x[1]").replace("exp(x)", "x"), proof)
+        check(claim("x"), proof)
+
+
+# Each claim has a place for a term that is 0, and the rule whose side claims must meet that term.
+PLACES = [
+    ("marginal", "exists q in poly(1): E[abs(q(x) - sgn(x[1]) + {v}), x ~ normal^3] <= 3"),
+    ("nearby", "forall q in poly(1): E[abs(q(x) - tanh(x) + {x}), x ~ normal] >= 0.001"),
+    ("dominate", "forall q in poly: integral(abs(q(x) - sgn(x))/(1 + x^2 + {x}), x in R) >= 0.01"),
+    ("dominate", "forall q in poly: integral(abs(q(x) - sgn(x) + {x})/(1 + x^2), x in R) >= 0.01"),
+    (
+        "diameters",
+        "forall q in poly: integral(abs(q(x) - sgn(x[1]))*(cosh(norm(x)) + {n}), x in R^2) >= 1",
+    ),
+    (
+        "pointwise",
+        "forall q in poly: sup(abs(q(x))*(1 + x + {x}), x in [0, 1])"
+        " <= 3*sup(abs(q(x)), x in [0, 1])",
+    ),
+    (
+        "pointwise",
+        "forall q in poly: sup(abs(q(x))*(1 + x), x in [0, 1/4])"
+        " <= 3*sup(abs(q(x))*(1 + x + {x}), x in [0, 1])",
+    ),
+    (
+        "samples",
+        "forall q in poly(1): sup(abs(q(x))*(1 + x + {x}), x in [0, 1])"
+        " <= 30*sup(abs(q(j)), j in 2..3)",
+    ),
+    (
+        "samples",
+        "forall q in poly(1): abs(q(0)) <= 30*sup(abs(q(x))*(1 + x + {x}), x in [1/8, 1])",
+    ),
+]
+
+
+@pytest.mark.parametrize(("rule", "claim"), PLACES)
+def test_the_side_claims_of_a_rule_on_polynomials_meet_every_term(rule, claim):
+    def spelled(inner):
+        term = f"0*sqrt({inner})".format
+        return claim.format(x=term(x="x"), v=term(x="x[1]"), n=term(x="norm(x)"))
+
+    defined = spelled("exp({x}) - {x}")
+    check(defined, proof := proof_of(defined))
+    assert proof.startswith(rule)
+    assert "given" not in proof
+    with pytest.raises(Rejected, match=r"side claim|sqrt is undefined"):
+        check(spelled("exp({x}) - 9*{x}"), proof)
+
+
+def test_no_side_claim_shows_that_an_error_is_finite_for_every_polynomial():
+    claim = "forall q in poly: {}(integral(abs(q(x) - sgn(x))/(1 + x^2), x in R)) >= 0.01".format
+    check(claim(""), proof := proof_of(claim("")))
+    with pytest.raises(Rejected, match="< inf"):
+        check(claim("- -"), proof)
 
 
 def test_an_empty_sum_hides_no_condition_on_a_coordinate():
