@@ -3,7 +3,7 @@
 import pytest
 
 from audit.oracle import steps_in
-from polycert.certify import Certify
+from polycert.certify import Certify, certify
 from polycert_checker.files import check_text
 from polycert_checker.kernel import rule_modules
 from polycert_checker.sources import Source
@@ -23,6 +23,15 @@ def text_of(path):
 def test_a_frozen_certificate_still_verifies(path):
     verdicts = check_text(text_of(path))
     assert {verdict.status for verdict in verdicts} == {"verified"}, verdicts
+
+
+def test_proving_again_adds_the_conditions_that_a_released_certificate_lacks():
+    released = text_of(ROOT / "tests" / "migrations" / "conditions.cert")
+    before, after = check_text(released), check_text(certify(released).text)
+    assert [verdict.status for verdict in before] == ["rejected"] * 4
+    assert all("`polycert prove` adds a step" in verdict.detail for verdict in before)
+    assert [verdict.status for verdict in after] == ["verified"] * 4
+    assert [each.statement for each in after] == [each.statement for each in before]
 
 
 def test_the_frozen_certificates_use_every_rule():
