@@ -194,6 +194,9 @@ class _Judgement:
         is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
         # One law may miss values of a model's variable, and an enclosure skips rare ones.
         is_passed_over |= any(each.head == "P" for each in reach)
+        # Side claims may lose a factor that uses a polynomial, and let a quantity be infinite.
+        around = binders if bound_names(formula) else reach
+        is_passed_over |= any(_head(each.variable.domain) == "poly" for each in around)
         if self.evaluated and not is_constant and not is_passed_over:
             return
         formula, reach = _on_line(formula, reach) or (formula, reach)
@@ -378,15 +381,13 @@ class _Judgement:
 
     def quantity(self, tree: Bind, binders: Binders, finite: bool) -> None:
         """A sup needs its body everywhere, and an integral at all but finitely many points."""
-        if self.evaluated and finite and _has_polynomial(tree, binders):
-            self.evaluated = False  # side claims leave such a quantity free to be infinite
         inner, start = (*binders, self.binder(tree, binders)), len(self.owed)
         if tree.head == "integral" and _head(tree.domain) != "space":
             pieces = sets.pieces(tree.domain)
             if any(piece.integers for piece in pieces):
                 raise Undefined("an integral runs over intervals; use sum for a..b")
         self.number(tree.body, inner)
-        if self.evaluated and not binders:
+        if self.evaluated and (not binders or (not finite and _has_polynomial(tree, binders))):
             return
         # No claim says "at all but finitely many points", but one on the whole integral implies it.
         is_replaced = inner[-1].head == "integral" and not _has_polynomial(tree, binders)

@@ -15,7 +15,7 @@ from polycert_checker.forms import definedness
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.numbers import constants
-from polycert_grammar.parser import parse_claim
+from polycert_grammar.parser import parse_claim, parse_file
 from support import ROOT, check, proof_of
 
 FIRST = "either { part = 1, by = compare {} }"
@@ -540,6 +540,37 @@ def test_no_side_claim_shows_that_an_error_is_finite_for_every_polynomial():
     check(claim(""), proof := proof_of(claim("")))
     with pytest.raises(Rejected, match="< inf"):
         check(claim("- -"), proof)
+
+
+@pytest.mark.parametrize(
+    "factor",
+    ["1 + 0*log(-q(0)^2)", "1^log(-abs(q'(0)))", "q(0)/q(0)"],
+)
+def test_a_factor_that_a_rule_drops_is_judged_all_the_same(factor):
+    claim = "exists q in poly(1): ({})*E[abs(q(x) - sgn(x[1])), x ~ normal^1] < inf".format
+    area = "enclosures { each = [closed_form { crossings = [[], []], bits = 84 }] }"
+    proof = f"marginal {{ by = polynomial {{ coefficients = [], by = {area} }} }}"
+    check(claim("1 + 0*q(0)"), proof)
+    with pytest.raises(Rejected, match="needs forall q in poly"):
+        check(claim(factor), proof)
+
+
+def test_a_quantity_in_a_weight_must_be_finite_though_its_side_claim_allows_more():
+    def verdict(times):
+        weight = f"sup(t + x^2, t in {times})"
+        lemma = parse_claim(f"forall x in R: exp(-abs(x)^(1/2)) <= {weight}")
+        text = (
+            f"polycert 1 claim a: forall q in poly: integral(abs(q(x) - sgn(x))*{weight}, x in R)"
+            " >= 0.01 proof dominate { weight = exp(-abs(x)^(1/2)), below = cite { claim = l },"
+            " by = oscillation {} }"
+        )
+        [claim] = parse_file(text).claims
+        kernel.Context({"l": lemma}).settle(claim.formula, claim.proof.step)
+
+    with limits.metered(limits.Limits()):
+        verdict("[0, 1]")
+        with pytest.raises(Rejected, match="< inf"):
+            verdict("[0, inf)")
 
 
 def test_an_empty_sum_hides_no_condition_on_a_coordinate():
