@@ -52,7 +52,7 @@ EVALUATING = {"compare", "cells", "crossing", "sign_table", "enclosures", "serie
 EVALUATING |= {"moments", "binomial_law", "biased_law"}
 # The side claims of these stand for every point, except in empty sums and in P[...] and E[...].
 EVALUATING |= {"periodic", "residues", "telescope", "from_bits", "polar"}
-# The side claims of these hold each weight and target wherever it counts, and give the body a sign.
+# These know each weight and target by its form, or put it into a side claim wherever it counts.
 EVALUATING |= {"dominate", "nearby", "marginal", "diameters", "pointwise", "samples", "via"}
 
 

@@ -194,7 +194,7 @@ class _Judgement:
         is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
         # One law may miss values of a model's variable, and an enclosure skips rare ones.
         is_passed_over |= any(each.head == "P" for each in reach)
-        # Side claims may lose a factor that uses a polynomial, and let a quantity be infinite.
+        # A rule on polynomials evaluates none of them, and its side claims allow infinite sides.
         around = binders if bound_names(formula) else reach
         is_passed_over |= any(_head(each.variable.domain) == "poly" for each in around)
         if self.evaluated and not is_constant and not is_passed_over:

@@ -546,13 +546,21 @@ def test_no_side_claim_shows_that_an_error_is_finite_for_every_polynomial():
     "factor",
     ["1 + 0*log(-q(0)^2)", "1^log(-abs(q'(0)))", "q(0)/q(0)"],
 )
-def test_a_factor_that_a_rule_drops_is_judged_all_the_same(factor):
+def test_a_factor_that_uses_the_polynomial_is_neither_dropped_nor_spared(factor):
     claim = "exists q in poly(1): ({})*E[abs(q(x) - sgn(x[1])), x ~ normal^1] < inf".format
     area = "enclosures { each = [closed_form { crossings = [[], []], bits = 84 }] }"
     proof = f"marginal {{ by = polynomial {{ coefficients = [], by = {area} }} }}"
-    check(claim("1 + 0*q(0)"), proof)
-    with pytest.raises(Rejected, match="needs forall q in poly"):
+    check(claim("2"), proof)
+    with pytest.raises(Rejected, match=r"expected K\*Q"):
         check(claim(factor), proof)
+    [first, *_] = definedness.conditions(parse_claim(claim(factor)), evaluated=True)
+    assert first.purpose in factor
+
+
+def test_only_a_quantity_of_the_polynomial_is_taken_to_have_a_value():
+    claim = "forall q in poly: abs(q(0)) <= integral({}*(exp(t) - t), t in R)".format
+    assert not definedness.conditions(parse_claim(claim("abs(q(t))")), evaluated=True)
+    assert definedness.conditions(parse_claim(claim("t")), evaluated=True)
 
 
 def test_a_quantity_in_a_weight_must_be_finite_though_its_side_claim_allows_more():

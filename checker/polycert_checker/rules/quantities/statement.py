@@ -18,6 +18,7 @@ from polycert_grammar.tree import (
     Name,
     Node,
     Op,
+    free_names,
     map_children,
     minus,
     op,
@@ -43,7 +44,7 @@ def read_bound(claim: Node, parameters: Parameters = NUMBERS) -> Bound:
         for side, relation, other in (left, claim.head, right), (right, MIRRORED[claim.head], left):
             scale, rest = split_constant(side, NO_VARIABLE)
             alone = isinstance(rest, Bind) and rest.head in QUANTITIES and not quantities(other)
-            if isinstance(rest, Bind) and alone:
+            if isinstance(rest, Bind) and alone and free_names(scale) <= {*parameters.names}:
                 require(parameters, op(">", scale, 0), wrong)
                 as_it_is = scale == ONE or other in INFINITIES
                 return Bound(rest, relation, other if as_it_is else op("/", other, scale))
