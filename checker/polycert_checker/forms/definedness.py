@@ -154,6 +154,18 @@ def _reach(formula: Node, binders: Binders) -> Binders:
     return tuple(reversed(kept))
 
 
+def _is_passed_over(formula: Node, binders: Binders, reach: Binders) -> bool:
+    """Whether a rule that evaluates could succeed although this condition fails."""
+    if any(each.may_be_empty and each not in reach for each in binders):
+        return True
+    # One law may miss values of a model's variable, and an enclosure skips rare ones.
+    if any(each.head == "P" for each in reach):
+        return True
+    # A rule on polynomials evaluates none of them, and its side claims allow infinite sides.
+    around = binders if bound_names(formula) else reach
+    return any(_head(each.variable.domain) == "poly" for each in around)
+
+
 def _on_line(formula: Node, reach: Binders) -> tuple[Node, Binders] | None:
     """A condition on one coordinate of a quantity's vector, or on its norm, as one on a number."""
     if not reach or reach[-1].head not in QUANTITIES:
@@ -191,13 +203,7 @@ class _Judgement:
             return
         reach = _reach(formula, binders)
         is_constant = not reach and not bound_names(formula)
-        is_passed_over = any(each.may_be_empty and each not in reach for each in binders)
-        # One law may miss values of a model's variable, and an enclosure skips rare ones.
-        is_passed_over |= any(each.head == "P" for each in reach)
-        # A rule on polynomials evaluates none of them, and its side claims allow infinite sides.
-        around = binders if bound_names(formula) else reach
-        is_passed_over |= any(_head(each.variable.domain) == "poly" for each in around)
-        if self.evaluated and not is_constant and not is_passed_over:
+        if self.evaluated and not is_constant and not _is_passed_over(formula, binders, reach):
             return
         formula, reach = _on_line(formula, reach) or (formula, reach)
         if self.is_evident(formula, reach):
