@@ -27,11 +27,12 @@ RELATIONS = {
 }
 
 
-def check(claim, proof):
+def check(claim, proof, **lemmas):
     """Run `proof` (text such as "sandwich { ... }") on `claim`. Raises Rejected if it fails."""
     [parsed] = parse_file(f"{HEADER}\nclaim it: {claim}\nproof {proof}").claims
     with limits.metered(limits.Limits()):
-        return Context().settle(parsed.formula, parsed.proof.step, parsed.proof.refutes)
+        context = Context({name: parse_claim(text) for name, text in lemmas.items()})
+        return context.settle(parsed.formula, parsed.proof.step, parsed.proof.refutes)
 
 
 def run_typed(claim, proof, **lemmas):

@@ -15,7 +15,7 @@ from polycert_checker.forms import definedness
 from polycert_checker.forms.evident import Evident
 from polycert_checker.forms.scopes import Condition, Variable
 from polycert_checker.numbers import constants
-from polycert_grammar.parser import parse_claim, parse_file
+from polycert_grammar.parser import parse_claim
 from support import ROOT, check, proof_of
 
 FIRST = "either { part = 1, by = compare {} }"
@@ -535,6 +535,24 @@ def test_the_side_claims_of_a_rule_on_polynomials_meet_every_term(rule, claim):
         check(spelled("exp({x}) - 9*{x}"), proof)
 
 
+@pytest.mark.parametrize(
+    ("left", "right"), [("1 + 0*sqrt({})", "1"), ("1", "1 + 0*sqrt({})")], ids=["left", "right"]
+)
+def test_via_hands_each_weight_to_a_side_claim(left, right):
+    norm = "sup(abs(q(x))*({}), x in [0, 1])".format
+    comparison = "forall q in poly: {} <= {}*{}".format
+    claim = comparison(norm(left), 4, norm(right)).format
+    before, after = (
+        proof_of(comparison(norm(small), 2, norm(large)).format("exp(x) - x"))
+        for small, large in ((left, 1), (1, right))
+    )
+    fields = f"claim = l, slope = 1, shift = 0, factor = 2, before = {before}, after = {after}"
+    lemma = comparison(norm(1), 1, norm(1))
+    check(claim("exp(x) - x"), f"via {{ {fields} }}", l=lemma)
+    with pytest.raises(Rejected, match="side claim"):
+        check(claim("exp(x) - 9*x"), f"via {{ {fields} }}", l=lemma)
+
+
 def test_no_side_claim_shows_that_an_error_is_finite_for_every_polynomial():
     claim = "forall q in poly: {}(integral(abs(q(x) - sgn(x))/(1 + x^2), x in R)) >= 0.01".format
     check(claim(""), proof := proof_of(claim("")))
@@ -566,19 +584,16 @@ def test_only_a_quantity_of_the_polynomial_is_taken_to_have_a_value():
 def test_a_quantity_in_a_weight_must_be_finite_though_its_side_claim_allows_more():
     def verdict(times):
         weight = f"sup(t + x^2, t in {times})"
-        lemma = parse_claim(f"forall x in R: exp(-abs(x)^(1/2)) <= {weight}")
-        text = (
-            f"polycert 1 claim a: forall q in poly: integral(abs(q(x) - sgn(x))*{weight}, x in R)"
-            " >= 0.01 proof dominate { weight = exp(-abs(x)^(1/2)), below = cite { claim = l },"
-            " by = oscillation {} }"
+        check(
+            f"forall q in poly: integral(abs(q(x) - sgn(x))*{weight}, x in R) >= 0.01",
+            "dominate { weight = exp(-abs(x)^(1/2)), below = cite { claim = l },"
+            " by = oscillation {} }",
+            l=f"forall x in R: exp(-abs(x)^(1/2)) <= {weight}",
         )
-        [claim] = parse_file(text).claims
-        kernel.Context({"l": lemma}).settle(claim.formula, claim.proof.step)
 
-    with limits.metered(limits.Limits()):
-        verdict("[0, 1]")
-        with pytest.raises(Rejected, match="< inf"):
-            verdict("[0, inf)")
+    verdict("[0, 1]")
+    with pytest.raises(Rejected, match="< inf"):
+        verdict("[0, inf)")
 
 
 def test_an_empty_sum_hides_no_condition_on_a_coordinate():
